@@ -1,0 +1,158 @@
+"""The edits and findings of a plan while it is being made."""
+
+import re
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.move import Move
+from relocate.core.options import Options
+from relocate.core.plan import Edit, EditKind, Finding, Severity
+from relocate.core.snapshot import SYMLINK, Overlay, Snapshot
+from relocate.core.text import Lines, from_text, line_end, line_start
+
+_IGNORE_COMMENT = re.compile(rb"relocate:\s?ignore")
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    order: int
+    new: bytes
+    kind: EditKind
+    reason: str
+
+
+def gitignore_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec  # slow to import, and most runs have no patterns
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
+class Draft:
+    """Paths and offsets are those of `move.old`. A span belongs to the first edit that asks for it."""
+
+    def __init__(self, move: Move, options: Options) -> None:
+        self.move = move
+        self._is_protected = gitignore_matcher(options.ignore)
+        self._splices: dict[str, list[Splice]] = {}
+        self._findings: dict[tuple[str, int, str], Finding] = {}
+        self._lines: dict[str, Lines] = {}
+        self._has_ignore_comment: dict[str, bool] = {}
+
+    def source(self, path: str) -> bytes:
+        old = self.move.old
+        return old.read(path) if old.modes.get(path) == SYMLINK else old.text(path)
+
+    def is_ignored(self, path: str, offset: int) -> bool:
+        """Does the line carry a `relocate: ignore` comment?"""
+        text = self.source(path)
+        if path not in self._has_ignore_comment:
+            self._has_ignore_comment[path] = _IGNORE_COMMENT.search(text) is not None
+        if not self._has_ignore_comment[path]:
+            return False
+        return _IGNORE_COMMENT.search(text, line_start(text, offset), line_end(text, offset)) is not None
+
+    def is_protected(self, path: str) -> bool:
+        return self._is_protected(path) or self._is_protected(self.move.file(path))
+
+    def is_claimed(self, path: str, start: int, end: int) -> bool:
+        splices = self._splices.get(path, [])
+        index = bisect_right(splices, start, key=lambda splice: splice.end)
+        return index < len(splices) and splices[index].start < end
+
+    def replace(self, path: str, start: int, end: int, new: bytes | str, kind: EditKind, reason: str) -> bool:
+        """Record an edit, unless the text is off limits. Returns whether it will be made."""
+        new = paths.encode(new) if isinstance(new, str) else new
+        if self.is_ignored(path, start) or self.is_protected(path) or self.is_claimed(path, start, end):
+            return False
+        splices = self._splices.setdefault(path, [])
+        if start < end or not any(made[:2] == (start, end) and made.new == new for made in splices):
+            insort(splices, Splice(start, end, len(splices), new, kind, reason))
+        return True
+
+    def claim(self, path: str, start: int, end: int) -> None:
+        """Keep later phases away from a span that is right as it stands."""
+        if start < end and not self.is_claimed(path, start, end):
+            splices = self._splices.setdefault(path, [])
+            insort(splices, Splice(start, end, len(splices), self.source(path)[start:end], "mention", ""))
+
+    def report(self, path: str, offset: int, severity: Severity, code: str, message: str) -> None:
+        if self.is_ignored(path, offset):
+            return
+        if self.is_protected(path):
+            if severity == "note":
+                return
+            message += " (`ignore` in .relocate.toml protects this file)"
+        line, column = self._position(path, offset)
+        finding = Finding(self.move.file(path), line, column, severity, code, message)
+        self._findings.setdefault((path, offset, code), finding)
+
+    def _position(self, path: str, offset: int) -> tuple[int, int]:
+        if path not in self._lines:
+            self._lines[path] = Lines(self.source(path))
+        return self._lines[path].position(offset)
+
+    def _changes(self, path: str) -> list[Splice]:
+        text = self.source(path)
+        return [made for made in self._splices.get(path, []) if text[made.start : made.end] != made.new]
+
+    def edited_text(self, path: str) -> bytes:
+        text, pieces, done = self.source(path), [], 0
+        for splice in self._splices.get(path, []):
+            pieces += [text[done : splice.start], splice.new]
+            done = splice.end
+        return b"".join([*pieces, text[done:]])
+
+    def edited_span(self, path: str, start: int, end: int) -> bytes:
+        """What stands in place of a span that is edited whole or not at all."""
+        splices = self._splices.get(path, [])
+        index = bisect_left(splices, (start, end))
+        is_edited = index < len(splices) and splices[index][:2] == (start, end)
+        return splices[index].new if is_edited else self.source(path)[start:end]
+
+    def new_offset(self, path: str, offset: int) -> int:
+        """Where an offset of the original text is in the edited text."""
+        earlier = (made for made in self._splices.get(path, []) if made.end <= offset and made.start < offset)
+        return offset + sum(len(made.new) - (made.end - made.start) for made in earlier)
+
+    def contents(self, wanted: Callable[[str], bool] = bool) -> dict[str, bytes]:
+        """The bytes of every edited file, under its new path."""
+        return {
+            self.move.file(path): from_text(self.edited_text(path), self.move.old.read(path))
+            for path in self._splices
+            if wanted(path) and self._changes(path)
+        }
+
+    def edited_lines(self) -> dict[str, list[tuple[int, int]]]:
+        """For each edited file, by its new path, the first and last line of each edit."""
+        found: dict[str, list[tuple[int, int]]] = {}
+        for path in self._splices:
+            lines = Lines(self.edited_text(path))
+            for splice in self._changes(path):
+                start = self.new_offset(path, splice.start)
+                first, last = lines.position(start)[0], lines.position(start + len(splice.new))[0]
+                found.setdefault(self.move.file(path), []).append((first, last))
+        return found
+
+    def result(self) -> Snapshot:
+        """The moved tree with the edits made so far."""
+        return Overlay(self.move.new, contents=self.contents())
+
+    def edits(self) -> list[Edit]:
+        edits = []
+        for path in sorted(self._splices, key=self.move.file):
+            for splice in self._changes(path):
+                old, new = (
+                    paths.decode(self.source(path)[splice.start : splice.end]),
+                    paths.decode(splice.new),
+                )
+                line, column = self._position(path, splice.start)
+                edits.append(Edit(self.move.file(path), line, column, splice.kind, old, new, splice.reason))
+        return edits
+
+    def findings(self) -> list[Finding]:
+        return sorted(self._findings.values())

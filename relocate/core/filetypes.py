@@ -1,0 +1,43 @@
+"""Which language a file is in, by its name."""
+
+from relocate.core import paths
+
+
+def _suffixes(names: str) -> frozenset[str]:
+    return frozenset("." + name for name in names.split())
+
+
+HEADERS = _suffixes("h hh hpp hxx h++ hp cuh inc inl ipp tpp tcc txx icc def pch hin")
+COMPILED = _suffixes("c cc cpp cxx c++ cp cu hip m mm s sx asm ixx cppm ccm cxxm rc f f90 ispc")
+_PREPROCESSED = _suffixes(
+    "i ii swg y yy ypp l ll lpp lex rl re gperf idl odl rc2 cl metal glsl hlsl hlsli vert frag comp "
+    "ino lds ld dts dtsi dtso mc"
+)
+_C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
+_TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
+
+
+def language_suffix(path: str) -> str:
+    """The extension that tells the language: `.h` for `config.h.in`."""
+    last = paths.suffix(path)
+    if last in _TEMPLATES and (inner := paths.suffix(paths.stem(path))) in _C_FAMILY:
+        return inner
+    return last
+
+
+def is_c_family(path: str) -> bool:
+    return language_suffix(path) in _C_FAMILY
+
+
+def is_header(path: str) -> bool:
+    return language_suffix(path) in HEADERS
+
+
+def is_compiled(path: str) -> bool:
+    return paths.suffix(path) in COMPILED
+
+
+def is_cmake(path: str) -> bool:
+    if path.endswith("CMakeLists.txt"):
+        return paths.name(path) == "CMakeLists.txt"
+    return path.endswith(".cmake") and not is_c_family(path)

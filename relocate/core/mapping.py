@@ -1,0 +1,99 @@
+"""The rules of a move, and their written form."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from relocate.core import limits, paths
+from relocate.core.errors import RelocateError
+from relocate.core.snapshot import Snapshot
+from relocate.core.text import to_text
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_SIDE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|((?:(?!->|\s#(?:\s|$)).)*+))")
+_NEEDS_QUOTES = re.compile(r'^[\s#"]|\s$|->|\s#|[\\\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]')
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """Rules that apply at once. The longest match wins, so `a -> a` holds a path back."""
+
+    rules: dict[str, str]
+
+    def rule_for(self, path: str) -> str | None:
+        while path and path not in self.rules:
+            path = paths.parent(path)
+        return path or None
+
+    def __call__(self, path: str) -> str:
+        rule = self.rule_for(path)
+        return path if rule is None else paths.child(self.rules[rule], paths.below(path, rule))
+
+    def moves(self) -> list[tuple[str, str]]:
+        return [(old, new) for old, new in self.rules.items() if old != new]
+
+    def renames(self, snapshot: Snapshot) -> dict[str, str]:
+        """The new path of every file in `snapshot` that moves."""
+        files = (path for old in self.rules for path in ([old] if old in snapshot else snapshot.under(old)))
+        return {path: new for path in files if (new := self(path)) != path}
+
+    def lines(self) -> Iterator[str]:
+        return (f"{_quote(old)} -> {_quote(new or '.')}" for old, new in self.rules.items())
+
+
+def _quote(path: str) -> str:
+    return json.dumps(path) if _NEEDS_QUOTES.search(path) else path
+
+
+def parse_map(data: bytes, source: str) -> Mapping:
+    """Read a map file, however its author's editor saved it."""
+    if len(data) > limits.MAP_BYTES:
+        raise RelocateError(f"{source} is over {limits.MAP_BYTES >> 20} MiB", "Name directories, not files.")
+    text = to_text(data)
+    if text is None:
+        raise RelocateError(f"{source} is not a text file", "Save it as UTF-8, one `old -> new` a line.")
+    mapping = parse_rules(re.split(r"\r\n|\r|\n", paths.decode(text)), source)
+    if not mapping.rules:
+        raise RelocateError(f"{source} holds no rule", "Write one `old -> new` a line.")
+    return mapping
+
+
+def parse_rules(lines: Iterable[str], source: str) -> Mapping:
+    rules: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        line = line.lstrip("\ufeff\x1a").strip()
+        if not line or line.startswith("#"):
+            continue
+        old, new = _parse_rule(line, f"{source}:{number}")
+        if rules.setdefault(old, new) != new:
+            message = f"{source}:{number}: {old} already goes to {rules[old]}"
+            raise RelocateError(message, "Keep one rule for it.")
+        if len(rules) > limits.MAP_RULES:
+            raise RelocateError(f"{source} has over {limits.MAP_RULES} rules", "Name directories, not files.")
+    return Mapping(rules)
+
+
+def _parse_rule(line: str, where: str) -> tuple[str, str]:
+    left = _SIDE.match(line)
+    right = _SIDE.match(line, left.end() + 2) if left and line.startswith("->", left.end()) else None
+    if not left or not right or line[right.end() :].lstrip()[:1] not in ("", "#"):
+        raise RelocateError(f"{where}: cannot read {line[:80]!r}", "Write each rule as `old -> new`.")
+    old, new = _parse_path(left, where), _parse_path(right, where)
+    if not old:
+        raise RelocateError(f"{where}: the repository root cannot move", "Name what is inside it.")
+    return old, new
+
+
+def _parse_path(side: re.Match[str], where: str) -> str:
+    try:
+        spelling: str = json.loads(side[1]) if side[1] else side[2].strip().replace("\\", "/")
+    except ValueError:
+        raise RelocateError(f"{where}: bad escape in {side[1]}", "Use forward slashes.") from None
+    if not spelling:
+        raise RelocateError(f"{where}: a path is missing", "Write each rule as `old -> new`.")
+    path = paths.join("", spelling)
+    if re.match(r"/|[A-Za-z]:/", spelling) or paths.is_outside(path):
+        message = f"{where}: {spelling} is outside the repository"
+        raise RelocateError(message, "Write paths relative to the repository root.")
+    return path

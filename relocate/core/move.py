@@ -1,0 +1,183 @@
+"""One move, seen from both sides: where each file and directory was, and where it goes."""
+
+from collections import Counter
+from functools import cached_property
+
+from relocate.core import filetypes, paths
+from relocate.core.mapping import Mapping
+from relocate.core.snapshot import Overlay, Snapshot
+
+
+class Move:
+    """`old` is today's text in the old layout, and `new` the same text in the new layout.
+
+    When files were moved by hand, `old` puts them back, so that every language
+    binds its references in one way whether the move is planned or already made.
+    """
+
+    def __init__(self, before: Snapshot, current: Snapshot, mapping: Mapping) -> None:
+        self.before = before
+        self.mapping = mapping
+        self.by_hand = before is not current
+        self.files = mapping.renames(before)
+        self.deleted: set[str] = set()
+        self.pending = self.files
+        self.old = before
+        if self.by_hand:
+            self._unmove(current)
+        self.new = Overlay(current, self.pending) if self.pending else current
+        self._images: dict[str, Counter[str]] = {}
+
+    def _unmove(self, current: Snapshot) -> None:
+        self.pending = {old: new for old, new in self.files.items() if old in current and new not in current}
+        self.files = {old: new for old, new in self.files.items() if new in current or old in self.pending}
+        back = {new: old for old, new in self.files.items() if old not in self.pending}
+        self.deleted = self.before.modes.keys() - current.modes.keys() - self.files.keys()
+        squatters = [old for old in back.values() if old in current and old not in back]
+        self.old = Overlay(current, back, dict.fromkeys(self.deleted, b""), squatters)
+
+    def file(self, path: str) -> str:
+        return self.files.get(path, path)
+
+    def is_new_text(self, path: str, spelling: bytes) -> bool:
+        """Was this written since `before`? Then it may already be meant for the new layout."""
+        if not self.by_hand:
+            return False
+        text = self.before.text(path) if path in self.before else b""
+        at = text.find(spelling)
+        while at >= 0:
+            edges = text[max(at - 1, 0) : at] + text[at + len(spelling) : at + len(spelling) + 1]
+            if not any(edge in b"./_-" or chr(edge).isalnum() for edge in edges):
+                return False
+            at = text.find(spelling, at + 1)
+        return True
+
+    @cached_property
+    def touched_directories(self) -> set[str]:
+        """Directories from which something, at any depth, moves or is deleted."""
+        found: set[str] = set()
+        for path in [*self.files, *self.deleted]:
+            for directory in paths.ancestors(path):
+                if directory in found:
+                    break
+                found.add(directory)
+        return found
+
+    def images(self, directory: str) -> Counter[str]:
+        """The directories that now hold this one's files at their old relative paths."""
+        if directory not in self._images:
+            found: Counter[str] = Counter()
+            for path in self.before.under(directory):
+                if path not in self.deleted:
+                    image = paths.without_tail(self.file(path), paths.below(path, directory))
+                    if image is not None:
+                        found[image] += 1
+            self._images[directory] = found
+        return self._images[directory]
+
+    def directory(self, path: str) -> str | None:
+        """Where a directory went as a whole: itself if it stays, None if it was scattered or deleted."""
+        if not path or path not in self.touched_directories:
+            return path
+        ruled = self.mapping(path)
+        images = self.images(path)
+        if path in images:
+            return path
+        if ruled != path and self.new.is_directory(ruled):
+            return ruled
+        if self.new.is_directory(path):
+            return path
+        if len(images) == 1:
+            return next(iter(images))
+        homes = {
+            paths.parent(self.file(file)) for file in self.before.under(path) if file not in self.deleted
+        }
+        return homes.pop() if len(homes) == 1 else None
+
+    def is_split(self, directory: str) -> bool:
+        """Did most of the directory leave, while some of it stayed?"""
+        if not directory or directory not in self.touched_directories:
+            return False
+        images = self.images(directory)
+        named = self.mapping.rules.get(directory, directory) != directory
+        return directory in images and len(images) > 1 and (named or images.most_common(1)[0][0] != directory)
+
+    def path(self, path: str) -> str | None:
+        """Where any path goes. One that git does not track goes with its directory."""
+        if path in self.old:
+            return None if path in self.deleted else self.file(path)
+        if paths.is_outside(path) or self.old.is_directory(path):
+            return self.directory(path)
+        if self.mapping.rule_for(path):
+            return self.mapping(path)
+        holder = next(above for above in paths.ancestors(path) if self.old.exists(above))
+        moved = self.path(holder)
+        return None if moved is None else paths.child(moved, paths.below(path, holder))
+
+    def search_root(self, root: str) -> str:
+        """Where an include directory goes: it stays while it holds any C or C++, else follows its headers."""
+        if not root or root not in self.touched_directories:
+            return root if self.old.is_directory(root) else self.path(root) or root
+        files = [path for path in self.before.under(root) if path not in self.deleted]
+        code = [path for path in files if filetypes.is_c_family(path)] or files
+        if not code or any(paths.is_within(self.file(path), root) for path in code):
+            return root
+        headers = [path for path in code if filetypes.is_header(path)] or code
+        votes = Counter(paths.without_tail(self.file(path), paths.below(path, root)) for path in headers)
+        if image := [image for image, _ in votes.most_common() if image is not None]:
+            return image[0]
+        if self.new.is_directory(root):
+            return root
+        return self.directory(root) or paths.parent(self.file(headers[0]))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """A reference that this move can break holds one of these names, or is in a moved file."""
+        found: set[str] = set()
+        whole: dict[str, str | None] = {}
+        for path in [*self.files, *self.deleted]:
+            directory = paths.parent(path)
+            if directory not in whole:
+                whole[directory] = self._top_moved_directory(directory)
+            top = whole[directory]
+            if top is None or self.file(path) != paths.child(
+                self.directory(top) or "", paths.below(path, top)
+            ):
+                found.add(_without_extensions(paths.name(path)))
+        for directory in self.touched_directories:
+            gone = self.directory(directory) != directory or self.is_split(directory)
+            if gone and not self._moves_with_parent(directory):
+                found.add(paths.name(directory))
+        return found
+
+    def _moves_with_parent(self, directory: str) -> bool:
+        above = paths.parent(directory)
+        home = self.directory(above)
+        if home is None or home == above or self.new.is_directory(above):
+            return False
+        return self.directory(directory) == paths.child(home, paths.name(directory))
+
+    def _top_moved_directory(self, directory: str) -> str | None:
+        """The outermost directory that leaves whole, for a place of its own, with this one inside."""
+        home = self.directory(directory)
+        if home is None or self.new.is_directory(directory) or self.before.is_directory(home):
+            return None
+        while self._moves_with_parent(directory):
+            directory = paths.parent(directory)
+        return directory
+
+    @cached_property
+    def arrivals(self) -> set[str]:
+        """An include that a moved file can capture holds one of these names."""
+        found = set()
+        for new in self.files.values():
+            while not self.before.is_directory(paths.parent(new)):
+                new = paths.parent(new)
+            found.add(paths.name(new) + ("" if new in self.new else "/"))
+        return found
+
+
+def _without_extensions(name: str) -> str:
+    """Generated and object files share only this much with their source."""
+    head = name.partition(".")[0]
+    return head or name

@@ -1,0 +1,28 @@
+"""What the user asked of the planner."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from relocate.core.snapshot import Snapshot
+
+# Given the moved tree and the changed lines of each file, returns the files that formatting alters.
+Formatter = Callable[[Snapshot, dict[str, list[tuple[int, int]]]], dict[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Options:
+    guards: bool = True
+    mentions: bool = True
+    namespaces: Sequence[str] = ()  # each is OLD=NEW or "auto"
+    forward: bool = False
+    target: str | None = None
+    formatter: Formatter | None = None
+    ignore: Sequence[str] = ()
+    include_dirs: Sequence[str] = ()
+    generated: dict[str, list[str]] = field(default_factory=dict)
+    # Each source's search paths, from a compilation database.
+    compile_commands: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
+    # Untracked and ignored files that move with their directory.
+    travellers: Sequence[str] = ()
+    # Files whose mentions are meant as they stand, such as the map itself.
+    leave: frozenset[str] = frozenset()

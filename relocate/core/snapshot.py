@@ -1,0 +1,178 @@
+"""A read-only tree of files, wherever it is stored."""
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from relocate.core import limits, paths
+from relocate.core.text import to_text
+
+REGULAR = 0o100644
+EXECUTABLE = 0o100755
+SYMLINK = 0o120000
+SUBMODULE = 0o160000
+
+
+class Snapshot(ABC):
+    def __init__(self, modes: Mapping[str, int]) -> None:
+        self.modes = modes
+        self._texts: dict[str, bytes | None] = {}
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """A file's bytes, or a symbolic link's target."""
+
+    def is_oversize(self, path: str) -> bool:
+        return False
+
+    def has_untracked(self, path: str) -> bool:
+        """Is there something at this path that git does not track?"""
+        return False
+
+    def search(self, pattern: bytes) -> set[str]:
+        """Files that may match a regular expression, in any letter case. It may name too many."""
+        return self._search_among(self.modes, pattern)
+
+    def _search_among(self, candidates: Iterable[str], pattern: bytes) -> set[str]:
+        finder = re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+        return {path for path in candidates if self.is_oversize(path) or finder.search(self.text(path))}
+
+    def text(self, path: str) -> bytes:
+        """A file's editable text; empty for links, submodules, binaries and oversize files."""
+        if path not in self._texts:
+            self._texts[path] = self._load_text(path)
+        return self._texts[path] or b""
+
+    def _load_text(self, path: str) -> bytes | None:
+        if self.modes.get(path) not in (REGULAR, EXECUTABLE) or self.is_oversize(path):
+            return None
+        return to_text(self.read(path))
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.modes
+
+    @cached_property
+    def sorted_paths(self) -> list[str]:
+        return sorted(self.modes)
+
+    def under(self, directory: str) -> list[str]:
+        """Every file below a directory, at any depth."""
+        files = self.sorted_paths
+        if not directory:
+            return files
+        return files[bisect_left(files, directory + "/") : bisect_left(files, directory + "0")]
+
+    def is_directory(self, path: str) -> bool:
+        files = self.sorted_paths
+        index = bisect_left(files, path + "/")
+        return not path or (index < len(files) and files[index].startswith(path + "/"))
+
+    def exists(self, path: str) -> bool:
+        return path in self.modes or self.is_directory(path)
+
+    def named(self, file_name: str) -> list[str]:
+        """The files with this name, in any letter case."""
+        return self._by_name.get(file_name.lower(), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in self.sorted_paths:
+            index.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
+        return index
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """Each symbolic link's target, as it is spelled."""
+        return {path: paths.decode(self.read(path)) for path, mode in self.modes.items() if mode == SYMLINK}
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        return frozenset(path for path, mode in self.modes.items() if mode == SUBMODULE)
+
+    def in_submodule(self, path: str) -> bool:
+        return bool(self.submodules) and not self.submodules.isdisjoint(paths.ancestors(path))
+
+    @cached_property
+    def _directory_links(self) -> dict[str, str]:
+        targets = {
+            link: paths.join(paths.parent(link), to) for link, to in self.links.items() if to[:1] != "/"
+        }
+        return {link: to for link, to in targets.items() if to in targets or self.is_directory(to)}
+
+    def through_links(self, path: str) -> str:
+        """The path with links to directories followed."""
+        links = self._directory_links
+        for _ in range(8 if links else 0):
+            link = next((above for above in paths.ancestors(path) if above in links), None)
+            if link is None:
+                break
+            path = paths.child(links[link], paths.below(path, link))
+        return path
+
+
+class MemorySnapshot(Snapshot):
+    """Files held in memory."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__(dict.fromkeys(files, REGULAR))
+        self._files = files
+
+    def read(self, path: str) -> bytes:
+        return self._files[path]
+
+    def is_oversize(self, path: str) -> bool:
+        return len(self._files[path]) > limits.FILE_BYTES
+
+
+class Overlay(Snapshot):
+    """Another snapshot with files renamed, removed, replaced or added."""
+
+    def __init__(
+        self,
+        base: Snapshot,
+        renames: Mapping[str, str] | None = None,
+        contents: Mapping[str, bytes] | None = None,
+        removed: Iterable[str] = (),
+    ) -> None:
+        self._base = base
+        self._renames = renames or {}
+        self._origins = {new: old for old, new in self._renames.items()}
+        self._contents = contents or {}
+        removed = list(removed)
+        if not self._renames and not removed and all(path in base for path in self._contents):
+            super().__init__(base.modes)
+            self.sorted_paths = base.sorted_paths
+            return
+        modes = dict(base.modes)
+        for path in [*self._renames, *removed]:
+            del modes[path]
+        modes.update((new, base.modes[old]) for old, new in self._renames.items())
+        for path in self._contents:
+            modes.setdefault(path, REGULAR)
+        super().__init__(modes)
+
+    def read(self, path: str) -> bytes:
+        if path in self._contents:
+            return self._contents[path]
+        return self._base.read(self._origins.get(path, path))
+
+    def _load_text(self, path: str) -> bytes | None:
+        if path in self._contents or path not in self.modes:
+            return super()._load_text(path)
+        return self._base.text(self._origins.get(path, path))
+
+    def is_oversize(self, path: str) -> bool:
+        if path in self._contents:
+            return len(self._contents[path]) > limits.FILE_BYTES
+        return self._base.is_oversize(self._origins.get(path, path))
+
+    def has_untracked(self, path: str) -> bool:
+        return self._base.has_untracked(path)
+
+    def search(self, pattern: bytes) -> set[str]:
+        inherited = {self._renames.get(path, path) for path in self._base.search(pattern)}
+        found = {path for path in inherited if path in self.modes and path not in self._contents}
+        return found | self._search_among(self._contents, pattern)
