@@ -1,0 +1,1 @@
+"""CMake: read it statically, find what names a path, and keep that true across a move."""

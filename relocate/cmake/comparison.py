@@ -1,0 +1,226 @@
+"""Compares the build after the edits with the build before. Each difference is a finding."""
+
+from relocate.cmake import globbing, values
+from relocate.cmake.editing.goals import NEEDS_ITS_FILE, Goal, last_literal
+from relocate.cmake.editing.prediction import Prediction
+from relocate.cmake.model import Evaluation, Role, Target, Use, target_key
+from relocate.cmake.values import UNKNOWN
+from relocate.core import filetypes, paths
+from relocate.core.draft import Draft
+from relocate.core.errors import listing
+
+
+def _shown(path: str) -> str:
+    return values.show(values.absolute(path))
+
+
+class Comparison:
+    def __init__(self, before: Evaluation, after: Evaluation, prediction: Prediction, draft: Draft) -> None:
+        self._before, self._after = before, after
+        self._prediction, self._draft, self._move = prediction, draft, prediction.move
+        # Paths that already have a finding, or an ignore comment in place of one.
+        self._explained: set[str] = set()
+
+    def references(self, goals: list[Goal]) -> None:
+        move = self._move
+        present = {(use.command.path, self._after.source_path(use)) for use in self._after.uses}
+        present |= {(use.command.path, use.path) for use in self._after.uses}
+        for goal in goals:
+            use = goal.use
+            if not goal.firm or (use.role in NEEDS_ITS_FILE and last_literal(use.word) is None):
+                continue
+            now = self._prediction.path(use.whole)
+            if goal.wanted is None:
+                self._report_lost(goal, now)
+                continue
+            is_met = goal.accepts(now)
+            if is_met and not (goal.unconsumed or use.speculative) and now != use.path:
+                is_met = (move.file(use.command.path), now) in present
+            if not is_met:
+                self._explained |= {use.path, goal.wanted, now or ""}
+                fate = f"is now {_shown(goal.wanted)}" if goal.wanted != use.path else "stays where it is"
+                message = f"{_shown(use.path)} {fate}, and no edit here can name it; change this by hand"
+                self._draft.report(*goal.place, "error", "cmake-path", message)
+
+    def _report_lost(self, goal: Goal, now: str | None) -> None:
+        use, move = goal.use, self._move
+        if now is not None and self._exists_after(use, now):
+            return
+        self._explained |= {use.path, now or ""}
+        if any(path in move.files for path in move.old.under(use.path)) and use.role is not Role.SUBDIRECTORY:
+            message = f"the files of {use.path} went to several places; name the one that is meant"
+            self._draft.report(*goal.place, "error", "split-directory", message)
+        elif use.role in NEEDS_ITS_FILE and not goal.unconsumed and not self._is_probed(use):
+            message = f"{use.path} was deleted, but is still named here; remove this or restore it"
+            self._draft.report(*goal.place, "error", "deleted", message)
+
+    def _exists_after(self, use: Use, path: str) -> bool:
+        if use.role is Role.SUBDIRECTORY:
+            return paths.child(path, "CMakeLists.txt") in self._after.snapshot or path in self._after.snapshot
+        built = paths.join(self._prediction.binary(use.directory), use.word.text)
+        made = path in self._after.outputs or built in self._after.outputs
+        return made or self._after.snapshot.exists(path) or self._after.snapshot.in_submodule(path)
+
+    def _is_probed(self, use: Use) -> bool:
+        if any(argument.raw == b"OPTIONAL" for argument in use.command.arguments):
+            return True
+        probes = (other for other in self._before.uses if other.command.name in ("if", "elseif"))
+        return any(
+            paths.is_within(other.path, use.path) or paths.is_within(use.path, other.path or "\0")
+            for other in probes
+        )
+
+    def dangling(self, truly_before: Evaluation) -> None:
+        """A moved file's name that leads nowhere now, whatever path it took to get there."""
+        move, after = self._move, self._after
+        names = {paths.name(path) for pair in move.files.items() for path in pair}
+        was_missing = {paths.name(use.path) for use in truly_before.uses if _is_missing(truly_before, use)}
+        places = {paths.name(goal_use.path): goal_use for goal_use in self._before.uses}
+        for use in after.uses:
+            name = paths.name(use.path)
+            if (
+                name in names
+                and name not in was_missing
+                and use.path not in self._explained
+                and _is_missing(after, use)
+            ):
+                self._explained.add(use.path)
+                if origin := places.get(name):
+                    message = f"this now leads to {_shown(use.path)}, which does not exist; change it by hand"
+                    self._draft.report(*Goal(origin, None).place, "error", "cmake-path", message)
+
+    def unknowns(self, goals: list[Goal]) -> None:
+        """Paths with parts that only CMake can compute, where a moved file could be the one meant."""
+        move = self._move
+        named = {goal.use.path for goal in goals if goal.firm}
+        named |= {
+            paths.child(goal.use.path, "CMakeLists.txt")
+            for goal in goals
+            if goal.use.role is Role.SUBDIRECTORY
+        }
+        unnamed = [path for path in move.files if path not in named]
+        for use in (goal.use for goal in goals if UNKNOWN in goal.use.path):
+            if use.role not in NEEDS_ITS_FILE or use.speculative:
+                continue
+            ending = "/CMakeLists.txt" if use.role is Role.SUBDIRECTORY else ""
+            was = globbing.matcher(use.path + ending, False)
+            now = globbing.matcher((self._prediction.path(use.whole) or "") + ending, False)
+            lost = [
+                path
+                for path in filter(was.fullmatch, unnamed)
+                if not now.fullmatch(move.file(path)) or paths.name(move.file(path)) != paths.name(path)
+            ]
+            lost = [path for path in lost if use.role is not Role.SOURCE or filetypes.is_compiled(path)]
+            if lost and (use.role is not Role.FILE or paths.name(use.path) != UNKNOWN):
+                message = f"{_shown(use.path)} may mean {listing(lost, 3)}, which moved; check it by hand"
+                self._draft.report(*Goal(use, None).place, "error", "computed-path", message)
+        for word, node in self._before.unrooted:
+            tail = paths.join("", word.text[2:])
+            fits = [
+                path
+                for path in move.old.named(paths.name(tail))
+                if paths.without_tail(path, tail) is not None
+            ]
+            if len(fits) == 1 and fits[0] in unnamed and node.command.name != "include":
+                message = f"{values.show(word.text)} may mean {fits[0]}, which moved; check it by hand"
+                self._draft.report(node.command.path, node.start, "error", "computed-path", message)
+        if self._before.bounds_reached:
+            self._report_bounds(unnamed)
+
+    def _report_bounds(self, unnamed: list[str]) -> None:
+        move = self._move
+        for command, cause in self._before.bounds_reached.items():
+            mentions_move = any(paths.encode(name) in command.text[command.start :] for name in move.names)
+            is_near = any(
+                filetypes.is_compiled(path) and paths.is_within(path, paths.parent(command.path))
+                for path in unnamed
+            )
+            if is_near or (mentions_move and "itself" not in cause):
+                message = f"relocate stopped reading here because {cause}; check this code for moved paths"
+                self._draft.report(command.path, command.start, "error", "limit", message)
+
+    def targets(
+        self, renamed: dict[str, str], generated: dict[str, str], handed_over: dict[str, str]
+    ) -> None:
+        move = self._move
+        top_of = {
+            directory.source: self._prediction.source(directory) for directory in self._before.directories
+        }
+        for key, target in self._before.targets.items():
+            if target.call is None:
+                continue
+            other = self._after.targets.get(renamed.get(key, key))
+            if other is None or other.call is None:
+                self._report_target(target, f"the target {target.name} is no longer defined under that name")
+                continue
+            was = {self._before.source_path(use) for use in target.sources} - handed_over.keys()
+            was |= {path for path, receiver in handed_over.items() if receiver == key}
+            expected = {
+                generated.get(path) or move.file(path) for path in was if self._is_real(self._before, path)
+            }
+            found = {
+                path
+                for use in other.sources
+                if self._is_real(self._after, path := self._after.source_path(use))
+            }
+            lost = sorted(expected - found - self._explained)
+            gained = sorted(
+                path for path in found - expected - self._explained if not filetypes.is_header(path)
+            )
+            if lost or gained:
+                changes = [
+                    f"{verb} {listing(list(map(_shown, names)))}"
+                    for verb, names in (("lose", lost), ("gain", gained))
+                    if names
+                ]
+                self._report_target(target, f"the target {target.name} would {' and '.join(changes)}")
+            top = target.directory.top.source
+            links = {
+                renamed.get(target_key(top, link.name), target_key(top_of.get(top, top), link.name))
+                for link in target.links
+            }
+            if dropped := links - {target_key(other.directory.top.source, link.name) for link in other.links}:
+                self._report_target(
+                    target, f"the target {target.name} would no longer link {listing(sorted(dropped))}"
+                )
+
+    @staticmethod
+    def _is_real(evaluation: Evaluation, path: str) -> bool:
+        return path in evaluation.snapshot or (path in evaluation.outputs and UNKNOWN not in path)
+
+    def _report_target(self, target: Target, problem: str) -> None:
+        if target.call:
+            message = f"{problem}; correct its definition by hand"
+            self._draft.report(target.call.path, target.call.start, "error", "target-changed", message)
+
+    def new_homes(self, handed_over: dict[str, str]) -> None:
+        """Tell of sources that now sit under another list file than their target's."""
+        move = self._move
+        owners: dict[str, list[str]] = {}
+        for target in self._after.targets.values():
+            if target.sources:
+                owners.setdefault(target.directory.source, []).append(target.name)
+        list_files = {directory.source for directory in self._before.directories}
+        for target in self._before.targets.values():
+            home = self._prediction.source(target.directory)
+            for use in target.sources:
+                if (
+                    use.path not in move.files
+                    or use.path in handed_over
+                    or not filetypes.is_compiled(use.path)
+                ):
+                    continue
+                new = move.file(use.path)
+                old_owner = next((above for above in paths.ancestors(use.path) if above in list_files), None)
+                owner = next((above for above in paths.ancestors(new) if above in owners), home)
+                if owner != home and old_owner == target.directory.source:
+                    message = f"{new} stays in the target {target.name}; --target {owners[owner][0]} would hand it over"
+                    self._draft.report(*Goal(use, None).place, "note", "stays-in-target", message)
+                    break
+
+
+def _is_missing(evaluation: Evaluation, use: Use) -> bool:
+    if use.role not in (Role.SOURCE, Role.FILE) or use.speculative or paths.in_build_tree(use.path):
+        return False
+    path, snapshot = evaluation.source_path(use), evaluation.snapshot
+    return not (snapshot.exists(path) or path in evaluation.outputs or snapshot.in_submodule(path))

@@ -1,0 +1,145 @@
+"""Deciding an `if()`, where its inputs are certain. None means that it could go either way."""
+
+import operator
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from relocate.cmake import values
+from relocate.cmake.state import Arg, State
+from relocate.cmake.values import UNKNOWN, Value
+
+_TRUE = frozenset({"1", "ON", "YES", "TRUE", "Y"})
+_FALSE = frozenset({"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"})
+_ORDERINGS: dict[str, Callable[[float, float], bool]] = {
+    "EQUAL": operator.eq,
+    "LESS": operator.lt,
+    "GREATER": operator.gt,
+    "LESS_EQUAL": operator.le,
+    "GREATER_EQUAL": operator.ge,
+}
+_MOST_ARGUMENTS = 200
+
+
+@lru_cache(maxsize=1024)
+def regex(pattern: str) -> re.Pattern[str] | None:
+    """CMake's dialect has no character classes or counted repeats: `\\d` is a plain `d`."""
+    pattern = re.sub(r"\\(.)|[{}]", lambda found: re.escape(found[1] or found[0]), pattern)
+    try:
+        return re.compile(pattern.replace("[[", "[\\["), re.DOTALL)
+    except (re.error, RecursionError):
+        return None
+
+
+def decide(state: State, args: list[Arg]) -> bool | None:
+    return _either(state, args) if len(args) <= _MOST_ARGUMENTS else None
+
+
+def _keyword(arg: Arg) -> str:
+    return arg.text if arg.node.quoting == "unquoted" else ""
+
+
+def _either(state: State, args: list[Arg]) -> bool | None:
+    """AND and OR have one precedence, and go from left to right."""
+    depth = 0
+    for index in range(len(args) - 1, -1, -1):
+        word = _keyword(args[index])
+        depth += (word == ")") - (word == "(")
+        if depth == 0 and word in ("AND", "OR"):
+            sides = (_either(state, args[:index]), _either(state, args[index + 1 :]))
+            decisive = word == "OR"
+            return decisive if decisive in sides else None if None in sides else not decisive
+    if not args:
+        return False
+    first = _keyword(args[0])
+    if first == "NOT":
+        inner = _either(state, args[1:])
+        return None if inner is None else not inner
+    if first == "(" and _keyword(args[-1]) == ")":
+        return _either(state, args[1:-1])
+    if len(args) == 1:
+        return _truth(state, args[0])
+    if len(args) == 2:
+        return _unary(state, first, args[1])
+    return _binary(state, args[0], _keyword(args[1]), args[2]) if len(args) == 3 else None
+
+
+def _is_false(text: str) -> bool:
+    return text.upper() in _FALSE or text.endswith("-NOTFOUND")
+
+
+def _truth(state: State, arg: Arg) -> bool | None:
+    text = values.certain(arg.value)
+    if text is None:
+        return None
+    if _is_false(text) or text.upper() in _TRUE or text.isdigit():
+        return not _is_false(text)
+    value = state.scope.variables.get(text) if arg.node.quoting == "unquoted" else None
+    if value is None:
+        return None
+    if sum(all(word.text not in ("", UNKNOWN) for word in slot) for slot in value) > 1:
+        return True
+    content = values.certain(value)
+    return None if content is None else not _is_false(content)
+
+
+def _unary(state: State, test: str, arg: Arg) -> bool | None:
+    text = values.certain(arg.value)
+    if text is None:
+        return None
+    if test == "IS_ABSOLUTE":
+        return values.is_absolute(text)
+    if test == "DEFINED":
+        return True if values.certain(state.scope.variables.get(text, values.UNKNOWN_VALUE)) else None
+    path = values.to_path(text)
+    if path is None or not state.snapshot.exists(path):
+        return None
+    return {"EXISTS": True, "IS_DIRECTORY": True if state.snapshot.is_directory(path) else None}.get(test)
+
+
+def _operand(state: State, arg: Arg) -> str | None:
+    text = values.certain(arg.value)
+    if text is None or arg.node.quoting != "unquoted":
+        return text
+    if text in state.scope.variables:
+        return values.certain(state.scope.variables[text])
+    # A name that nothing here sets may still be a variable of CMake's or the user's.
+    is_written_name = b"$" not in arg.node.raw and re.fullmatch(r"[A-Za-z_]\w*", text)
+    return None if is_written_name else text
+
+
+def _binary(state: State, first: Arg, test: str, second: Arg) -> bool | None:
+    left = _operand(state, first)
+    if test == "MATCHES":
+        return _matches(state, left, values.certain(second.value))
+    if test == "IN_LIST":
+        members = values.certain(state.scope.variables.get(second.text, values.UNKNOWN_VALUE))
+        return None if left is None or members is None else left in members.split(";")
+    right = _operand(state, second)
+    if left is None or right is None:
+        return None
+    if test == "STREQUAL":
+        return left == right
+    try:
+        return _ORDERINGS[test](float(left), float(right))
+    except (KeyError, ValueError):
+        return None
+
+
+def _matches(state: State, text: str | None, pattern: str | None) -> bool | None:
+    compiled = None if pattern is None else regex(pattern)
+    if text is None or compiled is None:
+        remember_groups(state, None)
+        return None
+    found = compiled.search(text)
+    if found:
+        remember_groups(state, found)
+    return found is not None
+
+
+def remember_groups(state: State, found: re.Match[str] | None) -> None:
+    groups: list[Value] = [values.UNKNOWN_VALUE] * 4
+    if found:
+        groups = [values.constant(text or "") for text in (found[0], *found.groups())]
+    for number, group in enumerate(groups):
+        state.scope.set(f"CMAKE_MATCH_{number}", group)

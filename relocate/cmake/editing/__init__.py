@@ -1,0 +1,1 @@
+"""From an evaluation to the edits that keep it true."""

@@ -1,0 +1,170 @@
+"""Files that leave or enter a glob keep the targets that they had."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from relocate.cmake import globbing, values
+from relocate.cmake.editing import writing
+from relocate.cmake.editing.prediction import Prediction
+from relocate.cmake.model import Evaluation, Glob, Role
+from relocate.cmake.values import Word
+from relocate.core import filetypes, paths
+from relocate.core.draft import Draft
+from relocate.core.errors import listing
+
+_NOT_CONSUMERS = ("source_group", "if", "elseif", "set_source_files_properties", "set_property")
+
+
+def _consumers(evaluation: Evaluation, rename: Callable[[str], str]) -> dict[str, set[str]]:
+    """For each path, the targets that hold it and the other commands that take it."""
+    found: dict[str, set[str]] = {}
+    in_targets = set()
+    for key, target in evaluation.targets.items():
+        for use in target.sources + target.interface_sources:
+            in_targets.add(use)
+            found.setdefault(use.path, set()).add(rename(key))
+    for use in evaluation.uses:
+        if use.role is not Role.GLOB and use not in in_targets and use.command.name not in _NOT_CONSUMERS:
+            found.setdefault(use.path, set()).add(f"{use.command.name}()")
+    return found
+
+
+class GlobKeeper:
+    def __init__(
+        self,
+        before: Evaluation,
+        after: Evaluation,
+        prediction: Prediction,
+        draft: Draft,
+        renamed: dict[str, str],
+    ) -> None:
+        self._before, self._after = before, after
+        self._prediction, self._draft, self._move = prediction, draft, prediction.move
+        self._renamed = renamed
+        self._origins = {new: old for old, new in self._move.files.items()}
+
+    @cached_property
+    def _had(self) -> dict[str, set[str]]:
+        return _consumers(self._before, lambda key: self._renamed.get(key, key))
+
+    @cached_property
+    def _has(self) -> dict[str, set[str]]:
+        return _consumers(self._after, str)
+
+    def keep(self, handed_over: dict[str, str]) -> None:
+        """`handed_over` files are meant to leave the globs of their old targets."""
+        move, draft = self._move, self._draft
+        now: dict[tuple[str, int, str], dict[str, Word]] = {}
+        for glob in self._after.globs:
+            now.setdefault((glob.command.path, glob.command.start, glob.directory.list_file), {}).update(
+                glob.matches
+            )
+        runs: dict[tuple[str, int, str], list[Glob]] = {}
+        for glob in self._before.globs:
+            command = glob.command
+            key = (
+                move.file(command.path),
+                draft.new_offset(command.path, command.start),
+                move.file(glob.directory.list_file),
+            )
+            runs.setdefault(key, []).append(glob)
+        for key, globs in runs.items():
+            matches = now.get(key, {})
+            were = {move.path(path): path for glob in globs for path in glob.matches}
+            lost = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
+            suspects = [path for path in matches if path not in were or path in self._origins]
+            self._restore(globs[0], [new for new in lost if self._has_lost(were[new], new)], were)
+            self._exclude(
+                globs[0], {path: matches[path] for path in suspects if self._has_joined(path, handed_over)}
+            )
+
+    def _has_lost(self, old: str, new: str) -> bool:
+        had, has = self._had.get(old, set()), self._has.get(new, set())
+        if self._move.by_hand:
+            # Someone who moves a file by hand may mean it to change targets, but not to be dropped.
+            return bool(had) and not has and filetypes.is_compiled(new) and old != new
+        return bool(had - has)
+
+    def _has_joined(self, path: str, handed_over: dict[str, str]) -> bool:
+        old = self._origins.get(path, path)
+        if self._move.by_hand or path not in self._move.new:
+            return False
+        if old in handed_over:
+            return any(key in self._after.targets for key in self._has.get(path, set()) - {handed_over[old]})
+        return bool(self._has.get(path, set()) - self._had.get(old, set()))
+
+    def _runs_once(self, glob: Glob) -> bool:
+        return sum(other.command is glob.command for other in self._before.globs) == 1
+
+    def _restore(self, glob: Glob, lost: list[str], were: dict[str | None, str]) -> None:
+        if not lost or not glob.patterns:
+            return
+        reason = f"{listing(lost)} left this glob"
+        last = glob.patterns[-1]
+        if not self._runs_once(glob):
+            for path in lost:
+                self._add_to_targets(were[path], path)
+        elif glob.command.name == "aux_source_directory":
+            arguments = " ".join(writing.like(self._prediction, last, path) for path in lost)
+            variable = paths.decode(glob.variable.raw)
+            writing.insert_command(self._draft, glob.command, f"list(APPEND {variable} {arguments})", reason)
+        else:
+            for pattern in self._patterns_for(glob, lost):
+                writing.insert_argument(
+                    self._draft, last.argument, writing.like(self._prediction, last, pattern), reason
+                )
+
+    def _patterns_for(self, glob: Glob, lost: list[str]) -> list[str]:
+        """Several files that moved together get a pattern; others are named one by one."""
+        left = set(lost)
+        patterns = []
+        for home in sorted({paths.parent(path) for path in lost}):
+            for name in dict.fromkeys(paths.name(use.path) for use in glob.patterns):
+                pattern = paths.child(home, name)
+                matches = set(globbing.matching(self._move.new, pattern, glob.recursive, not glob.recursive))
+                if len(matches) > 1 and matches <= left and values.UNKNOWN not in name:
+                    patterns.append(pattern)
+                    left -= matches
+        return patterns + sorted(left)
+
+    def _add_to_targets(self, old: str, new: str) -> None:
+        """A glob inside a function serves other callers too, so name the file at this one."""
+        for target in self._before.targets.values():
+            is_missing = self._renamed.get(target.key, target.key) not in self._has.get(new, set())
+            if target.call and is_missing and any(use.path == old for use in target.sources):
+                argument = writing.new_argument(
+                    paths.relative(new, self._prediction.source(target.directory))
+                )
+                text = f"target_sources({target.name} PRIVATE {argument})"
+                writing.insert_command(
+                    self._draft, target.call, text, f"{new} left the glob of {target.name}"
+                )
+
+    def _exclude(self, glob: Glob, joined: dict[str, Word]) -> None:
+        command = glob.command
+        for path, word in joined.items():
+            gained = listing(sorted(self._has[path] - self._had.get(self._origins.get(path, path), set())))
+            if filetypes.is_header(path):
+                message = f"{path} now matches this glob, and so joins {gained}"
+                self._draft.report(command.path, command.start, "note", "enters-glob", message)
+                continue
+            text = f"list(REMOVE_ITEM {paths.decode(glob.variable.raw)} {self._as_listed(glob, word.text)})"
+            if writing.insert_command(
+                self._draft, command, text, f"{path} would join {gained} through this glob"
+            ):
+                message = (
+                    f"{path} now matches this glob, and is kept out of {gained}; --target would let it join"
+                )
+                self._draft.report(command.path, command.start, "note", "enters-glob", message)
+
+    def _as_listed(self, glob: Glob, text: str) -> str:
+        """`list(REMOVE_ITEM)` compares text, so the path must be spelled as the glob spells it."""
+        directory = glob.directory
+        anchors = [("PROJECT_SOURCE_DIR", directory.project), ("CMAKE_SOURCE_DIR", directory.top)]
+        if self._runs_once(glob):
+            anchors.insert(0, ("CMAKE_CURRENT_SOURCE_DIR", directory))
+        for variable, owner in anchors:
+            prefix = values.absolute(self._prediction.source(owner)) + "/"
+            if text.startswith(prefix):
+                return writing.new_argument(text[len(prefix) :], f"${{{variable}}}")
+        return writing.new_argument(text)

@@ -1,0 +1,397 @@
+"""Runs a project's CMake code statically, taking both sides of every branch that could go either way."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from relocate.cmake import conditions, loops, values
+from relocate.cmake.commands import HANDLERS
+from relocate.cmake.commands.handler import by_signature
+from relocate.cmake.inclusion import directory_variables, find_modules, finish_directory, list_variables
+from relocate.cmake.lexer import Command
+from relocate.cmake.model import Directory, Evaluation, Filter, Role
+from relocate.cmake.recording import Field, record, record_assigned
+from relocate.cmake.scope import Changes, Scope
+from relocate.cmake.signatures import IGNORED, IGNORED_PREFIXES
+from relocate.cmake.state import Arg, State, flatten
+from relocate.cmake.syntax import Block, Clause, Node, Parser
+from relocate.cmake.values import Value
+from relocate.core import filetypes, limits, paths
+from relocate.core.snapshot import Snapshot
+
+_WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
+_DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
+_PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
+
+
+class Jump(Enum):
+    RETURN = auto()
+    BREAK = auto()
+    CONTINUE = auto()
+
+
+class Skipped(NamedTuple):
+    """Code that has not run, and what it would have seen."""
+
+    directory: Directory
+    scope: Scope
+    macro_arguments: dict[str, Value]
+    call: Command | None
+
+
+def evaluate(
+    snapshot: Snapshot, parser: Parser, thorough: bool = False, former_path: Callable[[str], str] = str
+) -> Evaluation:
+    evaluator = _Evaluator(State(snapshot, thorough, former_path), parser)
+    evaluator.run_everything()
+    return evaluator.state.found
+
+
+class _Evaluator:
+    def __init__(self, state: State, parser: Parser) -> None:
+        self.state = state
+        self._parser = parser
+        self._definitions: dict[str, list[Clause]] = {}
+        self._files_run: set[str] = set()
+        self._guarded: set[str] = set()
+        self._active: Counter[object] = Counter()
+        self._ran: set[Clause] = set()
+        self._skipped: dict[Clause, Skipped] = {}
+        self._finished: dict[str, tuple[Directory, Scope]] = {}
+        self._labels: dict[Command, str] = {}
+        self._depth = self._steps = 0
+        # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
+        self._deciding = False
+        self._control: dict[str, Callable[[Command, list[Arg]], Jump | None]] = {
+            "include": self._include,
+            "find_package": self._include,
+            "add_subdirectory": self._add_subdirectory,
+            "subdirs": self._add_subdirectory,
+            "include_guard": self._include_guard,
+            "cmake_language": self._cmake_language,
+            "return": self._return,
+            "break": lambda command, args: Jump.BREAK,
+            "continue": lambda command, args: Jump.CONTINUE,
+        }
+
+    def run_everything(self) -> None:
+        """Start from the outermost list files, then take whatever they did not reach."""
+        files = [path for path in self.state.snapshot.modes if path.endswith(("CMakeLists.txt", ".cmake"))]
+        files.sort(key=lambda path: (path.endswith(".cmake"), path.count("/"), path))
+        for path in filter(filetypes.is_cmake, files):
+            if path not in self._files_run:
+                self._run_unreached(path)
+                self._run_skipped()
+
+    def _run_unreached(self, path: str) -> None:
+        state = self.state
+        above = next((self._finished[a] for a in paths.ancestors(path) if a in self._finished), None)
+        if path.endswith(".cmake"):
+            state.directory, scope = above or (Directory("CMakeLists.txt", paths.BUILD_TREE, None), Scope())
+            state.scope, state.speculative = Scope(scope), True
+            if not above:
+                state.scope.variables |= directory_variables(state.directory)
+            self._run_file(path)
+            state.speculative = False
+        elif above and not _DECLARES_PROJECT.search(state.snapshot.text(path)):
+            state.directory, state.scope = above[0], Scope(above[1])
+            binary = paths.join(above[0].binary, paths.relative(paths.parent(path), above[0].source))
+            self._run_directory(Directory(path, binary, above[0]))
+        else:
+            state.scope = Scope()
+            self._run_directory(Directory(path, paths.child(paths.BUILD_TREE, paths.parent(path)), None))
+
+    def _run_skipped(self) -> None:
+        """Every branch counts, even one that no call in this project takes."""
+        state = self.state
+        state.speculative = True
+        while self._skipped:
+            clause, skipped = self._skipped.popitem()
+            if clause not in self._ran:
+                state.directory, state.scope, state.macro_arguments, state.call = skipped
+                with self._under("never"):
+                    self._run_clause(clause)
+        state.speculative, state.macro_arguments, state.call = False, {}, None
+
+    def _skip(self, clause: Clause, unknown_names: list[str]) -> None:
+        if clause not in self._ran and clause not in self._skipped:
+            state, scope = self.state, Scope(self.state.scope)
+            scope.variables |= {name: values.single(values.unknown(name)) for name in unknown_names}
+            self._skipped[clause] = Skipped(state.directory, scope, state.macro_arguments, state.call)
+
+    def _run_directory(self, directory: Directory) -> None:
+        state = self.state
+        outer = state.directory, state.scope, state.call
+        state.directory, state.scope, state.call = directory, Scope(state.scope), None
+        state.found.directories.append(directory)
+        state.scope.variables |= directory_variables(directory)
+        self._run_file(directory.list_file)
+        finish_directory(state)
+        self._finished.setdefault(directory.source, (directory, state.scope))
+        state.scope.close()
+        state.directory, state.scope, state.call = outer
+
+    def _run_file(self, path: str) -> None:
+        if self._active[path] or path in self._guarded:
+            return
+        state = self.state
+        self._files_run.add(path)
+        variables = list_variables(path)
+        outer_variables = {name: state.scope.variables.get(name) for name in variables}
+        outer = state.macro_arguments, self._deciding
+        state.scope.variables |= variables
+        state.macro_arguments, self._deciding = {}, False
+        self._active[path] += 1
+        self._run(self._parser.parse(path, state.snapshot.text(path)))
+        self._active[path] -= 1
+        state.macro_arguments, self._deciding = outer
+        state.scope.variables |= {name: value for name, value in outer_variables.items() if value}
+
+    def _run_clause(self, clause: Clause) -> Jump | None:
+        self._ran.add(clause)
+        return self._run(clause.body)
+
+    def _run(self, nodes: list[Node]) -> Jump | None:
+        if nodes and (self._depth >= limits.CMAKE_NESTING or self._steps > limits.CMAKE_COMMANDS):
+            first = nodes[0].head if isinstance(nodes[0], Block) else nodes[0]
+            too_deep = self._depth >= limits.CMAKE_NESTING
+            self.state.found.bounds_reached[first] = "it nests too deeply" if too_deep else "it runs too long"
+            return None
+        self._depth += 1
+        self._steps += len(nodes)
+        jump = None
+        for node in nodes:
+            jump = self._run_block(node) if isinstance(node, Block) else self._run_command(node)
+            # What follows a return at the top of a file is still edited with the rest.
+            if jump and self._deciding:
+                break
+        self._depth -= 1
+        return jump if self._deciding else None
+
+    def _run_command(self, command: Command) -> Jump | None:
+        name = command.name
+        if name not in self._definitions:
+            if name == "message":
+                self.state.found.prose.update(command.arguments)
+                return None
+            if name in IGNORED or name.startswith(IGNORED_PREFIXES):
+                return None
+        return self._dispatch(name, command, self.state.expand(command))
+
+    def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        if name in self._definitions and not (
+            self._active[name] and (name in HANDLERS or name in self._control)
+        ):
+            return self._call(name, command, args)
+        name = name.lstrip("_")  # how an override calls the command that it replaced
+        with suppress(IndexError):  # too few arguments, which CMake itself would reject on this branch
+            if name in self._control:
+                return self._control[name](command, args)
+            if name in _WITH_SUBCOMMAND:
+                name, args = f"{name} {args[0].text}", args[1:]
+            HANDLERS.get(name, by_signature)(self.state, name, args)
+        return None
+
+    def _run_block(self, block: Block) -> Jump | None:
+        clause, kind = block.clauses[0], block.head.name
+        if kind == "if":
+            return self._run_if(block)
+        if kind in ("foreach", "while"):
+            return self._run_loop(clause)
+        args = self.state.expand(block.head)
+        if kind == "block":
+            return self._run_scoped(clause, args)
+        if args:
+            name = args[0].text.lower()
+            others = [known for known in self._definitions.get(name, []) if known is not clause]
+            self._definitions[name] = [*others[-2:], clause] if self.state.conditions else [clause]
+            self._skip(clause, [*(arg.text for arg in args[1:]), "ARGN", "ARGV", "ARGV0", "ARGV1", "ARGC"])
+        return None
+
+    @contextmanager
+    def _under(self, condition: str) -> Iterator[None]:
+        outer = self.state.conditions
+        self.state.conditions = outer | {condition}
+        yield
+        self.state.conditions = outer
+
+    def _label(self, command: Command) -> str:
+        if command not in self._labels:
+            self._labels[command] = paths.decode(b" ".join(argument.raw for argument in command.arguments))
+        return self._labels[command]
+
+    def _test(self, head: Command) -> bool | None:
+        if head.name == "else":
+            return True
+        args = self.state.expand(head)
+        for index, (test, arg) in enumerate(pairwise(args)):
+            if test.text in _PROBES:
+                record(self.state, [Field(test.text, _PROBES[test.text], arg)])
+            elif test.text == "MATCHES":
+                self.state.found.prose.add(arg.node)
+                subject = args[max(index - 1, 0)]
+                tested = values.words(self.state.variable(subject.text) or subject.value)
+                self.state.found.filters += [Filter(word, tested) for word in arg.words]
+            elif test.text == "STREQUAL":
+                record_assigned(self.state, [arg])
+        return conditions.decide(self.state, args) if self._deciding else None
+
+    def _run_if(self, block: Block) -> Jump | None:
+        scope = self.state.scope
+        outcomes: list[Changes] = []
+        jumps: set[Jump | None] = set()
+        settled = False
+        for number, clause in enumerate(block.clauses):
+            verdict = False if settled else self._test(clause.head)
+            if verdict is False:
+                self._skip(clause, [])
+                continue
+            settled = verdict is True
+            if settled and not outcomes:
+                for later in block.clauses[number + 1 :]:
+                    self._skip(later, [])
+                return self._run_clause(clause)
+            scope.begin_branch()
+            with self._under(f"{self._label(block.head)} #{number}"):
+                jumps.add(self._run_clause(clause))
+            outcomes.append(scope.end_branch())
+        scope.join(outcomes if settled else [*outcomes, {}])
+        return jumps.pop() if settled and len(jumps) == 1 else None
+
+    def _run_loop(self, clause: Clause) -> Jump | None:
+        state, outer = self.state, self._deciding
+        self._deciding = True
+        turns = (
+            self._while_turns(clause.head)
+            if clause.head.name == "while"
+            else loops.foreach(state, clause.head)
+        )
+        jump = None
+        for count, is_certain in enumerate(turns):
+            if count == limits.CMAKE_LOOP_TURNS or self._steps > limits.CMAKE_COMMANDS:
+                state.found.bounds_reached[clause.head] = "a loop runs too long"
+                break
+            if is_certain:
+                jump = self._run_clause(clause)
+            else:
+                state.scope.begin_branch()
+                with self._under("?"):
+                    self._run_clause(clause)
+                state.scope.join([state.scope.end_branch(), {}])
+            if jump in (Jump.BREAK, Jump.RETURN):
+                break
+        turns.close()
+        self._deciding = outer
+        self._skip(clause, [paths.decode(argument.raw) for argument in clause.head.arguments[:1]])
+        return jump if jump is Jump.RETURN else None
+
+    def _while_turns(self, head: Command) -> loops.Turns:
+        while verdict := self._test(head):
+            yield True
+        if verdict is None:
+            yield False
+
+    def _run_scoped(self, clause: Clause, args: list[Arg]) -> Jump | None:
+        state, words = self.state, [arg.text for arg in args]
+        if "POLICIES" in words and "VARIABLES" not in words:
+            return self._run_clause(clause)
+        outer, state.scope = state.scope, Scope(state.scope)
+        jump = self._run_clause(clause)
+        self._propagate(words)
+        state.scope.close()
+        state.scope = outer
+        return jump
+
+    def _propagate(self, words: list[str]) -> None:
+        for name in words[words.index("PROPAGATE") + 1 :] if "PROPAGATE" in words else ():
+            self.state.scope.set_in_parent(name, self.state.variable(name) or ())
+
+    def _return(self, _: Command, args: list[Arg]) -> Jump:
+        self._propagate([arg.text for arg in args])
+        return Jump.RETURN
+
+    def _call(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        state = self.state
+        record_assigned(state, args)
+        # A recursion whose end cannot be decided would multiply at every level.
+        if self._active[name] >= (
+            2 if "?" in state.conditions or state.speculative else limits.CMAKE_RECURSION
+        ):
+            state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
+            return None
+        outer = state.call, state.macro_arguments, self._deciding
+        state.call, self._deciding = state.call or command, True
+        self._active[name] += 1
+        definitions, jump = self._definitions[name], None
+        if len(definitions) == 1:
+            jump = self._invoke(definitions[0], args)
+        else:
+            outcomes = []
+            for definition in definitions:
+                state.scope.begin_branch()
+                self._invoke(definition, args)
+                outcomes.append(state.scope.end_branch())
+            state.scope.join(outcomes)
+        self._active[name] -= 1
+        state.call, state.macro_arguments, self._deciding = outer
+        return jump
+
+    def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
+        state = self.state
+        names = [paths.decode(argument.raw).strip('"') for argument in definition.head.arguments[1:]]
+        bound = dict.fromkeys(names, values.UNKNOWN_VALUE) | dict(
+            zip(names, (arg.value for arg in args), strict=False)
+        )
+        bound |= {f"ARGV{index}": arg.value for index, arg in enumerate(args)}
+        bound |= {
+            "ARGV": flatten(args),
+            "ARGN": flatten(args[len(names) :]),
+            "ARGC": values.constant(str(len(args))),
+        }
+        if definition.head.name == "macro":
+            state.macro_arguments = bound
+            return self._run_clause(definition)
+        outer, state.scope, state.macro_arguments = state.scope, Scope(state.scope), {}
+        state.scope.variables |= bound
+        state.scope.variables["CMAKE_CURRENT_FUNCTION_LIST_DIR"] = values.single(
+            values.anchored(definition.head.path, holder=True)
+        )
+        self._run_clause(definition)
+        state.scope.close()
+        state.scope = outer
+        return None
+
+    def _cmake_language(self, command: Command, args: list[Arg]) -> Jump | None:
+        words = [arg.text for arg in args]
+        if "CALL" not in words:
+            return None
+        at = words.index("CALL")
+        return self._dispatch(words[at + 1].lower(), command, args[at + 2 :])
+
+    def _include(self, command: Command, args: list[Arg]) -> None:
+        for path in find_modules(self.state, command.name, args):
+            self._run_file(path)
+
+    def _include_guard(self, command: Command, args: list[Arg]) -> None:
+        if args and args[0].text == "GLOBAL":
+            self._guarded.add(command.path)
+
+    def _add_subdirectory(self, command: Command, args: list[Arg]) -> None:
+        state, parent = self.state, self.state.directory
+        name = command.name if command.name == "subdirs" else "add_subdirectory"
+        explicit = args[1].words[:1] if name != "subdirs" and args[1:] else []
+        explicit = [word for word in explicit if word.text not in ("EXCLUDE_FROM_ALL", "SYSTEM")]
+        for use in (item.use for item in by_signature(state, name, args) if item.use):
+            list_file = state.former_path(paths.child(use.path, "CMakeLists.txt"))
+            if list_file not in state.snapshot or self._active[list_file]:
+                continue
+            binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
+            if explicit:
+                binary = values.to_path(values.rooted(explicit[0], parent.binary_word).text) or binary
+            directory = Directory(list_file, binary, parent)
+            directory.added_by, directory.explicit_binary = use, next(iter(explicit), None)
+            self._run_directory(directory)

@@ -1,0 +1,117 @@
+"""Paths and names inside larger words: generator expressions, flags and command lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from relocate.cmake import values
+from relocate.cmake.values import ROOT, Word
+
+_GENEX_MARK = re.compile(r"\$<SEMICOLON>|\$<|[>:,]")
+_PASSES_THROUGH = frozenset(
+    "BUILD_INTERFACE BUILD_LOCAL_INTERFACE LINK_ONLY COMPILE_ONLY SHELL_PATH REMOVE_DUPLICATES 0 1".split()
+)
+_FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:(?!{ROOT})[^\s"'=,:;|&<>()])+|{ROOT}""")
+_SEARCH_FLAGS = frozenset({"-I", "/I", "-isystem", "-iquote", "-idirafter"})
+_FORCED_INCLUDE_FLAGS = frozenset({"-include", "-imacros", "/FI"})
+
+
+class Fragment(NamedTuple):
+    word: Word
+    conditional: bool = False
+    names_target: bool = False
+    for_install: bool = False
+
+
+@dataclass
+class _Expression:
+    head: str | None = None  # None until its colon; "" when it is a nested condition
+    nested_head: bool = False
+    position: int = 0
+
+    @property
+    def passes_value(self) -> bool:
+        if self.head == "IF":
+            return self.position > 0
+        return self.head == "" or self.head in _PASSES_THROUGH
+
+
+class GeneratorExpressions:
+    """Splits the words of one command. An expression that holds a list spans several words."""
+
+    def __init__(self) -> None:
+        self._open: list[_Expression] = []
+
+    def split(self, word: Word) -> list[Fragment]:
+        if not self._open and "$<" not in word.text:
+            return [Fragment(word)]
+        found: list[Fragment] = []
+        start = 0
+        after_unknown = False
+        for mark in _GENEX_MARK.finditer(word.text):
+            inner = self._open[-1] if self._open else None
+            if mark[0] == ":" and inner and inner.head is None:
+                head = word.text[start : mark.start()]
+                inner.head = "" if inner.nested_head or not re.fullmatch(r"[A-Z_]+|[01]", head) else head
+                inner.head = "" if head in ("ON", "OFF", "TRUE", "FALSE") else inner.head
+            elif (
+                mark[0] == ","
+                and inner
+                and inner.head is not None
+                and inner.head not in ("", *_PASSES_THROUGH)
+            ):
+                found += self._fragment(word, start, mark.start(), after_unknown, False)
+                inner.position += 1
+            elif mark[0] == ">" and inner:
+                found += self._fragment(word, start, mark.start(), after_unknown, False)
+                self._open.pop()
+                start, after_unknown = mark.end(), True
+                continue
+            elif mark[0].startswith("$<"):
+                found += self._fragment(word, start, mark.start(), after_unknown, mark[0] == "$<")
+                if mark[0] == "$<":
+                    if inner and inner.head is None:
+                        inner.nested_head = True
+                    self._open.append(_Expression())
+            else:
+                continue
+            start, after_unknown = mark.end(), False
+        return found + self._fragment(word, start, len(word.text), after_unknown, False)
+
+    def _fragment(
+        self, word: Word, start: int, end: int, glued_left: bool, glued_right: bool
+    ) -> list[Fragment]:
+        if start >= end:
+            return []
+        piece = values.cut(word, start, end)
+        inner = self._open[-1] if self._open else None
+        if inner and inner.head and inner.head.startswith("TARGET_") and inner.position == 0:
+            return [Fragment(piece, names_target=True)]
+        if any(expression.head == "INSTALL_INTERFACE" for expression in self._open):
+            return [Fragment(piece, for_install=True)]
+        if not all(expression.passes_value for expression in self._open):
+            return []
+        if glued_left:
+            piece = values.concat(values.unknown("$<"), piece)
+        if glued_right:
+            piece = values.concat(piece, values.unknown("$<"))
+        return [Fragment(piece, any(expression.head in ("", "0", "IF") for expression in self._open))]
+
+
+class FlagPiece(NamedTuple):
+    word: Word
+    is_search_path: bool
+    is_forced_include: bool
+
+
+def flag_pieces(word: Word, previous: str = "") -> Iterator[FlagPiece]:
+    """The path-like pieces of a flag string or command line. `previous` is the word before it."""
+    for found in _FLAG_PIECE.finditer(word.text):
+        start, text = found.start(), found[0]
+        if text.startswith("-I") and len(text) > 2:
+            previous, start = "-I", start + 2
+        if "/" in text or "." in text:
+            piece = values.cut(word, start, found.end())
+            yield FlagPiece(piece, previous in _SEARCH_FLAGS, previous in _FORCED_INCLUDE_FLAGS)
+        previous = text

@@ -1,0 +1,121 @@
+"""The CMake side of one move, in the order in which the planner asks for it."""
+
+from relocate.cmake import installation
+from relocate.cmake.comparison import Comparison
+from relocate.cmake.editing import handover, structure
+from relocate.cmake.editing.globs import GlobKeeper
+from relocate.cmake.editing.goals import Goal, Goals
+from relocate.cmake.editing.prediction import Prediction
+from relocate.cmake.editing.solver import Solver
+from relocate.cmake.editing.writing import write_replacements
+from relocate.cmake.evaluator import evaluate
+from relocate.cmake.lexer import tokens
+from relocate.cmake.model import Evaluation, target_key
+from relocate.cmake.search_paths import build_model
+from relocate.cmake.syntax import Parser
+from relocate.core import filetypes, paths
+from relocate.core.build import BuildChange, RootRequest
+from relocate.core.draft import Draft
+from relocate.core.snapshot import Overlay
+from relocate.core.text import Span
+
+
+class CMakeProject:
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._move = draft, draft.move
+        self._parser = Parser()
+        origins = {new: old for old, new in self._move.files.items() if new not in self._move.old}
+        former_path = (lambda path: origins.get(path, path)) if self._move.by_hand else str
+        self._old = evaluate(self._move.old, self._parser, thorough=True, former_path=former_path)
+        # Search paths are those that the includes were written for, not half-corrected ones.
+        self._truly_old = evaluate(self._move.before, self._parser) if self._move.by_hand else self._old
+        self._before_model = build_model(self._truly_old)
+        self._prediction = Prediction(self._move, self._old)
+        self._goals: list[Goal] = []
+        self._handed_over: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+        self._evaluated: tuple[dict[str, bytes], Evaluation] | None = None
+        self.renamed_targets: dict[str, str] = {}
+
+    def follow_move(self, receiver: str | None) -> None:
+        """Edit the build files so that each path names what it named before."""
+        old, prediction, draft = self._old, self._prediction, self._draft
+        goals = Goals(old, prediction)
+        if receiver is not None:
+            target = handover.find_target(old, receiver)
+            self._handed_over = dict.fromkeys(handover.hand_over(old, prediction, draft, target), target.key)
+            goals.in_sources = [
+                goal for goal in goals.in_sources if not draft.is_claimed(*goal.place, goal.place[1] + 1)
+            ]
+        self._goals = goals.in_sources
+        structure.widen_containers(old, prediction, draft, self._goals)
+        solver = Solver(old, prediction, draft)
+        solver.meet(self._goals)
+        self._goals = self._goals + solver.follow_build_tree(goals.in_build_tree)
+        solver.follow_removals()
+        solver.follow_names()
+        write_replacements(draft, prediction.replacements, solver.reasons)
+        structure.give_build_directories(old, prediction, draft)
+        structure.follow_filters(old, prediction, draft)
+        self._note_renames(solver)
+        if old.globs:
+            GlobKeeper(old, self._new(), prediction, draft, self._keys).keep(self._handed_over)
+
+    def _note_renames(self, solver: Solver) -> None:
+        for key, target in self._old.targets.items():
+            top = target.directory.top
+            name = solver.renamed.get((top.source, "target", target.name), target.name)
+            self._keys[key] = target_key(self._prediction.source(top), name)
+            if name != target.name and target.call:
+                self.renamed_targets[target.name] = name
+                message = f"the target {target.name} is named after its file, so it is now {name}"
+                self._draft.report(target.call.path, target.call.start, "note", "target-renamed", message)
+
+    def _new(self) -> Evaluation:
+        """The build as the edits so far leave it, evaluated afresh if they changed."""
+        edited = self._draft.contents(filetypes.is_cmake)
+        if self._evaluated is None or self._evaluated[0] != edited:
+            self._evaluated = edited, evaluate(Overlay(self._move.new, contents=edited), self._parser)
+        return self._evaluated[1]
+
+    def build_change(self) -> BuildChange:
+        return BuildChange(
+            self._before_model, build_model(self._new()), self._generated(), self._keys, self._handed_over
+        )
+
+    def _generated(self) -> dict[str, str]:
+        """Where each generated file is after the move."""
+        now, found = self._new().outputs, {}
+        by_name: dict[str, list[str]] = {}
+        for path in now:
+            by_name.setdefault(paths.name(path), []).append(path)
+        for path, output in self._truly_old.outputs.items():
+            predicted = self._prediction.path(output.word) or path
+            namesakes = by_name.get(paths.name(predicted), [])
+            found[path] = namesakes[0] if predicted not in now and len(namesakes) == 1 else predicted
+        return found
+
+    def add_search_roots(self, requests: set[RootRequest]) -> None:
+        structure.add_search_roots(self._old, self._prediction, self._draft, requests)
+
+    def install_stubs(self, stubs: dict[str, bytes]) -> None:
+        edited = self._draft.contents(filetypes.is_cmake)
+        with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser)
+        installation.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
+
+    def prose_spans(self, path: str) -> list[Span]:
+        """Comments, messages and regular expressions: the text that no command takes as a path."""
+        text = self._move.old.text(path)
+        spans = [(token.start, token.end) for token in tokens(text) if token.kind == "comment"]
+        return spans + [(node.start, node.end) for node in self._old.prose if node.command.path == path]
+
+    def audit(self, forwarding: bool) -> None:
+        comparison = Comparison(self._old, self._new(), self._prediction, self._draft)
+        comparison.references(self._goals)
+        comparison.dangling(self._truly_old)
+        if not self._move.by_hand:
+            comparison.unknowns(self._goals)
+            comparison.targets(self._keys, self._generated(), self._handed_over)
+            comparison.new_homes(self._handed_over)
+        if not forwarding:
+            installation.report_public_names(self._truly_old, self._new(), self._draft)

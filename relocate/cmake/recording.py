@@ -1,0 +1,230 @@
+"""Reading a command's arguments by its signature, and noting each path and name in them."""
+
+import re
+from typing import NamedTuple
+
+from relocate.cmake import expansion, values
+from relocate.cmake.fragments import Fragment, GeneratorExpressions, flag_pieces
+from relocate.cmake.lexer import Argument
+from relocate.cmake.model import Directory, Name, Output, Role, Use
+from relocate.cmake.signatures import Signature
+from relocate.cmake.state import Arg, State
+from relocate.cmake.values import ROOT, UNKNOWN, Fixed, Word
+from relocate.core import paths
+from relocate.core.snapshot import Snapshot
+
+# Variables with such names hold some place other than the source tree.
+ELSEWHERE = re.compile(
+    r"INSTALL|PREFIX|DEST|BINARY|BUILD|OUTPUT|SYSROOT|^ENV$|^\$<|^CPACK_PACKAGING", re.IGNORECASE
+)
+
+_NAME_ROLES = {
+    Role.NEW_TARGET: ("target", True),
+    Role.TARGET: ("target", False),
+    Role.NEW_TEST: ("test", True),
+    Role.TEST: ("test", False),
+}
+_EMBEDDING_ROLES = (Role.FLAGS, Role.COMMAND, Role.LOOSE)
+
+
+class Field(NamedTuple):
+    keyword: str
+    role: Role
+    arg: Arg
+    # The last of PRIVATE, PUBLIC and INTERFACE before it.
+    visibility: str = ""
+
+
+class Item(NamedTuple):
+    """One path or name that a field came to."""
+
+    field: Field
+    word: Word
+    use: Use | None
+    conditions: frozenset[str]
+    flag: str = ""  # "search" after -I, "forced" after -include
+
+
+def parse(signature: Signature, args: list[Arg]) -> list[Field]:
+    """Each argument with its role. A flag gives a field of its own, as text."""
+    fields = []
+    lead = list(signature.lead)
+    keyword, role, visibility = "", signature.rest, ""
+    single = ""
+    for arg in args:
+        text = arg.text
+        if single:
+            fields.append(Field(single, signature.one[single], arg, visibility))
+            single = ""
+        elif lead and (not fields or (text not in signature.many and text not in signature.flags)):
+            fields.append(Field("", lead.pop(0), arg))
+        elif text in signature.one:
+            single = text
+        elif text in signature.many:
+            keyword, role, lead = text, signature.many[text], []
+            visibility = text if text.endswith(("PRIVATE", "PUBLIC", "INTERFACE")) else visibility
+        elif text in signature.flags:
+            fields.append(Field(text, Role.TEXT, arg))
+        else:
+            fields.append(Field(keyword, role, arg, visibility))
+    return fields
+
+
+def record(state: State, fields: list[Field]) -> list[Item]:
+    items: list[Item] = []
+    expressions = GeneratorExpressions()
+    working_directory = _working_directory(state, fields)
+    previous = ""
+    for field in fields:
+        if field.role in (Role.TEXT, Role.PROSE, Role.VARIABLE):
+            _record_other(state, field)
+            continue
+        for slot in field.arg.value:
+            for word in slot:
+                for fragment in expressions.split(word) if word.text else ():
+                    uncertain = fragment.conditional or len(slot) > 1
+                    conditions = state.conditions | {"?"} if uncertain else state.conditions
+                    items += _record_fragment(state, field, fragment, conditions, working_directory, previous)
+            previous = slot[0].text
+    return items
+
+
+def _record_other(state: State, field: Field) -> None:
+    if field.role is Role.VARIABLE:
+        state.assign(field.arg, values.single(values.unknown(field.arg.text)))
+    elif state.thorough and field.role is Role.PROSE:
+        state.found.prose.add(field.arg.node)
+    elif state.thorough:
+        state.found.not_paths += [word for word in field.arg.words if "/" in word.text or "." in word.text]
+
+
+def _working_directory(state: State, fields: list[Field]) -> Word:
+    for field in fields:
+        if field.keyword == "WORKING_DIRECTORY" and field.arg.words:
+            return values.rooted(field.arg.words[0], state.directory.binary_word)
+    at_configure_time = fields and fields[0].arg.node.command.name == "execute_process"
+    return state.directory.source_word if at_configure_time else state.directory.binary_word
+
+
+def _record_fragment(
+    state: State, field: Field, fragment: Fragment, conditions: frozenset[str], working: Word, previous: str
+) -> list[Item]:
+    word, role, node = fragment.word, field.role, field.arg.node
+    if fragment.for_install:
+        state.found.not_paths.append(word)
+        return []
+    if fragment.names_target:
+        record_name(state, "target", word)
+        return []
+    if role in _NAME_ROLES and not word.text.startswith((ROOT, "-")):
+        record_name(state, _NAME_ROLES[role][0], word, _NAME_ROLES[role][1])
+        return [Item(field, word, None, conditions)]
+    if role in _EMBEDDING_ROLES or role in _NAME_ROLES:
+        if role is not Role.FLAGS:
+            record_name(state, "target", word)
+        base = working if role is Role.COMMAND else state.directory.source_word
+        embedded = _record_embedded(state, word, role, node, base, previous)
+        return [Item(field, use.word, use, conditions, flag) for use, flag in embedded]
+    runs_in_build_tree = role is Role.OUTPUT or field.keyword == "WORKING_DIRECTORY"
+    base = state.directory.binary_word if runs_in_build_tree else state.directory.source_word
+    if use := record_path(state, word, role, node, base):
+        use.conditions = conditions
+    return [Item(field, word, use, conditions)]
+
+
+def record_name(state: State, kind: str, word: Word, defines: bool = False) -> None:
+    if state.thorough and UNKNOWN not in word.text and not word.text.startswith(ROOT):
+        key = (state.directory.top.source, kind, word.text)
+        state.found.names.setdefault(key, []).append(Name(word, defines))
+
+
+def record_path(state: State, word: Word, role: Role, node: Argument, base: Word | None = None) -> Use | None:
+    base = base or state.directory.source_word
+    whole = values.rooted(word, base)
+    if whole.text.startswith(UNKNOWN + "/"):
+        guessed = guess_root(whole, state.snapshot, state.directory)
+        if guessed is None and role in (Role.SOURCE, Role.FILE) and not state.speculative:
+            state.found.unrooted.append((word, node))
+        whole = guessed or whole
+    elif whole.text.startswith(UNKNOWN) and whole.text.strip(UNKNOWN) and role in (Role.SOURCE, Role.FILE):
+        whole = values.concat(base, values.SLASH, word)
+    path = values.to_path(whole.text)
+    if path is None:
+        return None
+    use = Use(role, word, whole, path, node, state.directory, state.call or node.command, state.speculative)
+    state.found.uses.append(use)
+    if role is Role.OUTPUT:
+        state.found.outputs.setdefault(path, Output(whole, None))
+    return use
+
+
+def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | None:
+    """An unknown leading variable is the project's root if a path of some length resolves there."""
+    lead = next(values.leaves(word), None)
+    rest = paths.join("", word.text[2:])
+    if (
+        not isinstance(lead, Fixed)
+        or ELSEWHERE.search(lead.name)
+        or "/" not in rest
+        or paths.is_outside(rest)
+    ):
+        return None
+    for root in (directory.project.source_word, directory.top.source_word, values.anchored("")):
+        if snapshot.exists(paths.child(values.to_path(root.text) or "", rest)):
+            return values.concat(root, values.cut(word, 1, len(word.text)))
+    return None
+
+
+def _record_embedded(
+    state: State, word: Word, role: Role, node: Argument, base: Word, previous: str
+) -> list[tuple[Use, str]]:
+    if "/" not in word.text and "." not in word.text:
+        return []
+    found = []
+    for piece, flag in embedded_paths(word, role, base, state.snapshot, previous):
+        if use := record_path(state, piece, Role.SEARCH if flag == "search" else Role.LOOSE, node, base):
+            found.append((use, flag))
+    if not found and role is Role.LOOSE and state.thorough:
+        state.found.assigned.append((word, node, state.directory))
+    return found
+
+
+def embedded_paths(
+    word: Word, role: Role, base: Word, snapshot: Snapshot, previous: str = ""
+) -> list[tuple[Word, str]]:
+    """The pieces of a word that are evidently paths, each with the kind of flag before it."""
+
+    def is_path(piece: Word) -> bool:
+        if piece.text.startswith((ROOT, UNKNOWN + "/")):
+            return True
+        path = values.to_path(values.rooted(piece, base).text)
+        if path is None or not piece.text.strip("./"):
+            return False
+        if role is Role.FLAGS:
+            return "/" in piece.text and path in snapshot
+        return path in snapshot or ("/" in piece.text and snapshot.is_directory(path))
+
+    pieces = list(flag_pieces(word, previous))
+    # A name with a space in it is one path, not two.
+    if len(pieces) > 1 or (pieces and pieces[0].word is not word):
+        whole = values.to_path(values.rooted(word, base).text)
+        if whole is not None and snapshot.exists(whole) and is_path(word):
+            return [(word, "")]
+    return [
+        (piece.word, "search" if piece.is_search_path else "forced" if piece.is_forced_include else "")
+        for piece in pieces
+        if is_path(piece.word)
+    ]
+
+
+def record_assigned(state: State, args: list[Arg]) -> None:
+    """Keep the path-like values that were written here, in case nothing consumes them."""
+    if not state.thorough:
+        return
+    for arg in args:
+        if expansion.template(arg.node).has_literal:
+            state.found.assigned += [
+                (word, arg.node, state.directory)
+                for word in arg.words
+                if "/" in word.text or "." in word.text
+            ]

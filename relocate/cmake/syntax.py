@@ -1,0 +1,58 @@
+"""Commands nested into blocks."""
+
+from dataclasses import dataclass, field
+
+from relocate.cmake import lexer
+from relocate.cmake.lexer import Command
+
+_OPENERS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
+
+
+@dataclass(eq=False)
+class Clause:
+    head: Command
+    body: list["Node"] = field(default_factory=list, repr=False)
+
+
+@dataclass(eq=False)
+class Block:
+    """Only an `if` has more than one clause."""
+
+    clauses: list[Clause]
+
+    @property
+    def head(self) -> Command:
+        return self.clauses[0].head
+
+
+Node = Command | Block
+
+
+class Parser:
+    """Parses each text once, however many evaluations read it."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[tuple[str, bytes], list[Node]] = {}
+
+    def parse(self, path: str, text: bytes) -> list[Node]:
+        if (path, text) not in self._parsed:
+            self._parsed[path, text] = _nest(lexer.commands(path, text))
+        return self._parsed[path, text]
+
+
+def _nest(commands: list[Command]) -> list[Node]:
+    top: list[Node] = []
+    open_blocks: list[Block] = []
+    for command in commands:
+        body = open_blocks[-1].clauses[-1].body if open_blocks else top
+        inside = open_blocks[-1].head.name if open_blocks else None
+        if command.name in _OPENERS:
+            open_blocks.append(Block([Clause(command)]))
+            body.append(open_blocks[-1])
+        elif inside == "if" and command.name in ("elseif", "else"):
+            open_blocks[-1].clauses.append(Clause(command))
+        elif command.name == f"end{inside}":
+            open_blocks.pop()
+        else:
+            body.append(command)
+    return top

@@ -1,0 +1,285 @@
+"""CMake values that remember where each part of them was written.
+
+A Word is one list element. A Slot is the words that one element can be, across
+branches. A Value is a list of slots.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from relocate.cmake.lexer import Argument
+from relocate.core import limits, paths
+
+if TYPE_CHECKING:
+    from relocate.cmake.model import Directory
+
+ROOT = "/\x01"  # the repository root, as an absolute path
+UNKNOWN = "\x03"  # text that only running CMake would tell
+
+_MOST_NESTED = 300
+_MOST_PARTS = 3000
+
+
+@dataclass(eq=False, slots=True)
+class Fixed:
+    """Text that no edit can reach. `name` is the variable, when the text is unknown."""
+
+    text: str
+    name: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Literal:
+    """Text written in a file."""
+
+    text: str
+    argument: Argument = field(repr=False)
+    start: int
+    end: int
+
+
+@dataclass(eq=False, slots=True)
+class Anchor:
+    """A location that CMake supplies, and that follows the move by itself.
+
+    It is `path`, or the directory of `path`, or the build directory of `directory`.
+    """
+
+    text: str
+    path: str
+    holder: bool = False
+    directory: "Directory | None" = field(default=None, repr=False)
+
+
+@dataclass(eq=False, slots=True)
+class Reference:
+    """A `${name}` written in a file, with what it stood for."""
+
+    text: str
+    word: "Word"
+    argument: Argument = field(repr=False)
+    start: int
+    end: int
+    directory: "Directory" = field(repr=False)
+
+
+@dataclass(eq=False, slots=True)
+class Derived:
+    """The result of a string or path operation, which can be done again on edited inputs."""
+
+    text: str
+    operation: Callable[..., str]
+    inputs: tuple["Word", ...]
+
+
+Part = Fixed | Literal | Anchor | Reference | Derived
+
+
+class Word(NamedTuple):
+    text: str
+    parts: tuple[Part, ...] = ()
+    weight: int = 1  # how many parts it holds at any depth
+
+
+Slot = tuple[Word, ...]
+Value = tuple[Slot, ...]
+
+EMPTY = Word("")
+ABSENT = Word("", (Fixed(""),))  # the variable is not set on some branch
+
+
+def fixed(text: str) -> Word:
+    return Word(text, (Fixed(text),))
+
+
+def unknown(name: str = "") -> Word:
+    return Word(UNKNOWN, (Fixed(UNKNOWN, name),))
+
+
+def single(word: Word) -> Value:
+    return ((word,),)
+
+
+def constant(text: str) -> Value:
+    return tuple((fixed(element),) for element in text.split(";")) if text else ()
+
+
+UNKNOWN_VALUE = single(unknown())
+SLASH = fixed("/")
+
+
+def absolute(path: str) -> str:
+    return f"{ROOT}/{path}" if path else ROOT
+
+
+def anchored(path: str, holder: bool = False) -> Word:
+    text = absolute(paths.parent(path) if holder else path)
+    return Word(text, (Anchor(text, path, holder),))
+
+
+def is_absolute(text: str) -> bool:
+    return text.startswith(("/", "~")) or text[1:3] in (":/", ":\\")
+
+
+def to_path(text: str) -> str | None:
+    """The repository path that absolute text names."""
+    return paths.join("", text[len(ROOT) :].lstrip("/")) if text.startswith(ROOT) else None
+
+
+def normalize(text: str) -> str:
+    path = to_path(text)
+    return posixpath.normpath(text) if path is None else absolute(path)
+
+
+def concat(*words: Word) -> Word:
+    text = "".join(word.text for word in words)
+    weight = sum(word.weight for word in words)
+    if len(text) > limits.CMAKE_WORD_LENGTH:
+        return unknown()
+    if weight > _MOST_PARTS:
+        return fixed(text)
+    return Word(text, tuple(part for word in words for part in word.parts), weight)
+
+
+def concat_slots(left: Slot, right: Slot) -> Slot:
+    if len(left) == 1 == len(right):
+        first, second = left[0], right[0]
+        return (ABSENT if first is ABSENT or second is ABSENT else concat(first, second),)
+    present = [concat(a, b) for a in left if a is not ABSENT for b in right if b is not ABSENT]
+    return bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
+
+
+def concat_values(left: Value, right: Value) -> Value:
+    if not left or not right:
+        return left or right
+    return (*left[:-1], concat_slots(left[-1], right[0]), *right[1:])
+
+
+def bounded(alternatives: Iterable[Word]) -> Slot:
+    slot = tuple(dict.fromkeys(alternatives))
+    if len(slot) > limits.CMAKE_ALTERNATIVES:
+        return (*slot[: limits.CMAKE_ALTERNATIVES - 1], unknown())
+    return slot
+
+
+def refer(word: Word, argument: Argument, start: int, end: int, directory: "Directory") -> Word:
+    if word.weight > _MOST_NESTED or not word.text:
+        return word
+    return Word(word.text, (Reference(word.text, word, argument, start, end, directory),), word.weight + 1)
+
+
+def derive(operation: Callable[..., str], *inputs: Word) -> Word:
+    if ABSENT in inputs:
+        return ABSENT
+    text = operation(*(word.text for word in inputs))
+    weight = 1 + sum(word.weight for word in inputs)
+    if len(text) > limits.CMAKE_WORD_LENGTH:
+        return unknown()
+    return fixed(text) if weight > _MOST_NESTED else Word(text, (Derived(text, operation, inputs),), weight)
+
+
+def rooted(word: Word, base: Word) -> Word:
+    """The word as an absolute path."""
+    return word if is_absolute(word.text) or word.text.startswith(UNKNOWN) else concat(base, SLASH, word)
+
+
+def each(value: Value, change: Callable[[Word], Word]) -> Value:
+    return tuple(tuple(word if word is ABSENT else change(word) for word in slot) for slot in value)
+
+
+def words(value: Value) -> list[Word]:
+    return [word for slot in value for word in slot if word.text]
+
+
+def certain(value: Value) -> str | None:
+    """The text of a value that is the same on every branch."""
+    if any(len(slot) != 1 or slot[0] is ABSENT for slot in value):
+        return None
+    text = ";".join([slot[0].text for slot in value])
+    return None if UNKNOWN in text else text
+
+
+def merge(first: Value | None, second: Value | None) -> Value | None:
+    """A value that stands for either of two. None is a variable that is not set."""
+    if first is second or first == second:
+        return first
+    missing = ABSENT if first is None or second is None else EMPTY
+    first, second = first or (), second or ()
+    if len(first) == 1 == len(second):
+        return (bounded(first[0] + second[0]),)
+    if not first and not second:
+        return ((EMPTY, ABSENT),)
+    shared = set(first) & set(second)
+    slots: dict[Word, Slot] = {}
+    for slot in first + second:
+        optional = slot if slot in shared or missing in slot else (*slot, missing)
+        known = slots.setdefault(slot[0], optional)
+        if known is not optional:
+            slots[slot[0]] = bounded(known + optional)
+    return tuple(slots.values())
+
+
+def cut(word: Word, start: int, end: int) -> Word:
+    """A substring that keeps its origins."""
+    if start == 0 and end >= len(word.text):
+        return word
+    parts: list[Part] = []
+    offset = 0
+    for part in word.parts:
+        low, high = max(start - offset, 0), min(end - offset, len(part.text))
+        offset += len(part.text)
+        if low >= high:
+            continue
+        if high - low == len(part.text):
+            parts.append(part)
+        elif isinstance(part, Literal):
+            parts.append(
+                Literal(part.text[low:high], part.argument, offset_in(part, low), offset_in(part, high))
+            )
+        elif isinstance(part, Reference):
+            parts += cut(part.word, low, high).parts
+        else:
+            parts.append(Fixed(part.text[low:high]))
+    return Word(word.text[start:end], tuple(parts), word.weight)
+
+
+def offset_in(literal: Literal, index: int) -> int:
+    """The file offset of a character of a literal, escapes allowed for."""
+    if index >= len(literal.text):
+        return literal.end
+    raw = paths.decode(literal.argument.command.text[literal.start : literal.end])
+    position = index
+    if len(raw) != len(literal.text):
+        position = 0
+        for _ in range(index):
+            position += 2 if raw[position] == "\\" else 1
+    return literal.start + len(paths.encode(raw[:position]))
+
+
+def literals(word: Word) -> Iterator[Literal]:
+    for part in word.parts:
+        if isinstance(part, Literal):
+            yield part
+        elif isinstance(part, Reference):
+            yield from literals(part.word)
+        elif isinstance(part, Derived):
+            for source in part.inputs:
+                yield from literals(source)
+
+
+def leaves(word: Word) -> Iterator[Part]:
+    """The parts in order, with references opened."""
+    for part in word.parts:
+        if isinstance(part, Reference):
+            yield from leaves(part.word)
+        else:
+            yield part
+
+
+def show(text: str) -> str:
+    path = to_path(text)
+    return (text.replace(ROOT, "<source>") if path is None else paths.display(path)).replace(
+        UNKNOWN, "${...}"
+    )
