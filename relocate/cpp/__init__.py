@@ -1,0 +1,1 @@
+"""C and C++: includes, header guards, namespaces and forwarding headers."""

@@ -1,0 +1,41 @@
+"""Names that belong to the language or the operating system."""
+
+_HEADERS = frozenset(
+    f"{name}.h"
+    for name in """
+    assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg
+    stdatomic stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string tgmath threads time uchar
+    wchar wctype aio alloca byteswap cpio dirent dlfcn elf endian err error execinfo fcntl features fnmatch
+    fts ftw getopt glob grp iconv ifaddrs langinfo libgen libintl link malloc memory monetary mqueue netdb
+    paths poll pthread pty pwd regex resolv sched search semaphore spawn strings syslog tar termios ucontext
+    unistd utime utmp wait wordexp conio crtdbg direct intrin io process share tchar windows winsock winsock2
+    ws2tcpip cpuid immintrin emmintrin xmmintrin x86intrin arm_neon omp
+    """.split()  # noqa: SIM905
+)
+_LIBRARY = frozenset(
+    """
+    algorithm any array atomic barrier bit bitset charconv chrono codecvt compare complex concepts coroutine
+    condition_variable deque exception execution expected filesystem format fstream functional future
+    initializer_list iomanip ios iosfwd iostream istream iterator latch limits list locale map memory mutex
+    new numbers numeric optional ostream print queue random ranges ratio regex semaphore set span sstream
+    stack stdexcept string string_view thread tuple type_traits typeinfo unordered_map unordered_set utility
+    valarray variant vector version
+    """.split()  # noqa: SIM905
+)
+_DIRECTORIES = frozenset(
+    ["sys", "net", "netinet", "arpa", "bits", "linux", "asm", "asm-generic", "mach", "machine"]
+)
+
+
+def is_standard_name(spelling: str) -> bool:
+    name = spelling.lower()
+    return name in _HEADERS or name in _LIBRARY or (name[:1] == "c" and f"{name[1:]}.h" in _HEADERS)
+
+
+def in_system_directory(spelling: str) -> bool:
+    directory, _, rest = spelling.partition("/")
+    return (
+        directory in _DIRECTORIES
+        and "/" not in rest
+        and (directory != "net" or rest.startswith(("if", "route", "eth")))
+    )
