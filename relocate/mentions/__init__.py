@@ -1,0 +1,1 @@
+"""Paths outside C and CMake: other build systems, scripts, repository settings and prose."""
