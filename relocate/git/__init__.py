@@ -1,0 +1,1 @@
+"""Everything that reads or writes a repository. No other package writes to it."""

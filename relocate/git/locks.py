@@ -1,0 +1,84 @@
+"""Keeping other runs of relocate, and git itself, out while files change."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from relocate.core.errors import RelocateError
+from relocate.git.repository import Repository
+from relocate.git.snapshots import read_disk
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+_OURS = b"This lock is relocate's. If relocate is not running, `relocate undo` clears it.\n"
+
+
+@contextmanager
+def exclusive_run(repository: Repository) -> Iterator[None]:
+    """The system releases this lock when the process ends, however it ends."""
+    repository.state_dir.mkdir(exist_ok=True)
+    descriptor = os.open(repository.state_dir / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        try:
+            _try_lock(descriptor)
+        except OSError:
+            raise RelocateError(
+                "another relocate is running in this repository", "Wait for it to finish."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def index_lock(repository: Repository) -> Path:
+    return Path(f"{repository.index_file}.lock")
+
+
+def _locked_by_git(repository: Repository) -> RelocateError:
+    remedy = "Wait for the git command that holds it. If none is running, remove the file."
+    return RelocateError(f"{index_lock(repository)} exists", remedy)
+
+
+def require_index_unlocked(repository: Repository) -> None:
+    if index_lock(repository).exists():
+        raise _locked_by_git(repository)
+
+
+def lock_index(repository: Repository, scratch: Path) -> None:
+    """A hard link makes the lock appear whole, so a later run can always prove whose it is."""
+    token = scratch / "index-lock"
+    token.write_bytes(_OURS)
+    try:
+        try:
+            os.link(token, index_lock(repository))
+        except FileExistsError:
+            raise
+        except OSError:  # a file system without hard links
+            with index_lock(repository).open("xb") as lock:
+                lock.write(_OURS)
+    except FileExistsError:
+        raise _locked_by_git(repository) from None
+
+
+def holds_index(repository: Repository) -> bool:
+    """Call this only within `exclusive_run`, which proves that the lock's maker is this run or is dead."""
+    return read_disk(str(index_lock(repository))) == _OURS
+
+
+def unlock_index(repository: Repository) -> None:
+    if holds_index(repository):
+        with suppress(FileNotFoundError):
+            os.unlink(index_lock(repository))

@@ -1,0 +1,85 @@
+"""Commit messages, and the `Relocate:` trailers that record a move in them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.errors import RelocateError
+from relocate.core.mapping import Mapping, parse_rules
+
+_TRAILER = re.compile(r"^[ \t]*Relocate:[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
+_THEN = "then"  # separates moves that were made one after the other
+_CONTINUED = "continued"  # the renames are in the commit before
+_NAMESPACE = "namespace "
+
+
+class RecordedMove(NamedTuple):
+    mapping: Mapping
+    guards: bool = True
+    mentions: bool = True
+    namespaces: Sequence[str] = ()
+    formatted: bool = False
+
+    def trailers(self) -> list[str]:
+        flags = {"no-guards": not self.guards, "no-mentions": not self.mentions, "format": self.formatted}
+        return [
+            *self.mapping.lines(),
+            *(_NAMESPACE + pair for pair in self.namespaces),
+            *filter(flags.get, flags),
+        ]
+
+
+class Message(NamedTuple):
+    subject: str
+    body: str = ""
+    trailers: Sequence[str] = ()
+
+    def encoded(self) -> bytes:
+        trailers = "\n".join(f"Relocate: {line}" for line in self.trailers)
+        return paths.encode("\n\n".join(filter(None, (self.subject, self.body, trailers))) + "\n")
+
+    def continued(self, subject: str) -> "Message":
+        return Message(subject, self.body if subject == self.subject else "", [_CONTINUED, *self.trailers])
+
+    @staticmethod
+    def combined(messages: list["Message"]) -> "Message":
+        messages = [message for message in messages if message.trailers] or messages[-1:]
+        if len(messages) == 1:
+            return messages[0]
+        trailers = [line for message in messages for line in (_THEN, *message.trailers)][1:]
+        return Message(
+            f"Make {len(messages)} moves", "\n".join(f"- {message.subject}" for message in messages), trailers
+        )
+
+
+def recorded_moves(message: str) -> list[RecordedMove] | None:
+    """None if the message has no usable record. Words that a later release adds are passed over."""
+    lines = _TRAILER.findall(message)
+    if lines[:1] == [_CONTINUED]:
+        return []
+    groups: list[list[str]] = [[]]
+    for line in lines:
+        if line == _THEN:
+            groups.append([])
+        elif line != _CONTINUED:
+            groups[-1].append(line)
+    try:
+        moves = [_recorded(group) for group in groups]
+    except RelocateError:
+        return None
+    return [move for move in moves if move.mapping.rules] or None
+
+
+def _recorded(lines: list[str]) -> RecordedMove:
+    return RecordedMove(
+        parse_rules([line for line in lines if "->" in line], "trailer"),
+        guards="no-guards" not in lines,
+        mentions="no-mentions" not in lines,
+        namespaces=[
+            line.removeprefix(_NAMESPACE)
+            for line in lines
+            if line.startswith(_NAMESPACE) and "->" not in line
+        ],
+        formatted="format" in lines,
+    )
