@@ -21,6 +21,8 @@ _OPENING = re.compile(
 _CONDITIONAL = re.compile(rb"#[ \t]*(if|endif)")
 _EXTENSION = re.compile(r"(?i)(?<![a-z0-9])(h|hh|hpp|hxx|cuh|inc|inl|ipp|included?|guard|header)(?![a-z0-9])")
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# A guard with a random part needs no directory to be unique.
+_UNIQUE_ID = re.compile(r"(?i)(?<![a-z0-9])(?=[a-f]*[0-9])[0-9a-f]{8,}(?![a-z0-9])")
 _SAMPLE = 200
 
 # The ways in which projects turn one path component into part of an identifier.
@@ -95,7 +97,7 @@ def _derive(guard: str, old: str, new: str, spelling: _Spelling, names_only: Cal
         if after[: len(omitted)] == omitted and len(after) > len(omitted)
         else after[-spelling.count :]
     )
-    if spelling.count == 1 and len(kept) > 1 and names_only("/".join(omitted)):
+    if spelling.count == 1 and len(kept) > 1 and (_UNIQUE_ID.search(guard) or names_only("/".join(omitted))):
         kept = kept[-1:]
     written = guard[spelling.start : spelling.end]
     text = spelling.separator.join(map(spelling.style, kept))
