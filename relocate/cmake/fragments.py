@@ -10,7 +10,16 @@ from relocate.cmake.values import ROOT, Word
 
 _GENEX_MARK = re.compile(r"\$<SEMICOLON>|\$<|[>:,]")
 _PASSES_THROUGH = frozenset(
-    "BUILD_INTERFACE BUILD_LOCAL_INTERFACE LINK_ONLY COMPILE_ONLY SHELL_PATH REMOVE_DUPLICATES 0 1".split()
+    [
+        "BUILD_INTERFACE",
+        "BUILD_LOCAL_INTERFACE",
+        "LINK_ONLY",
+        "COMPILE_ONLY",
+        "SHELL_PATH",
+        "REMOVE_DUPLICATES",
+        "0",
+        "1",
+    ]
 )
 _FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:(?!{ROOT})[^\s"'=,:;|&<>()])+|{ROOT}""")
 _SEARCH_FLAGS = frozenset({"-I", "/I", "-isystem", "-iquote", "-idirafter"})

@@ -24,6 +24,7 @@ _NAME_ROLES = {
     Role.NEW_TEST: ("test", True),
     Role.TEST: ("test", False),
 }
+_LONG_LIST = 200
 _EMBEDDING_ROLES = (Role.FLAGS, Role.COMMAND, Role.LOOSE)
 
 
@@ -221,10 +222,16 @@ def record_assigned(state: State, args: list[Arg]) -> None:
     """Keep the path-like values that were written here, in case nothing consumes them."""
     if not state.thorough:
         return
-    for arg in args:
-        if expansion.template(arg.node).has_literal:
-            state.found.assigned += [
-                (word, arg.node, state.directory)
-                for word in arg.words
-                if "/" in word.text or "." in word.text
-            ]
+    for value, node, _ in args:
+        template = expansion.template(node)
+        if not template.has_literal:
+            continue
+        if template.constant is None and len(value) > _LONG_LIST:
+            # `set(X "${X};more")` in a loop: what is new stands at an end.
+            value = value[: len(template.pieces)] + value[-len(template.pieces) :]
+        state.found.assigned += [
+            (word, node, state.directory)
+            for slot in value
+            for word in slot
+            if "/" in word.text or "." in word.text
+        ]

@@ -7,7 +7,8 @@ branches. A Value is a list of slots.
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from relocate.cmake.lexer import Argument
 from relocate.core import limits, paths
@@ -19,7 +20,8 @@ ROOT = "/\x01"  # the repository root, as an absolute path
 UNKNOWN = "\x03"  # text that only running CMake would tell
 
 _MOST_NESTED = 300
-_MOST_PARTS = 3000
+_MOST_PARTS = 400
+_LONGEST_PATH = 300
 
 
 @dataclass(eq=False, slots=True)
@@ -77,7 +79,8 @@ class Derived:
 Part = Fixed | Literal | Anchor | Reference | Derived
 
 
-class Word(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Word:
     text: str
     parts: tuple[Part, ...] = ()
     weight: int = 1  # how many parts it holds at any depth
@@ -134,20 +137,22 @@ def normalize(text: str) -> str:
 
 
 def concat(*words: Word) -> Word:
-    text = "".join(word.text for word in words)
-    weight = sum(word.weight for word in words)
-    if len(text) > limits.CMAKE_WORD_LENGTH:
-        return unknown()
-    if weight > _MOST_PARTS:
-        return fixed(text)
-    return Word(text, tuple(part for word in words for part in word.parts), weight)
+    text, weight = "", 0
+    parts: tuple[Part, ...] = ()
+    for word in words:
+        text, weight = text + word.text, weight + word.weight
+        if len(text) > limits.CMAKE_WORD_LENGTH:
+            return unknown()
+        parts = parts + word.parts if weight <= _MOST_PARTS else ()
+    return Word(text, parts, weight) if weight <= _MOST_PARTS else fixed(text)
 
 
 def concat_slots(left: Slot, right: Slot) -> Slot:
     if len(left) == 1 == len(right):
         first, second = left[0], right[0]
         return (ABSENT if first is ABSENT or second is ABSENT else concat(first, second),)
-    present = [concat(a, b) for a in left if a is not ABSENT for b in right if b is not ABSENT]
+    pairs = (concat(a, b) for a in left if a is not ABSENT for b in right if b is not ABSENT)
+    present = list(islice(pairs, limits.CMAKE_ALTERNATIVES + 1))
     return bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
 
 
@@ -208,17 +213,30 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
     missing = ABSENT if first is None or second is None else EMPTY
     first, second = first or (), second or ()
     if len(first) == 1 == len(second):
-        return (bounded(first[0] + second[0]),)
+        return (_without_stages(bounded(first[0] + second[0])),)
     if not first and not second:
         return ((EMPTY, ABSENT),)
+    common = min(len(first), len(second))
+    if first[:common] != second[:common]:
+        common = next(index for index in range(common) if first[index] != second[index])
+    head, first, second = first[:common], first[common:], second[common:]
     shared = set(first) & set(second)
     slots: dict[Word, Slot] = {}
     for slot in first + second:
         optional = slot if slot in shared or missing in slot else (*slot, missing)
         known = slots.setdefault(slot[0], optional)
-        if known is not optional:
+        if known != optional:
             slots[slot[0]] = bounded(known + optional)
-    return tuple(slots.values())
+    return head + tuple(slots.values())
+
+
+def _without_stages(slot: Slot) -> Slot:
+    """Each `if` that adds to a string of flags would double the alternatives. Keep the two fullest."""
+    strings = [word for word in slot if " -" in word.text or len(word.text) > _LONGEST_PATH]
+    if len(strings) <= 2:
+        return slot
+    dropped = sorted(strings, key=lambda word: len(word.text))[:-2]
+    return bounded([*(word for word in slot if word not in dropped), ABSENT])
 
 
 def cut(word: Word, start: int, end: int) -> Word:

@@ -10,5 +10,5 @@ CMAKE_RECURSION = 8  # calls of one function inside itself
 CMAKE_LOOP_TURNS = 20_000
 CMAKE_ALTERNATIVES = 64  # values that one list element may have across branches
 CMAKE_LIST_LENGTH = 200_000
-CMAKE_WORD_LENGTH = 32_768
+CMAKE_WORD_LENGTH = 16_384
 CMAKE_COMMANDS = 3_000_000

@@ -14,6 +14,8 @@ class Options:
     guards: bool = True
     mentions: bool = True
     namespaces: Sequence[str] = ()  # each is OLD=NEW or "auto"
+    # False when a recorded move is replayed on a tree that may lack those namespaces.
+    namespaces_must_exist: bool = True
     forward: bool = False
     target: str | None = None
     formatter: Formatter | None = None

@@ -69,7 +69,7 @@ def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
     steps = [
         Step("rename", write.source, f"{hold}/old-{n}") for n, write in numbered if write.before is not None
     ]
-    replaced = {write.source for write in change.writes}
+    replaced = {write.source for write in change.writes if write.before is not None}
     renames = [(source, target) for source, target in change.renames if source not in replaced]
     vacated = [source for source, _ in change.renames] + [
         write.source for write in change.writes if write.after is None
@@ -78,7 +78,15 @@ def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
         write.path for write in change.writes if write.after is not None
     ]
     removals = _removals(repository, vacated)
-    if change.renames and _overlap(change.renames):
+    # Forwarding headers go into a directory that has just left, and their undo brings it back.
+    made = {
+        above
+        for write in change.writes
+        if None in (write.before, write.after)
+        for above in paths.ancestors(write.path if write.after else write.source)
+    }
+    refilled = any(source in made or target in made for source, target in change.renames)
+    if change.renames and (refilled or _overlap(change.renames)):
         steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
         renames = [(f"{hold}/moving-{n}", target) for n, (_, target) in enumerate(renames)]
         steps += removals

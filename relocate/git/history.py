@@ -16,6 +16,7 @@ class PastMove(NamedTuple):
     move: RecordedMove
     parent: str
     commit: str
+    is_recorded: bool = False
 
 
 def renames_between(repository: Repository, base: str, tip: str = "HEAD") -> dict[str, str]:
@@ -84,7 +85,7 @@ def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit:
     if recorded and any(
         paths.is_within(path, old) for old, _ in recorded[0].mapping.moves() for path in changes
     ):
-        yield from (PastMove(move, parent, commit) for move in recorded)
+        yield from (PastMove(move, parent, commit, is_recorded=True) for move in recorded)
         for path in list(deleted):
             new = path
             for move in recorded:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from relocate.core.errors import RelocateError, listing
+from relocate.core.snapshot import SUBMODULE
 from relocate.git import locks
 from relocate.git.change import Change, Write, digest
 from relocate.git.entries import Difference, Entry, ObjectReader, staged_changes
@@ -14,7 +15,6 @@ from relocate.git.message import Message
 from relocate.git.repository import Repository
 from relocate.git.snapshots import IndexSnapshot, read_disk
 from relocate.git.transaction import Transaction, entries_from_json, read_json, write_json
-from relocate.core.snapshot import SUBMODULE
 
 RECORD_FORMAT = 1
 MOST_RECORDS = 20

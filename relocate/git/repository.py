@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,6 +108,21 @@ class Repository:
 
     def start(self, *arguments: str, **how: Any) -> Any:
         return self._execute(arguments, None, as_process=True, **how)
+
+    @contextmanager
+    def scratch_objects(self) -> Iterator[None]:
+        """Objects written inside this block go to a temporary directory, so that a dry run leaves none."""
+        objects = os.path.join(self.root, self.line("rev-parse", "--git-path", "objects"))
+        outer = self._environment
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "pack").mkdir()
+            Path(scratch, "info").mkdir()
+            Path(scratch, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
+            self._environment = outer | {"GIT_OBJECT_DIRECTORY": scratch}
+            try:
+                yield
+            finally:
+                self._environment = outer
 
     def commit_id(self, revision: str) -> str | None:
         found = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")

@@ -120,10 +120,9 @@ class Transaction:
 
     def _require_unchanged(self, change: Change, planned_on: IndexSnapshot) -> None:
         repository = self._repository
+        existing = (write for write in change.writes if write.before is not None)
         stale = [
-            write.source
-            for write in change.writes
-            if read_disk(repository.path(write.source)) != write.before
+            write.source for write in existing if read_disk(repository.path(write.source)) != write.before
         ]
         if index_signature(repository) != planned_on.signature:
             now = IndexSnapshot(repository)

@@ -81,11 +81,8 @@ class Document:
         location = self._locator.best(start, parts)
         if location and location.path in self._move.old and location.rest:
             location = reading.cut_at_escape(location)
-        if (
-            location
-            and location.is_whole
-            or location
-            and location.depth + reading.is_anchored + location.is_pattern
+        if (location and location.is_whole) or (
+            location and location.depth + reading.is_anchored + location.is_pattern
         ):
             self._follow_location(reading, location)
 
@@ -237,7 +234,7 @@ class Document:
             target = self._follow_directory(reading, location, target)
         if (
             not location.depth
-            and (location.rest or reading.nature == "prose" and not reading.is_link)
+            and (location.rest or (reading.nature == "prose" and not reading.is_link))
             and not reading.spelling.startswith("..")
         ):
             return

@@ -111,14 +111,13 @@ def _follow_in_code(
             directive
             and directive[1] != "define"
             and not re.search(r"//|/\*", mention.before + mention.text[:2])
+        ) and (
+            languages.comments_and_strings(path, mention.start).around(
+                mention.start - len(mention.before.lstrip())
+            )
+            is None
         ):
-            if (
-                languages.comments_and_strings(path, mention.start).around(
-                    mention.start - len(mention.before.lstrip())
-                )
-                is None
-            ):
-                continue
+            continue
         region = (prose or languages.comments_and_strings(path, mention.start)).around(mention.start)
         if region:
             document.follow(_without_comment_marks(mention, region, text), [])

@@ -83,7 +83,7 @@ class Locator:
             return None
         stem, ending = found[0], name[found.end() :]
         if _OBJECT.fullmatch(ending):
-            suffixes = sorted(filetypes.COMPILED) + [".S"]
+            suffixes = [*sorted(filetypes.COMPILED), ".S"]
         else:
             suffixes = (
                 [".proto"]

@@ -1,5 +1,7 @@
 """Commands that list, generate, copy and install files."""
 
+import itertools
+
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, after, by_signature, fields_of
 from relocate.cmake.commands.pathnames import relative_text
@@ -35,7 +37,7 @@ def _glob(state: State, name: str, args: list[Arg]) -> None:
     )
     glob = Glob(args[0].node.command, state.directory, [], recursive, {}, args[0].node)
     complete = True
-    for previous, arg in zip(args, args[1:], strict=False):
+    for previous, arg in itertools.pairwise(args):
         if arg.text in _GLOB_FLAGS + _GLOB_OPTIONS or previous.text in _GLOB_OPTIONS:
             continue
         for word in arg.words:

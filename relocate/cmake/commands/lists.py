@@ -49,17 +49,20 @@ def _keep(value: Value, wanted: Callable[[Word], bool]) -> Value:
 
 
 def _remove_item(state: State, _: str, args: list[Arg]) -> None:
-    removed = values.words(flatten(args[1:]))
-    texts = {word.text for word in removed} - {UNKNOWN}
+    removers = {word.text: word for word in values.words(flatten(args[1:])) if word.text != UNKNOWN}
     current = _current(state, args[0])
-    if state.thorough:
-        present = {word.text: word for word in values.words(current)}
-        for word in removed:
-            record_name(state, "target", word)
-            if word.text in present:
-                state.found.same_text.append((present[word.text], word))
-        record_assigned(state, args[1:])
-    state.assign(args[0], _keep(current, lambda word: word.text not in texts))
+    hit = {slot for slot in current for word in slot if word.text in removers}
+    for word in removers.values() if state.thorough else ():
+        record_name(state, "target", word)
+    state.found.same_text += [
+        (word, removers[word.text]) for slot in hit for word in slot if word.text in removers
+    ]
+    record_assigned(state, args[1:])
+    left = {slot: _keep((slot,), lambda word: word.text not in removers) for slot in hit}
+    if any(left.values()):
+        state.assign(args[0], tuple(kept for slot in current for kept in left.get(slot, (slot,))))
+    elif hit:
+        state.assign(args[0], tuple([slot for slot in current if slot not in hit]))
 
 
 def _filter(state: State, _: str, args: list[Arg]) -> None:

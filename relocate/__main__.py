@@ -1,0 +1,3 @@
+from relocate.cli.main import main
+
+main()

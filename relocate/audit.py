@@ -1,0 +1,90 @@
+"""Reads the edited tree again, and reports each reference that no longer means what it did."""
+
+from relocate.core import filetypes, limits, paths
+from relocate.core.draft import Draft
+from relocate.core.errors import listing
+from relocate.cpp import system
+from relocate.cpp.binding import Reference
+from relocate.cpp.directives import Sources
+from relocate.cpp.includes import Includes
+from relocate.cpp.macros import ComputedIncludes
+
+
+def audit_includes(draft: Draft, includes: Includes) -> None:
+    for reference in includes.references:
+        include = reference.include
+        if not any(binding.hits for binding in reference.bindings):
+            _audit_unbound(draft, includes, reference)
+        elif includes.respeller.needs_change(reference):
+            written = draft.edited_span(reference.path, include.start, include.end)
+            spelling = paths.with_slashes(paths.decode(written))
+            if not includes.respeller.is_right(reference, spelling):
+                _report_broken(draft, includes, reference)
+    if includes.computed.uses:
+        move = draft.move
+        after = ComputedIncludes(
+            Sources(draft.result()), [move.file(path) for path in includes.computed.files]
+        )
+        includes.computed.report(draft, after)
+
+
+def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> None:
+    include = reference.include
+    meant = sorted({hit.file for binding in reference.bindings for hit in binding.hits})
+    moved = [includes.binder.moved(file) for file in meant]
+    if None in moved:
+        if include.kind == "probe" or (len(meant) > 1 and any(moved)) or _falls_to_system(reference):
+            return
+        code, message = (
+            "deleted",
+            f"{meant[moved.index(None)]} was deleted, but is still included; remove this or restore it",
+        )
+    elif len(meant) > 1:
+        names = listing([paths.display(file or "") for file in moved])
+        code, message = (
+            "ambiguous-include",
+            f"{include} can mean {names}, and no one spelling fits them all; split it by hand",
+        )
+    elif draft.is_protected(reference.path) and (spelling := includes.respeller.choose(reference)):
+        code, message = "include", f"{include} must become {spelling}"
+    else:
+        file = moved[0] or ""
+        remedy = f"put {paths.display(paths.parent(file))} on the search path and spell it from there"
+        code, message = (
+            "include",
+            f"no spelling of {include} reaches {paths.display(file)} from here; {remedy}",
+        )
+    draft.report(reference.path, include.start, "error", code, message)
+
+
+def _falls_to_system(reference: Reference) -> bool:
+    """Deleting a bundled copy of a library's header usually means to use the installed one."""
+    return reference.include.angled and (
+        system.is_standard_name(reference.spelling) or "/" not in reference.spelling
+    )
+
+
+def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> None:
+    """An include of something outside the repository must not start to find a moved file."""
+    move, include = draft.move, reference.include
+    is_system = system.is_standard_name(reference.spelling) or system.in_system_directory(reference.spelling)
+    if move.by_hand and not is_system:
+        return
+    for binding in reference.bindings:
+        hits = includes.binder.new.find(reference.spelling, reference.new_home, binding.after)
+        captors = [hit.file for hit in hits if hit.file != move.file(reference.path)]
+        if captors and includes.binder.sources.is_live(reference.path, include.at):
+            if move.by_hand and captors[0] not in move.files.values():
+                return
+            message = f"{include} would now find {paths.display(captors[0])}; choose another name or place for that file"
+            draft.report(reference.path, include.start, "error", "captured-include", message)
+            return
+
+
+def audit_skipped_files(draft: Draft, candidates: set[str]) -> None:
+    for path in sorted(filter(draft.move.old.is_oversize, candidates)):
+        message = (
+            f"this file is over {limits.FILE_BYTES >> 20} MiB and was not read; check it for moved paths"
+        )
+        in_build = filetypes.is_c_family(path) or filetypes.is_cmake(path)
+        draft.report(path, 0, "error" if in_build else "note", "limit", message)

@@ -1,0 +1,55 @@
+"""The entry point, and the one boundary at which an error becomes a message and an exit status."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from types import FrameType
+
+from relocate.cli import terminal
+from relocate.core.errors import RelocateError, UnfinishedError
+
+MUST_ACT, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+
+
+class _Interrupted(BaseException):
+    """Not KeyboardInterrupt, which typer would turn into an exit status of its own."""
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    raise _Interrupted
+
+
+def main() -> None:
+    # A plan builds millions of small objects and frees almost none; collecting them only costs time.
+    gc.disable()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _interrupt)
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        from relocate.cli.commands import app
+
+        app()
+    except RelocateError as error:
+        terminal.error(error.message, error.remedy)
+        return MUST_ACT if isinstance(error, UnfinishedError) else REFUSED
+    except _Interrupted:
+        terminal.error("interrupted", "Any change that was under way has been rolled back.")
+        return INTERRUPTED
+    except OSError as error:
+        terminal.error(str(error), "Correct that, and run this again.")
+        return REFUSED
+    except Exception as error:
+        if os.environ.get("RELOCATE_DEBUG"):
+            traceback.print_exc()
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(place.filename)}:{place.lineno}"
+        remedy = "Any change that was under way has been rolled back. Please report this; RELOCATE_DEBUG=1 shows more."
+        terminal.error(f"this is a bug in relocate: {error!r} at {where}", remedy)
+        return BUG
+    return 0

@@ -1,0 +1,142 @@
+"""A plan for people, for programs and for GitHub."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from relocate.cli import terminal
+from relocate.core import paths
+from relocate.core.errors import counted, listing
+from relocate.core.plan import Edit, Finding, Plan
+
+if TYPE_CHECKING:
+    from relocate.workflows.branches import Outcome
+
+JSON_VERSION = 1
+
+_NOTES_OF_A_KIND = 3
+_NOTES_IN_ALL = 12
+_KINDS = {
+    "include": ("include", "includes"),
+    "cmake": ("CMake reference", "CMake references"),
+    "build": ("path in other build files", "paths in other build files"),
+    "link": ("symbolic link", "symbolic links"),
+    "guard": ("guard name", "guard names"),
+    "namespace": ("namespace name", "namespace names"),
+    "mention": ("mention", "mentions"),
+    "forward": ("forwarding header", "forwarding headers"),
+    "format": ("reformatted passage", "reformatted passages"),
+}
+
+
+def write_json(plan: Plan) -> None:
+    lists: dict[str, Iterable[object]] = {
+        "renames": plan.renames,
+        "edits": plan.edits,
+        "findings": plan.findings,
+    }
+    content = {"version": JSON_VERSION} | {
+        name: [vars(item) for item in items] for name, items in lists.items()
+    }
+    terminal.write(json.dumps(content, indent=2).encode() + b"\n")
+
+
+def show_findings(findings: list[Finding], verbose: bool) -> None:
+    """Every error, last, where the eye lands. Of the notes, a few of each kind."""
+    shown: Counter[str] = Counter()
+    hidden: Counter[str] = Counter()
+    for finding in sorted(findings, key=lambda finding: (finding.severity == "error", finding.code)):
+        is_note = finding.severity == "note"
+        if (
+            is_note
+            and not verbose
+            and (shown[finding.code] >= _NOTES_OF_A_KIND or shown.total() >= _NOTES_IN_ALL)
+        ):
+            hidden[finding.code] += 1
+            continue
+        shown[finding.code] += 1
+        severity = terminal.paint(f"{finding.severity}:", terminal.CYAN if is_note else terminal.RED)
+        place = terminal.paint(
+            terminal.plain(f"{finding.path}:{finding.line}:{finding.column}:"), terminal.BOLD
+        )
+        terminal.say(f"{place} {severity} {terminal.plain(finding.message)} [{finding.code}]")
+    if hidden:
+        kinds = ", ".join(f"{count} {code}" for code, count in hidden.most_common())
+        terminal.say(f"{counted(hidden.total(), 'more note')} ({kinds}); --verbose shows all.")
+
+
+def describe_edits(edits: list[Edit]) -> str:
+    counts = Counter(edit.kind for edit in edits)
+    kinds = ", ".join(counted(counts[kind], *names) for kind, names in _KINDS.items() if kind in counts)
+    return f"{kinds} in {counted(len({edit.path for edit in edits}), 'file')}"
+
+
+def describe_renames(plan: Plan) -> str:
+    moves = [f"{old} -> {paths.display(new)}" for old, new in plan.mapping.moves()]
+    return counted(len(plan.renames), "file") + (f": {terminal.plain(listing(moves, 2))}" if moves else "")
+
+
+def show_summary(plan: Plan, travellers: list[str], dry_run: bool, moved: str = "Moved") -> None:
+    terminal.say(f"{'Would move' if dry_run and moved == 'Moved' else moved} {describe_renames(plan)}")
+    if travellers:
+        verb = "would travel" if dry_run else "travelled"
+        terminal.say(f"Untracked files and checkouts {verb} too: {terminal.plain(listing(travellers, 8))}")
+    if plan.edits:
+        terminal.say(f"{'Would rewrite' if dry_run else 'Rewrote'} {describe_edits(plan.edits)}")
+    elif not plan.errors:
+        terminal.say("No reference needs to change.")
+    if plan.errors:
+        terminal.say(
+            terminal.paint(
+                f"{counted(len(plan.errors), 'error needs', 'errors need')} your attention.", terminal.RED
+            )
+        )
+
+
+def write_annotations(edits: list[Edit], findings: list[Finding]) -> None:
+    """GitHub Actions workflow commands."""
+
+    def escaped(text: str, extra: str = "") -> str:
+        return "".join(f"%{ord(char):02X}" if char in "%\r\n" + extra else char for char in text)
+
+    def annotate(level: str, place: Edit | Finding, message: str) -> None:
+        where = f"file={escaped(place.path, ':,')},line={place.line},col={place.column},title=relocate"
+        terminal.write(paths.encode(f"::{level} {where}::{escaped(message)}\n"))
+
+    for edit in edits:
+        action = f"change {edit.old} to {edit.new}" if edit.old else f"add {edit.new.strip()}"
+        annotate("error", edit, f"{edit.reason}: {action}, or run `relocate fix`")
+    for finding in findings:
+        annotate(
+            "error" if finding.severity == "error" else "notice",
+            finding,
+            f"{finding.message} [{finding.code}]",
+        )
+
+
+def show_outcome(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int:
+    """The end of a rebase or cherry-pick. Returns the exit status."""
+    terminal.write_patch(outcome.patch)
+    show_findings(outcome.findings, verbose)
+    moves = terminal.plain(listing([f"{old} -> {paths.display(new)}" for old, new in outcome.moves], 3))
+    across = f" across {moves}" if moves else "; no move lies between"
+    if outcome.merges_dropped:
+        terminal.say(
+            f"Dropping {counted(outcome.merges_dropped, 'merge commit')}, as git rebase does: the commits go in a line."
+        )
+    if outcome.stopped is None:
+        terminal.say(
+            f"{'Would carry' if dry_run else 'Carried'} {counted(len(outcome.commits), 'commit')}{across}."
+        )
+    elif not outcome.conflicts:
+        terminal.say(terminal.plain(outcome.stopped))
+    if outcome.conflicts:
+        verb = "There would be a conflict" if dry_run else "Stopped at a conflict"
+        terminal.say(f"{verb} in {terminal.plain(listing(outcome.conflicts, 10))}.")
+    if outcome.stopped is not None:
+        terminal.say(
+            f"Resolve it and run `git {command} --continue`, or go back with `git {command} --abort`."
+        )
+    has_errors = any(finding.severity == "error" for finding in outcome.findings)
+    return int(has_errors or bool(outcome.conflicts) or outcome.stopped is not None)

@@ -1,0 +1,86 @@
+"""Writing to the terminal: colour, progress, and text that is not valid UTF-8."""
+
+import os
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+BOLD, RED, GREEN, CYAN = "1", "31", "32", "36"
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_QUIET_SECONDS = 1.0
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, colour: str) -> str:
+    return f"\x1b[{colour}m{text}\x1b[m" if has_colour(sys.stderr) else text
+
+
+def plain(text: str) -> str:
+    """A file name must not be able to steer the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def error(message: str, remedy: str) -> None:
+    say(f"{paint('error:', RED)} {plain(message)}")
+    if remedy:
+        say(plain(remedy))
+
+
+def write(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # the pager was closed
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def write_patch(patch: bytes) -> None:
+    if not has_colour(sys.stdout):
+        write(patch)
+        return
+    lines, in_header = [], True
+    for line in patch.split(b"\n")[:-1]:
+        in_header = line.startswith(b"diff --git ") or (in_header and not line.startswith(b"@@"))
+        colour = BOLD if in_header else {b"@": CYAN, b"-": RED, b"+": GREEN}.get(line[:1])
+        lines.append(b"\x1b[%sm%s\x1b[m\n" % (colour.encode(), line) if colour else line + b"\n")
+    write(b"".join(lines))
+
+
+@contextmanager
+def progress(first_step: str, logged: bool = True) -> Iterator[Callable[[str], None]]:
+    """On a terminal, shows the current step once a second has passed. Elsewhere, may log each later step."""
+    if not sys.stderr.isatty():
+        yield lambda step: say(f"{step}...") if logged else None
+        return
+    steps, finished, started = [first_step], threading.Event(), time.monotonic()
+
+    def show() -> None:
+        if finished.wait(_QUIET_SECONDS):
+            return
+        width = 0
+        while not finished.is_set():
+            line = f"{steps[-1]}... {time.monotonic() - started:.0f} s"
+            width = max(width, len(line))
+            print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
+            finished.wait(0.2)
+        print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield steps.append
+    finally:
+        finished.set()
+        thread.join()

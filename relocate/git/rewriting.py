@@ -1,0 +1,74 @@
+"""Writing trees and commits that no branch points to yet, and handing them to git's own sequencer."""
+
+import re
+import shlex
+import tempfile
+from pathlib import Path
+
+from relocate.core import paths
+from relocate.core.snapshot import Snapshot
+from relocate.git.entries import Entry, blob_id, set_entries, write_blobs
+from relocate.git.repository import Repository, Result, nul_split
+from relocate.git.snapshots import CommitSnapshot
+
+_PLAIN_REBASE = ("rebase.missingCommitsCheck=ignore", "rebase.updateRefs=false", "rebase.rebaseMerges=false")
+
+
+def write_tree(
+    base: CommitSnapshot, result: Snapshot, origins: dict[str, str], contents: dict[str, bytes]
+) -> str:
+    """`origins` says where in `base` each moved file came from."""
+    repository = base.repository
+    entries: dict[str, Entry | None] = dict.fromkeys(base.modes.keys() - result.modes.keys())
+    entries |= {path: base.entry(origin) for path, origin in origins.items() if path in result}
+    entries |= {path: Entry(result.modes[path], blob_id(repository, data)) for path, data in contents.items()}
+    write_blobs(repository, contents.values())
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        env = {"GIT_INDEX_FILE": str(index)}
+        repository.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", base.tree, env=env)
+        set_entries(repository, index, entries)
+        return repository.line("write-tree", "--missing-ok", env=env)
+
+
+def copy_commit(repository: Repository, commit: str, tree: str, parent: str | None, note: str = "") -> str:
+    """The same author, date and message over another tree. `note` is a line to add to the message."""
+    head, _, message = repository.run("cat-file", "commit", commit).partition(b"\n\n")
+    kept = [line for line in head.split(b"\n") if line.startswith((b"author ", b"committer ", b"encoding "))]
+    if note:
+        message = message.rstrip(b"\n")
+        ends_in_trailers = re.search(rb"\n\n(?:(?:[\w-]+: |\(cherry picked from).*\n?)+\Z", message)
+        message += (b"\n" if ends_in_trailers else b"\n\n") + paths.encode(note) + b"\n"
+    lines = [b"tree " + tree.encode(), *([b"parent " + parent.encode()] if parent else []), *kept]
+    return repository.line(
+        "hash-object", "-t", "commit", "-w", "--stdin", stdin=b"\n".join(lines) + b"\n\n" + message
+    )
+
+
+def rebase_onto(repository: Repository, upstream: str, commits: list[str], subjects: list[str]) -> Result:
+    """Git's interactive rebase, given its list. A conflict then stops as usual, and --abort works."""
+    with tempfile.TemporaryDirectory() as scratch:
+        todo = Path(scratch, "todo")
+        lines = [f"pick {commit} {subject}\n" for commit, subject in zip(commits, subjects, strict=True)]
+        todo.write_bytes(paths.encode("".join(lines) or "noop\n"))
+        settings = [word for setting in _PLAIN_REBASE for word in ("-c", setting)]
+        arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", upstream)
+        return repository.as_user(
+            *settings, *arguments, env={"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(todo.as_posix())}"}
+        )
+
+
+def foresee_conflicts(repository: Repository, onto: str, commits: list[str]) -> list[str]:
+    """The files in which the first commit to conflict would do so. Empty if this git cannot tell (before 2.38)."""
+    tree = f"{onto}^{{tree}}"
+    for commit in commits:
+        ours = copy_commit(
+            repository, commit, repository.line("rev-parse", tree), repository.commit_id(f"{commit}^")
+        )
+        merged = repository.attempt(
+            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, commit
+        )
+        if merged.status:
+            return nul_split(merged.output)[1:] if merged.status == 1 else []
+        tree = nul_split(merged.output)[0]
+    return []

@@ -1,0 +1,1 @@
+"""What each command does, from the repository through the planner and back. No printing."""

@@ -1,0 +1,136 @@
+"""From what the user typed to the rules of a move."""
+
+import os
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from relocate.core import limits, paths
+from relocate.core.draft import gitignore_matcher
+from relocate.core.errors import RelocateError
+from relocate.core.mapping import Mapping, parse_map
+from relocate.core.snapshot import Snapshot
+from relocate.git.destinations import untracked_within
+from relocate.git.repository import Repository
+
+
+def repository_path(repository: Repository, argument: str) -> str | None:
+    """None for a path outside the repository."""
+    whole = os.path.abspath(repository.working_directory / argument)
+    for candidate in (Path(whole), Path(whole).parent.resolve() / Path(whole).name):
+        if candidate.is_relative_to(repository.root):
+            return paths.join("", candidate.relative_to(repository.root).as_posix())
+    return None
+
+
+def _inside(repository: Repository, argument: str) -> str:
+    path = repository_path(repository, argument) if argument and "\0" not in argument else ""
+    if path is None:
+        raise RelocateError(f"{argument} is outside the repository", f"Name a path under {repository.root}.")
+    if not argument:
+        raise RelocateError("an empty argument names no path", "Check the variables in the command line.")
+    return path
+
+
+def from_arguments(
+    repository: Repository, index: Snapshot, sources: Sequence[str], destination: str, exact: bool
+) -> Mapping:
+    target = _inside(repository, destination)
+    olds = [_inside(repository, source) for source in sources]
+    for old, source in zip(olds, sources, strict=True):
+        require_tracked(repository, index, old, source)
+    place = repository.path(target)
+    is_directory = target not in index and (index.is_directory(target) or os.path.isdir(place))
+    # On a file system that ignores case, a directory seems to exist under its own new name.
+    is_directory = is_directory and not any(
+        old.casefold() == target.casefold() and not index.exists(target) for old in olds
+    )
+    if exact and len(olds) > 1:
+        raise RelocateError("-T takes one source", "Drop -T, or write the moves in a --map file.")
+    into = not exact and (
+        is_directory or (destination.endswith(("/", os.sep)) and (len(olds) > 1 or olds[0] in index))
+    )
+    if len(olds) > 1 and not into:
+        remedy = f"To create it and move them inside, write {destination}/."
+        raise RelocateError(
+            f"with several sources the destination must be a directory, and {destination} is not", remedy
+        )
+    rules = {}
+    for old in olds:
+        new = paths.child(target, paths.name(old)) if into else target
+        if old in (new, target):
+            raise RelocateError(f"cannot move {old} onto itself", "Name a different destination.")
+        rules[old] = new
+    return Mapping(rules)
+
+
+def read_map(repository: Repository, name: str) -> Mapping:
+    try:
+        with sys.stdin.buffer if name == "-" else (repository.working_directory / name).open("rb") as file:
+            data = file.read(limits.MAP_BYTES + 1)
+    except OSError as error:
+        raise RelocateError(f"cannot read the map {name}: {error.strerror}", "Check its path.") from None
+    return parse_map(data, "standard input" if name == "-" else name)
+
+
+def require_tracked(repository: Repository, index: Snapshot, path: str, typed: str) -> None:
+    if not path:
+        raise RelocateError("the repository root cannot move", "Name what is inside it.")
+    if index.exists(path):
+        return
+    if index.in_submodule(path):
+        raise RelocateError(f"{typed} is inside a submodule", "Run relocate in that submodule.")
+    if os.path.lexists(repository.path(path)):
+        raise RelocateError(
+            f"git does not track {typed}", "Add it first with `git add`, or move it with plain `mv`."
+        )
+    nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
+    shown = nearest and os.path.relpath(
+        repository.path(nearest), repository.working_directory if typed != path else repository.root
+    )
+    raise RelocateError(
+        f"{typed} does not exist",
+        f"Did you mean {shown}?" if shown else "`git ls-files` lists what can move.",
+    )
+
+
+def _nearest(index: Snapshot, path: str, typed: str) -> str | None:
+    directories = {
+        above
+        for parent in set(map(paths.parent, index.modes))
+        for above in (parent, *paths.ancestors(parent))
+    }
+    known = sorted([*directories, *index.modes], key=len)
+    tail = "/" + typed.lower().lstrip("./")
+    if partial := [candidate for candidate in known if ("/" + candidate.lower()).endswith(tail)]:
+        return partial[0]
+    names = get_close_matches(paths.name(path), {paths.name(candidate) for candidate in known}, 5)
+    similar = [candidate for candidate in known if paths.name(candidate) in names]
+    similar = [candidate for candidate in similar if paths.name(candidate) == names[0]] + similar
+    return next(iter(get_close_matches(path, similar[:2000], 1) or similar), None)
+
+
+def with_exclusions(
+    repository: Repository, index: Snapshot, mapping: Mapping, patterns: Sequence[str]
+) -> tuple[Mapping, Mapping]:
+    """The rules with excluded files held back: for tracked files, and for everything on disk."""
+    if not patterns:
+        return mapping, mapping
+    try:
+        is_excluded = gitignore_matcher(patterns)
+    except ValueError as error:
+        raise RelocateError(f"bad --exclude pattern: {error}", "Write it as in .gitignore.") from None
+    tracked, untracked = {}, {}
+    for old, _ in mapping.moves():
+        start = paths.parent(old) if old in index else old
+        tracked |= {path: path for path in index.under(old) or [old] if is_excluded(paths.below(path, start))}
+        for path in untracked_within(repository, index, old):
+            if is_excluded(paths.below(path, start) + "/" * os.path.isdir(repository.path(path))):
+                untracked[path] = path
+    if not tracked and not untracked:
+        raise RelocateError(
+            f"--exclude {' '.join(patterns)} matches nothing",
+            "Patterns are relative to the source, as in .gitignore.",
+        )
+    return Mapping(mapping.rules | tracked), Mapping(mapping.rules | tracked | untracked)

@@ -1,0 +1,106 @@
+"""`.relocate.toml`."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any
+
+from relocate.core import limits, paths
+from relocate.core.errors import RelocateError
+from relocate.core.options import Options
+from relocate.core.text import to_text
+
+FILE = ".relocate.toml"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is a key, with `-` for `_`. From `guards` on, they are the defaults of flags."""
+
+    ignore: list[str] = field(default_factory=list)
+    include_dirs: list[str] = field(default_factory=list)
+    generated: dict[str, list[str]] = field(default_factory=dict)
+    guards: bool = True
+    mentions: bool = True
+    namespace: list[str] = field(default_factory=list)
+    forward: bool = False
+    format: bool = False
+    verify: bool = False
+    define: list[str] = field(default_factory=list)
+    compile_commands: str = ""
+    commit: bool = False
+    split: bool = False
+    allow_dirty: bool = False
+
+    def options(self) -> Options:
+        """What applies to every command that plans."""
+        return Options(
+            self.guards,
+            self.mentions,
+            ignore=self.ignore,
+            include_dirs=self.include_dirs,
+            generated=self.generated,
+        )
+
+
+def parse_settings(data: bytes | None) -> Settings:
+    if data is None:
+        return Settings()
+    text = to_text(data) if len(data) <= limits.SETTINGS_BYTES else None
+    if text is None:
+        raise RelocateError(f"{FILE} is not a small text file", "Save it as UTF-8.")
+    source = re.sub(r"\r\n?", "\n", paths.decode(text)).lstrip("\ufeff").rstrip("\x1a")
+    try:
+        table = tomllib.loads(source)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "Write paths with forward slashes." if "\\" in source else "Correct that line."
+        raise RelocateError(f"{FILE} is not valid TOML: {error}", hint) from None
+    defaults, known = Settings(), [entry.name.replace("_", "-") for entry in fields(Settings)]
+    values = {}
+    for key, value in table.items():
+        found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", source)
+        where = f"{FILE}:{source.count(chr(10), 0, found.start()) + 1}" if found else FILE
+        if key not in known:
+            nearest = get_close_matches(key.lower(), known, 1, 0)[0]
+            raise RelocateError(f"{where}: unknown key {key}", f"Did you mean {nearest}?")
+        name = key.replace("-", "_")
+        values[name] = _checked(where, key, value, getattr(defaults, name))
+    return Settings(**values)
+
+
+def _strings(value: Any) -> list[str] | None:
+    value = [value] if isinstance(value, str) else value
+    is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return [item.strip() for item in value if item.strip()] if is_list else None
+
+
+def _checked(where: str, key: str, value: Any, default: object) -> Any:
+    if isinstance(default, dict):
+        outputs = (
+            {source: _strings(names) for source, names in value.items()}
+            if isinstance(value, dict)
+            else {"": None}
+        )
+        if not all(outputs) or None in outputs.values():
+            raise RelocateError(
+                f"{where}: {key} must map a suffix to suffixes", 'For example: ".idl" = [".h", "_stub.h"]'
+            )
+        return outputs
+    if not isinstance(default, list):
+        if type(value) is not type(default):
+            raise RelocateError(
+                f"{where}: {key} must be {'true or false' if isinstance(default, bool) else 'a string'}",
+                "Correct that line.",
+            )
+        return value.replace("\\", "/") if isinstance(value, str) else value
+    items = _strings(value)
+    if items is None:
+        raise RelocateError(f"{where}: {key} must be a list of strings", f'For example: {key} = ["a", "b"]')
+    if key in ("ignore", "include-dirs"):
+        if any(re.search(r"[\x00-\x1f]", item) for item in items):
+            raise RelocateError(
+                f"{where}: a backslash in {key} was read as an escape", "Write paths with forward slashes."
+            )
+        items = [re.sub(r"\\(?![\[\]#! ])", "/", item) for item in items]
+    return [paths.join("", item.lstrip("/")) for item in items] if key == "include-dirs" else items
