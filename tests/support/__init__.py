@@ -1,0 +1,1 @@
+"""What the tests share: scratch repositories, and the reader and runner of `*.cases` files."""

@@ -1,0 +1,70 @@
+"""Runs every case in tests/cases. Choose some with `pytest -k 'move/ and decoys'`."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.cases import Case, Command, Side, read_cases
+from tests.support.repos import Repo, read_tree
+
+CASES = [case for path in sorted(Path(__file__).parent.glob("cases/*.cases")) for case in read_cases(path)]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case: Case, tmp_path: Path) -> None:
+    repo = _repository_before(case, tmp_path / "repo")
+    for command in case.commands:
+        _run(repo, command)
+    if "exact" in case.judges:
+        assert repo.tree() == _tree_after(case, tmp_path / "expected")
+    if "build" in case.judges:
+        _check_moved(repo, case)
+        _build_and_run(repo, case, tmp_path / "judged-build")
+    if case.judges & {"exact", "build"} and "dirty" not in case.judges:
+        status = repo.run("git", "status", "--porcelain").stdout.splitlines()
+        assert [line for line in status if line[1:2] != b" "] == [], "left unstaged"
+
+
+def _repository_before(case: Case, root: Path) -> Repo:
+    root.mkdir()
+    untracked = [file for file in case.files if "untracked" in file.traits]
+    for file in case.files:
+        if file not in untracked:
+            file.write(root, Side.BEFORE)
+    repo = Repo(root)
+    repo.commit_as_base()
+    for file in untracked:
+        file.write(root, Side.BEFORE)
+    return repo
+
+
+def _tree_after(case: Case, root: Path) -> dict[str, str]:
+    root.mkdir()
+    for file in case.files:
+        file.write(root, Side.AFTER)
+    return read_tree(root)
+
+
+def _run(repo: Repo, command: Command) -> None:
+    done = repo.run("bash", "-c", f"exec 2>&1\n{command.line}", status=None)
+    output = done.stdout.decode(errors="replace").replace("\r\n", "\n")
+    transcript = f"$ {command.line}\n{output}"
+    assert "Traceback (most recent call last)" not in output, transcript
+    assert done.returncode in command.statuses, transcript
+    for pattern in command.says:
+        assert re.search(pattern, output, re.IGNORECASE), transcript
+
+
+def _check_moved(repo: Repo, case: Case) -> None:
+    """A tree in which nothing moved would build too."""
+    for file in case.files:
+        old, new = file.name(Side.BEFORE), file.name(Side.AFTER)
+        if old and new and old != new:
+            assert (repo.root / new).exists(), f"{old} is not at {new}"
+
+
+def _build_and_run(repo: Repo, case: Case, build: Path) -> None:
+    repo.run("cmake", "-S", ".", "-B", build, "-G", "Ninja", *case.cmake_flags)
+    repo.run("cmake", "--build", build)
+    repo.run(build / "app")
