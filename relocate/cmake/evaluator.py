@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from relocate.cmake.commands.handler import by_signature
 from relocate.cmake.inclusion import directory_variables, find_modules, finish_directory, list_variables
 from relocate.cmake.lexer import Command
 from relocate.cmake.model import Directory, Evaluation, Filter, Role
+from relocate.cmake.purity import variables_if_pure
 from relocate.cmake.recording import Field, record, record_assigned
 from relocate.cmake.scope import Changes, Scope
 from relocate.cmake.signatures import IGNORED, IGNORED_PREFIXES
@@ -44,9 +45,14 @@ class Skipped(NamedTuple):
 
 
 def evaluate(
-    snapshot: Snapshot, parser: Parser, thorough: bool = False, former_path: Callable[[str], str] = str
+    snapshot: Snapshot,
+    parser: Parser,
+    moving: Container[str] = (),
+    thorough: bool = False,
+    former_path: Callable[[str], str] = str,
 ) -> Evaluation:
-    evaluator = _Evaluator(State(snapshot, thorough, former_path), parser)
+    """`moving` holds the old and new paths of the files that move."""
+    evaluator = _Evaluator(State(snapshot, thorough, former_path, moving), parser)
     evaluator.run_everything()
     return evaluator.state.found
 
@@ -63,6 +69,7 @@ class _Evaluator:
         self._skipped: dict[Clause, Skipped] = {}
         self._finished: dict[str, tuple[Directory, Scope]] = {}
         self._labels: dict[Command, str] = {}
+        self._loop_results: dict[tuple[object, ...], Changes] = {}
         self._depth = self._steps = 0
         # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
         self._deciding = False
@@ -188,20 +195,24 @@ class _Evaluator:
         ):
             return self._call(name, command, args)
         name = name.lstrip("_")  # how an override calls the command that it replaced
-        with suppress(IndexError):  # too few arguments, which CMake itself would reject on this branch
+        try:
             if name in self._control:
                 return self._control[name](command, args)
             if name in _WITH_SUBCOMMAND:
                 name, args = f"{name} {args[0].text}", args[1:]
             HANDLERS.get(name, by_signature)(self.state, name, args)
+        except IndexError:  # too few arguments, which CMake itself would reject on this branch
+            pass
         return None
 
     def _run_block(self, block: Block) -> Jump | None:
         clause, kind = block.clauses[0], block.head.name
         if kind == "if":
             return self._run_if(block)
-        if kind in ("foreach", "while"):
-            return self._run_loop(clause)
+        if kind == "foreach":
+            return self._run_foreach(clause)
+        if kind == "while":
+            return self._run_loop(clause, self._while_turns(clause.head))
         args = self.state.expand(block.head)
         if kind == "block":
             return self._run_scoped(clause, args)
@@ -262,14 +273,22 @@ class _Evaluator:
         scope.join(outcomes if settled else [*outcomes, {}])
         return jumps.pop() if settled and len(jumps) == 1 else None
 
-    def _run_loop(self, clause: Clause) -> Jump | None:
+    def _run_foreach(self, clause: Clause) -> Jump | None:
+        """Wrappers run the same loop over the same long list for each target, so reuse the result."""
+        state, names = self.state, variables_if_pure(clause)
+        if names is None:
+            return self._run_loop(clause, loops.foreach(state, clause.head))
+        inputs = (clause, state.directory, *map(state.lookup, names))
+        if inputs not in self._loop_results:
+            state.scope.begin_branch()
+            self._run_loop(clause, loops.foreach(state, clause.head, only_computes=True))
+            self._loop_results[inputs] = state.scope.end_branch()
+        state.scope.join([self._loop_results[inputs]])
+        return None
+
+    def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
         state, outer = self.state, self._deciding
         self._deciding = True
-        turns = (
-            self._while_turns(clause.head)
-            if clause.head.name == "while"
-            else loops.foreach(state, clause.head)
-        )
         jump = None
         for count, is_certain in enumerate(turns):
             if count == limits.CMAKE_LOOP_TURNS or self._steps > limits.CMAKE_COMMANDS:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.cmake import values
 from relocate.cmake.lexer import Argument
 from relocate.cmake.model import Directory
-from relocate.cmake.values import ABSENT, EMPTY, ROOT, UNKNOWN, Literal, Value, Word
+from relocate.cmake.values import ABSENT, EMPTY, ROOT, UNKNOWN, Literal, Slot, Value, Word
 from relocate.core import paths
 
 Lookup = Callable[[str], Value | None]
@@ -98,13 +99,17 @@ def _expand_pieces(
         if isinstance(piece, Variable):
             value = _read(piece, argument, lookup, place)
             if len(value) == 1 and (len(pieces) > 1 or value[0][0].text.startswith(ROOT)):
-                value = (
-                    tuple([values.refer(word, argument, piece.start, piece.end, place) for word in value[0]]),
-                )
+                value = (_referred(value[0], argument, piece.start, piece.end, place),)
         else:
             value = piece
         result = values.concat_values(result, value) if result else value
     return result
+
+
+@lru_cache(maxsize=8192)
+def _referred(slot: Slot, argument: Argument, start: int, end: int, place: Directory) -> Slot:
+    """Cached so that the same inputs give the very same words, which later steps can then recognise."""
+    return tuple([values.refer(word, argument, start, end, place) for word in slot])
 
 
 def _read(variable: Variable, argument: Argument, lookup: Lookup, place: Directory) -> Value:

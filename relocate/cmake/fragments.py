@@ -52,6 +52,10 @@ class GeneratorExpressions:
     def __init__(self) -> None:
         self._open: list[_Expression] = []
 
+    @property
+    def is_closed(self) -> bool:
+        return not self._open
+
     def split(self, word: Word) -> list[Fragment]:
         if not self._open and "$<" not in word.text:
             return [Fragment(word)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from relocate.core import paths
 
@@ -38,7 +38,9 @@ class Argument:
     quoting: Quoting
     start: int
     end: int
-    template: object = None  # filled in on first use, by `expansion`
+    # Filled in on first use: the parsed text, and what it expands to if it holds no variable.
+    template: object = None
+    constant: Any = None
 
     @property
     def raw(self) -> bytes:

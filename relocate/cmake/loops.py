@@ -1,25 +1,30 @@
 """The turns of a `foreach()`."""
 
 from collections.abc import Generator, Iterator
+from zlib import crc32
 
 from relocate.cmake import values
 from relocate.cmake.lexer import Command
 from relocate.cmake.recording import record_assigned
 from relocate.cmake.state import Arg, State, flatten
-from relocate.cmake.values import Value
+from relocate.cmake.values import Value, Word
+from relocate.core import paths
 
 # Each turn sets the loop's variables, and tells whether it is certain to happen.
 Turns = Generator[bool, None, None]
 
+_SAMPLED_FROM = 800
+_ONE_IN = 50
 
-def foreach(state: State, head: Command) -> Turns:
+
+def foreach(state: State, head: Command, only_computes: bool = False) -> Turns:
     args = state.expand(head)
     words = [arg.text for arg in args]
     record_assigned(state, args[1:])
     names = words[: words.index("IN")] if "ZIP_LISTS" in words and "IN" in words else words[:1]
     outer = {name: state.scope.variables.get(name) for name in names}
     try:
-        for assigned, is_certain in _turns(state, names, args[len(names) :]) if names else ():
+        for assigned, is_certain in _turns(state, names, args[len(names) :], only_computes) if names else ():
             for name, value in assigned.items():
                 state.scope.set(name, value)
             yield is_certain
@@ -28,7 +33,9 @@ def foreach(state: State, head: Command) -> Turns:
             state.scope.set(name, earlier)
 
 
-def _turns(state: State, names: list[str], args: list[Arg]) -> Iterator[tuple[dict[str, Value], bool]]:
+def _turns(
+    state: State, names: list[str], args: list[Arg], only_computes: bool
+) -> Iterator[tuple[dict[str, Value], bool]]:
     words = [arg.text for arg in args]
     if words[:2] == ["IN", "ZIP_LISTS"]:
         lists = [state.variable(name) or () for name in words[2:]]
@@ -45,9 +52,21 @@ def _turns(state: State, names: list[str], args: list[Arg]) -> Iterator[tuple[di
         else:
             yield from (({names[0]: values.constant(str(number))}, True) for number in counted)
     else:
-        for slot in _items(state, args):
+        items = _items(state, args)
+        for slot in _sampled(state, items) if only_computes and len(items) > _SAMPLED_FROM else items:
             for word in filter(lambda word: word.text, slot):
                 yield {names[0]: values.single(word)}, len(slot) == 1 and word.text != values.UNKNOWN
+
+
+def _sampled(state: State, items: Value) -> Value:
+    """A loop that only reshapes a very long glob treats its files alike: run it for the moving ones and a sample."""
+
+    def is_wanted(word: Word) -> bool:
+        found = values.found_file(word)
+        return found is None or found in state.moving or crc32(paths.encode(paths.name(found))) % _ONE_IN == 0
+
+    kept = tuple(slot for slot in items if is_wanted(slot[0]))
+    return kept + values.UNKNOWN_VALUE * (len(kept) < len(items))
 
 
 def _items(state: State, args: list[Arg]) -> Value:

@@ -1,7 +1,7 @@
 """What an evaluation finds: directories, targets, and every use of a path or a name."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from relocate.cmake.lexer import Argument, Command
@@ -10,7 +10,7 @@ from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a command does with an argument."""
 
     SOURCE = auto()
@@ -155,11 +155,6 @@ class Filter(NamedTuple):
     words: list[Word]
 
 
-class Name(NamedTuple):
-    word: Word
-    defines: bool
-
-
 @dataclass
 class Evaluation:
     snapshot: Snapshot
@@ -171,8 +166,8 @@ class Evaluation:
     installed: list[Installed] = field(default_factory=list)
     containers: list[Container] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
-    # Keyed by the top directory, "target" or "test", and the name.
-    names: dict[tuple[str, str, str], list[Name]] = field(default_factory=dict)
+    # Keyed by the top directory, "target" or "test", and the name. True marks a word that defines it.
+    names: dict[tuple[str, str, str], dict[Word, bool]] = field(default_factory=dict)
     # Values as they were assigned or passed on. They count only if nothing consumes them.
     assigned: list[tuple[Word, Argument, Directory]] = field(default_factory=list)
     not_paths: list[Word] = field(default_factory=list)

@@ -24,11 +24,16 @@ class CMakeProject:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._move = draft, draft.move
         self._parser = Parser()
+        self._moving = {*self._move.files, *self._move.files.values()}
         origins = {new: old for old, new in self._move.files.items() if new not in self._move.old}
         former_path = (lambda path: origins.get(path, path)) if self._move.by_hand else str
-        self._old = evaluate(self._move.old, self._parser, thorough=True, former_path=former_path)
+        self._old = evaluate(
+            self._move.old, self._parser, self._moving, thorough=True, former_path=former_path
+        )
         # Search paths are those that the includes were written for, not half-corrected ones.
-        self._truly_old = evaluate(self._move.before, self._parser) if self._move.by_hand else self._old
+        self._truly_old = (
+            evaluate(self._move.before, self._parser, self._moving) if self._move.by_hand else self._old
+        )
         self._before_model = build_model(self._truly_old)
         self._prediction = Prediction(self._move, self._old)
         self._goals: list[Goal] = []
@@ -75,7 +80,10 @@ class CMakeProject:
         """The build as the edits so far leave it, evaluated afresh if they changed."""
         edited = self._draft.contents(filetypes.is_cmake)
         if self._evaluated is None or self._evaluated[0] != edited:
-            self._evaluated = edited, evaluate(Overlay(self._move.new, contents=edited), self._parser)
+            self._evaluated = (
+                edited,
+                evaluate(Overlay(self._move.new, contents=edited), self._parser, self._moving),
+            )
         return self._evaluated[1]
 
     def build_change(self) -> BuildChange:
@@ -100,7 +108,7 @@ class CMakeProject:
 
     def install_stubs(self, stubs: dict[str, bytes]) -> None:
         edited = self._draft.contents(filetypes.is_cmake)
-        with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser)
+        with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser, self._moving)
         installation.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
 
     def prose_spans(self, path: str) -> list[Span]:

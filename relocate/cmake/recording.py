@@ -6,7 +6,7 @@ from typing import NamedTuple
 from relocate.cmake import expansion, values
 from relocate.cmake.fragments import Fragment, GeneratorExpressions, flag_pieces
 from relocate.cmake.lexer import Argument
-from relocate.cmake.model import Directory, Name, Output, Role, Use
+from relocate.cmake.model import Directory, Output, Role, Use
 from relocate.cmake.signatures import Signature
 from relocate.cmake.state import Arg, State
 from relocate.cmake.values import ROOT, UNKNOWN, Fixed, Word
@@ -25,6 +25,8 @@ _NAME_ROLES = {
     Role.TEST: ("test", False),
 }
 _LONG_LIST = 200
+_PLAIN_NAME = re.compile(r"\w[\w.:+-]*")
+_NOT_PATHS = (Role.TEXT, Role.PROSE, Role.VARIABLE)
 _EMBEDDING_ROLES = (Role.FLAGS, Role.COMMAND, Role.LOOSE)
 
 
@@ -75,16 +77,26 @@ def record(state: State, fields: list[Field]) -> list[Item]:
     items: list[Item] = []
     expressions = GeneratorExpressions()
     working_directory = _working_directory(state, fields)
+    surely, maybe = state.conditions, state.conditions | {"?"}
     previous = ""
     for field in fields:
-        if field.role in (Role.TEXT, Role.PROSE, Role.VARIABLE):
+        role = field.role
+        if role in _NOT_PATHS:
             _record_other(state, field)
             continue
         for slot in field.arg.value:
             for word in slot:
-                for fragment in expressions.split(word) if word.text else ():
-                    uncertain = fragment.conditional or len(slot) > 1
-                    conditions = state.conditions | {"?"} if uncertain else state.conditions
+                text = word.text
+                if not text or (
+                    role is Role.FLAGS and "/" not in text and "$" not in text and ">" not in text
+                ):
+                    continue
+                if role is Role.TARGET and _PLAIN_NAME.fullmatch(text) and expressions.is_closed:
+                    record_name(state, "target", word)
+                    items.append(Item(field, word, None, surely if len(slot) == 1 else maybe))
+                    continue
+                for fragment in expressions.split(word):
+                    conditions = maybe if fragment.conditional or len(slot) > 1 else surely
                     items += _record_fragment(state, field, fragment, conditions, working_directory, previous)
             previous = slot[0].text
     return items
@@ -136,7 +148,8 @@ def _record_fragment(
 def record_name(state: State, kind: str, word: Word, defines: bool = False) -> None:
     if state.thorough and UNKNOWN not in word.text and not word.text.startswith(ROOT):
         key = (state.directory.top.source, kind, word.text)
-        state.found.names.setdefault(key, []).append(Name(word, defines))
+        names = state.found.names.setdefault(key, {})
+        names[word] = defines or names.get(word, False)
 
 
 def record_path(state: State, word: Word, role: Role, node: Argument, base: Word | None = None) -> Use | None:
@@ -181,7 +194,10 @@ def _record_embedded(
 ) -> list[tuple[Use, str]]:
     if "/" not in word.text and "." not in word.text:
         return []
-    found = []
+    key = word, node, base, previous if previous.startswith("-i") else ""
+    if key in state.embedded:
+        return state.embedded[key]
+    found = state.embedded[key] = []
     for piece, flag in embedded_paths(word, role, base, state.snapshot, previous):
         if use := record_path(state, piece, Role.SEARCH if flag == "search" else Role.LOOSE, node, base):
             found.append((use, flag))

@@ -1,15 +1,20 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from relocate.cmake import expansion, values
 from relocate.cmake.lexer import Argument, Command
-from relocate.cmake.model import Directory, Evaluation, Target, target_key
+from relocate.cmake.model import Directory, Evaluation, Target, Use, target_key
 from relocate.cmake.scope import Scope
-from relocate.cmake.values import Value, Word
+from relocate.cmake.values import Slot, Value, Word
 from relocate.core import limits
 from relocate.core.snapshot import Snapshot
+
+
+# After this many arguments these commands only pass values on, so a long list need not be taken apart.
+_TAKES_WHOLE_LISTS = {"set": 1, "foreach": 1}
+_LONG_LIST = 16
 
 
 class Arg(NamedTuple):
@@ -25,17 +30,26 @@ class Arg(NamedTuple):
 
 
 def flatten(args: list[Arg]) -> Value:
+    if len(args) <= 4:
+        return sum((arg.value for arg in args), ())
     return tuple([slot for arg in args for slot in arg.value])
 
 
+def _first_text(slot: Slot) -> str:
+    return next((word.text for word in slot if word.text), "")
+
+
 class State:
-    def __init__(self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str], moving: Container[str]
+    ) -> None:
         self.snapshot = snapshot
         self.found = Evaluation(snapshot)
         # Only an evaluation that edits will come from needs names and unconsumed values.
         self.thorough = thorough
         # Maps a path that was already corrected by hand back to the layout being read.
         self.former_path = former_path
+        self.moving = moving
         self.directory = Directory("CMakeLists.txt", "", None)
         self.scope = Scope()
         self.cache: dict[str, Value] = {}
@@ -44,6 +58,8 @@ class State:
         self.conditions: frozenset[str] = frozenset()
         self.call: Command | None = None
         self.speculative = False
+        # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
+        self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, str]]] = {}
 
     def lookup(self, name: str) -> Value | None:
         if name in self.macro_arguments:
@@ -59,23 +75,30 @@ class State:
         if len(value) > limits.CMAKE_LIST_LENGTH:
             self.found.bounds_reached[target.node.command] = "a list is too long"
             value = (*value[: limits.CMAKE_LIST_LENGTH // 2], *values.UNKNOWN_VALUE)
-        names = target.words
-        for name in names:
-            self.scope.set(
-                name.text, value if len(names) == 1 else values.merge(self.variable(name.text), value)
-            )
+        if len(target.value) == 1 == len(target.value[0]):
+            self.scope.set(target.text, value)
+            return
+        for name in target.words:
+            self.scope.set(name.text, values.merge(self.variable(name.text), value))
 
     def expand(self, command: Command) -> list[Arg]:
-        args = []
-        lookup, directory = self.lookup, self.directory
+        args: list[Arg] = []
         for node in command.arguments:
-            value = expansion.expand(node, lookup, directory)
-            if node.quoting != "unquoted":
-                args.append(Arg(value, node, value[0][0].text if value else ""))
+            if node.constant is not None:
+                args += node.constant
                 continue
-            for slot in value:
-                if text := slot[0].text or next((word.text for word in slot if word.text), ""):
-                    args.append(Arg((slot,), node, text))
+            value = expansion.expand(node, self.lookup, self.directory)
+            if node.quoting != "unquoted":
+                made = [Arg(value, node, value[0][0].text if value else "")]
+            elif len(value) > _LONG_LIST and len(args) >= _TAKES_WHOLE_LISTS.get(command.name, len(args) + 1):
+                made = [Arg(value, node, "")]
+            else:
+                made = [
+                    Arg((slot,), node, text) for slot in value if (text := slot[0].text or _first_text(slot))
+                ]
+            if expansion.template(node).constant is not None:
+                node.constant = made
+            args += made
         return args
 
     def target(self, name: str) -> Target:

@@ -7,6 +7,7 @@ branches. A Value is a list of slots.
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,7 @@ def fixed(text: str) -> Word:
     return Word(text, (Fixed(text),))
 
 
+@lru_cache(maxsize=4096)
 def unknown(name: str = "") -> Word:
     return Word(UNKNOWN, (Fixed(UNKNOWN, name),))
 
@@ -105,6 +107,7 @@ def single(word: Word) -> Value:
     return ((word,),)
 
 
+@lru_cache(maxsize=1024)
 def constant(text: str) -> Value:
     return tuple((fixed(element),) for element in text.split(";")) if text else ()
 
@@ -147,6 +150,7 @@ def concat(*words: Word) -> Word:
     return Word(text, parts, weight) if weight <= _MOST_PARTS else fixed(text)
 
 
+@lru_cache(maxsize=8192)
 def concat_slots(left: Slot, right: Slot) -> Slot:
     if len(left) == 1 == len(right):
         first, second = left[0], right[0]
@@ -285,6 +289,16 @@ def literals(word: Word) -> Iterator[Literal]:
         elif isinstance(part, Derived):
             for source in part.inputs:
                 yield from literals(source)
+
+
+def found_file(word: Word) -> str | None:
+    """The file that a glob found, if the word comes from one."""
+    for part in leaves(word):
+        if isinstance(part, Anchor) and not part.holder and not part.directory:
+            return part.path
+        if isinstance(part, Derived) and (found := found_file(part.inputs[0])):
+            return found
+    return None
 
 
 def leaves(word: Word) -> Iterator[Part]:

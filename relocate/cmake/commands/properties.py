@@ -4,7 +4,7 @@ from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, after, fields_of
 from relocate.cmake.commands.targets import links, search_entries
 from relocate.cmake.model import Role
-from relocate.cmake.recording import Field, record, record_name
+from relocate.cmake.recording import Field, record, record_assigned, record_name
 from relocate.cmake.signatures import PROPERTY_ROLES
 from relocate.cmake.state import Arg, State, flatten
 from relocate.cmake.values import Value
@@ -14,7 +14,11 @@ _KINDS = {"set_target_properties": "TARGET", "set_directory_properties": "DIRECT
 
 def _store(state: State, kind: str, owners: list[str], name: str, args: list[Arg], append: bool) -> None:
     role = PROPERTY_ROLES.get(name, Role.FLAGS)
-    items = record(state, [Field(name, role, arg) for arg in args])
+    items = []
+    if kind == "GLOBAL" or name.lower() == name:  # the project's own, which serves as a variable
+        record_assigned(state, args)
+    else:
+        items = record(state, [Field(name, role, arg) for arg in args])
     visibility = "INTERFACE" if name.startswith("INTERFACE_") else "PRIVATE"
     if kind == "DIRECTORY":
         state.directory.search += search_entries(items)

@@ -99,6 +99,8 @@ class Goals:
 
     def _goal(self, use: Use) -> Goal:
         move, path = self._move, use.path
+        if not move.old.exists(path) and use.role is not Role.GLOB and values.found_file(use.word):
+            return Goal(use, self._prediction.path(use.whole), firm=False)
         if self._is_pattern(use):
             return self._pattern_goal(use)
         if use.role is Role.SUBDIRECTORY and (list_file := paths.child(path, "CMakeLists.txt")) in move.old:

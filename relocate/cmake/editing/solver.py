@@ -39,9 +39,7 @@ class Solver:
         self._goals: list[Goal] = []
         self._goals_at: dict[SiteKey, list[Goal]] = {}
         self._indexed = 0
-        self._names = {
-            key: found for key, found in evaluation.names.items() if any(name.defines for name in found)
-        }
+        self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
         self.reasons: dict[SiteKey, str] = {}
         self.renamed: dict[NameKey, str] = {}
 
@@ -189,7 +187,7 @@ class Solver:
     def _names_at(self) -> dict[SiteKey, list[tuple[NameKey, Word]]]:
         index: dict[SiteKey, list[tuple[NameKey, Word]]] = {}
         for name_key, names in self._names.items():
-            for word in dict.fromkeys(name.word for name in names):
+            for word in names:
                 for key in _site_keys(word):
                     index.setdefault(key, []).append((name_key, word))
         return index
@@ -214,7 +212,7 @@ class Solver:
         """Where an edit or the move itself renamed a target or test, rename its uses."""
         for _ in range(2):  # renaming a target can rename the test that is called after it
             for key in self._changed_names():
-                old, words = key[2], list(dict.fromkeys(name.word for name in self._names[key]))
+                old, words = key[2], self._names[key]
                 new = next((text for text in map(self._prediction.text, words) if text != old), None)
                 if new is not None and values.UNKNOWN not in new:
                     self.renamed[key] = new
@@ -227,7 +225,7 @@ class Solver:
         keys += [
             key
             for key, names in self._names.items()
-            if any(name.defines and self._prediction.text(name.word) != key[2] for name in names)
+            if any(defines and self._prediction.text(word) != key[2] for word, defines in names.items())
         ]
         return list(dict.fromkeys(keys))
 
