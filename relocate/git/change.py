@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -33,97 +34,95 @@ class Change:
 
 
 class Step(NamedTuple):
-    """Paths are relative to the root. Every step can be taken back without needing disk space."""
+    """Paths start from the root. No step deletes or rewrites a file, so each can be taken back."""
 
     action: Literal["rename", "mkdir", "rmdir"]
     path: str
     to: str = ""
     # For a rename that puts new contents in place, their digest. For rmdir, the directory's mode.
     detail: str = ""
+    # For new contents, where the file that they replace is held.
+    replaced: str = ""
 
 
 def digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()
 
 
-def _overlap(renames: list[tuple[str, str]]) -> bool:
-    """Does any destination lie on or across a source, on a file system that ignores case?"""
-    sources, targets = ({path.casefold() for path in side} for side in zip(*renames, strict=True))
-    return any(
-        not others.isdisjoint((path, *paths.ancestors(path)))
-        for these, others in ((sources, targets), (targets, sources))
-        for path in these
-    ) or _differ_in_case_only(renames)
+def held_old(hold: str, number: int) -> str:
+    return f"{hold}/old-{number}"
 
 
-def _differ_in_case_only(renames: list[tuple[str, str]]) -> bool:
-    old, new = (
-        {above for path in side for above in paths.ancestors(path)} for side in zip(*renames, strict=True)
-    )
-    return not {path.casefold() for path in old - new}.isdisjoint(path.casefold() for path in new - old)
+def held_new(hold: str, number: int) -> str:
+    return f"{hold}/new-{number}"
+
+
+def directories_above(files: Iterable[str]) -> set[str]:
+    """Every directory that holds one of these paths, at any depth, but for the root."""
+    parents = set(map(paths.parent, files))
+    return {above for parent in parents for above in (parent, *paths.ancestors(parent))} - {""}
 
 
 def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
-    """`hold` is a directory for files that are out of place. New contents wait there as `new-N`."""
-    numbered = list(enumerate(change.writes))
-    steps = [
-        Step("rename", write.source, f"{hold}/old-{n}") for n, write in numbered if write.before is not None
-    ]
-    replaced = {write.source for write in change.writes if write.before is not None}
-    renames = [(source, target) for source, target in change.renames if source not in replaced]
-    vacated = [source for source, _ in change.renames] + [
-        write.source for write in change.writes if write.after is None
-    ]
-    arrivals = [target for _, target in renames] + [
-        write.path for write in change.writes if write.after is not None
-    ]
-    removals = _removals(repository, vacated)
-    # Forwarding headers go into a directory that has just left, and their undo brings it back.
-    made = {
-        above
-        for write in change.writes
-        if None in (write.before, write.after)
-        for above in paths.ancestors(write.path if write.after else write.source)
-    }
-    refilled = any(source in made or target in made for source, target in change.renames)
-    if change.renames and (refilled or _overlap(change.renames)):
-        steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
-        renames = [(f"{hold}/moving-{n}", target) for n, (_, target) in enumerate(renames)]
-        steps += removals
-        gone, removals = {*vacated, *(step.path for step in removals)}, []
-    else:
-        gone = set()
-    steps += _creations(repository, arrivals, {target for _, target in renames}, gone)
-    steps += [Step("rename", source, target) for source, target in renames]
-    steps += [
-        Step("rename", f"{hold}/new-{n}", write.path, digest(write.after))
-        for n, write in numbered
+    """`hold` is a directory for files that are out of place. New contents already wait there."""
+    replaced = {n: write.source for n, write in enumerate(change.writes) if write.before is not None}
+    steps = [Step("rename", source, held_old(hold, n)) for n, source in replaced.items()]
+    held = set(replaced.values())
+    renames = [(source, target) for source, target in change.renames if source not in held]
+    placements = [
+        Step("rename", held_new(hold, n), write.path, digest(write.after), held_old(hold, n))
+        for n, write in enumerate(change.writes)
         if write.after is not None
     ]
-    return steps + removals
+    vacated = {source for source, _ in change.renames}
+    vacated |= {write.source for write in change.writes if write.after is None}
+    removals = _removals(repository, vacated)
+    gone: set[str] = set()
+    if _must_clear_first(change):
+        steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
+        steps += removals
+        renames = [(f"{hold}/moving-{n}", target) for n, (_, target) in enumerate(renames)]
+        gone, removals = vacated | {step.path for step in removals}, []
+    arrivals = {target for _, target in renames}
+    steps += _creations(repository, arrivals, [step.to for step in placements], gone)
+    steps += [Step("rename", source, target) for source, target in renames]
+    return steps + placements + removals
 
 
-def _removals(repository: Repository, vacated: list[str]) -> list[Step]:
-    directories = {above for path in vacated for above in paths.ancestors(path) if above} - set(vacated)
+def _must_clear_first(change: Change) -> bool:
+    """Does anything arrive where something leaves, as in a swap, or on a file system that ignores case?"""
+    sources, targets = {old for old, _ in change.renames}, {new for _, new in change.renames}
+    # Forwarding headers go into a directory that has just left, and their undo brings it back.
+    refilled = directories_above(write.path for write in change.writes if None in (write.before, write.after))
+    above_sources, above_targets = directories_above(sources), directories_above(targets)
+    return (
+        not refilled.isdisjoint(sources | targets)
+        or _meet(sources, targets | above_targets)
+        or _meet(targets, above_sources)
+        or _meet(above_sources - above_targets, above_targets - above_sources)
+    )
+
+
+def _meet(first: set[str], second: set[str]) -> bool:
+    return not set(map(str.casefold, first)).isdisjoint(map(str.casefold, second))
+
+
+def _removals(repository: Repository, vacated: set[str]) -> list[Step]:
+    """Deepest first. A directory that is not empty by then stays."""
     steps = []
-    for directory in sorted(directories, reverse=True):
+    for directory in sorted(directories_above(vacated) - vacated, reverse=True):
         if os.path.isdir(repository.path(directory)) and not paths.is_outside(directory):
             mode = stat.S_IMODE(os.stat(repository.path(directory)).st_mode)
             steps.append(Step("rmdir", directory, detail=str(mode)))
     return steps
 
 
-def _creations(
-    repository: Repository, arrivals: list[str], arriving_whole: set[str], gone: set[str]
-) -> list[Step]:
-    needed = {
-        above for parent in set(map(paths.parent, arrivals)) for above in (parent, *paths.ancestors(parent))
-    }
-    folded = {path.casefold() for path in gone}
+def _creations(repository: Repository, arrivals: set[str], written: list[str], gone: set[str]) -> list[Step]:
+    folded = set(map(str.casefold, gone))
     steps = []
-    for directory in sorted(needed - {""}):
+    for directory in sorted(directories_above([*arrivals, *written])):
         lineage = (directory, *paths.ancestors(directory))
-        may_go = not folded.isdisjoint(path.casefold() for path in lineage)
-        if arriving_whole.isdisjoint(lineage) and (may_go or not os.path.isdir(repository.path(directory))):
+        may_go = not folded.isdisjoint(map(str.casefold, lineage))
+        if arrivals.isdisjoint(lineage) and (may_go or not os.path.isdir(repository.path(directory))):
             steps.append(Step("mkdir", directory))
     return steps

@@ -1,7 +1,10 @@
-"""Keeping other runs of relocate, and git itself, out while files change."""
+"""Keeping other runs of relocate, git itself and signals out while files change."""
 
+import errno
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,13 +37,31 @@ def exclusive_run(repository: Repository) -> Iterator[None]:
     try:
         try:
             _try_lock(descriptor)
-        except OSError:
+        except OSError as error:
+            if error.errno not in (errno.EAGAIN, errno.EACCES):
+                raise
             raise RelocateError(
                 "another relocate is running in this repository", "Wait for it to finish."
             ) from None
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """For work that must not stop half way, such as a rollback under a second Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    earlier = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def index_lock(repository: Repository) -> Path:
@@ -60,6 +81,7 @@ def require_index_unlocked(repository: Repository) -> None:
 def lock_index(repository: Repository, scratch: Path) -> None:
     """A hard link makes the lock appear whole, so a later run can always prove whose it is."""
     token = scratch / "index-lock"
+    token.unlink(missing_ok=True)
     token.write_bytes(_OURS)
     try:
         try:

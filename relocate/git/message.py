@@ -8,7 +8,7 @@ from relocate.core import paths
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, parse_rules
 
-_TRAILER = re.compile(r"^[ \t]*Relocate:[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
+_TRAILER = re.compile(r"^[ \t]*Relocate:(.*)", re.MULTILINE)
 _THEN = "then"  # separates moves that were made one after the other
 _CONTINUED = "continued"  # the renames are in the commit before
 _NAMESPACE = "namespace "
@@ -53,13 +53,21 @@ class Message(NamedTuple):
         )
 
 
+def _trailers(message: str) -> list[str]:
+    return [line.strip(" \t\r") for line in _TRAILER.findall(message)]
+
+
+def is_continuation(message: str) -> bool:
+    """Does this commit finish a move whose renames are in an earlier one?"""
+    return _trailers(message)[:1] == [_CONTINUED]
+
+
 def recorded_moves(message: str) -> list[RecordedMove] | None:
     """None if the message has no usable record. Words that a later release adds are passed over."""
-    lines = _TRAILER.findall(message)
-    if lines[:1] == [_CONTINUED]:
+    if is_continuation(message):
         return []
     groups: list[list[str]] = [[]]
-    for line in lines:
+    for line in _trailers(message):
         if line == _THEN:
             groups.append([])
         elif line != _CONTINUED:

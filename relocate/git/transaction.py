@@ -1,24 +1,21 @@
 """Applies a change whole or not at all, whatever stops it.
 
-The journal lists every step before the first is taken, and the length of the
-`progress` file says how many have begun. Renaming `running/` away ends the transaction.
+A transaction is a directory whose name says how far it has come. `starting/` gets the journal,
+which lists every step. Renamed to `running/`, it binds the next run to roll it back. Renamed to
+`finished/`, it is only waiting to be deleted.
 """
 
-import errno
-import json
 import os
 import shutil
-import signal
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError, listing
-from relocate.git import locks
-from relocate.git.change import Change, Step, Write, digest, steps_for
+from relocate.git import locks, stepping, storage
+from relocate.git.change import Change, Step, Write, digest, held_new, held_old, steps_for
 from relocate.git.entries import Difference, Entry, set_entries, write_blobs
 from relocate.git.repository import Repository
 from relocate.git.snapshots import IndexSnapshot, index_signature, read_disk
@@ -26,225 +23,173 @@ from relocate.git.snapshots import IndexSnapshot, index_signature, read_disk
 JOURNAL_FORMAT = 1
 _HOLD_IN_WORK_TREE = ".relocate-hold"
 
-
-def entries_from_json(stored: dict[str, Any]) -> Difference:
-    return {path: (old and Entry(*old), new and Entry(*new)) for path, (old, new) in stored.items()}
+Purpose = Literal["move", "undo"]
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    partial = path.with_suffix(".partial")
-    with partial.open("w", encoding="ascii") as file:
-        file.write(json.dumps(content))
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(partial, path)
-
-
-def read_json(path: Path, known_format: int) -> dict[str, Any]:
-    try:
-        content: dict[str, Any] = json.loads(path.read_text(encoding="ascii"))
-        found = content["format"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise RelocateError(f"{path} is damaged", f"Check `git status`, then delete {path.parent}.") from None
-    if found != known_format:
-        raise RelocateError(
-            f"{path} was written by a newer relocate", "Upgrade relocate, and run this again."
-        )
-    return content
+def entry_at(index: IndexSnapshot, path: str) -> Entry | None:
+    return index.entry(path) if path in index else None
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
-    """A second Ctrl-C must not stop a rollback half way."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+def opened(repository: Repository) -> Iterator["Transaction"]:
+    """Keeps other runs out. Once a change stands, no signal stops the rest of the block."""
+    with locks.exclusive_run(repository), ExitStack() as until_closed:
+        yield Transaction(repository, until_closed)
 
 
 class Transaction:
-    """Use it only within `locks.exclusive_run`."""
-
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, until_closed: ExitStack) -> None:
         self._repository = repository
-        self.directory = repository.state_dir / "running"
-        self._finished = repository.state_dir / "finished"
+        self._until_closed = until_closed
+        self._starting, self._running, self._finished = (
+            repository.state_dir / name for name in ("starting", "running", "finished")
+        )
         self._new_index = Path(f"{repository.index_file}.relocate")
         self._old_index = Path(f"{repository.index_file}.relocate-old")
         # Files are only ever renamed, so they must wait on the work tree's own file system.
         same_device = os.stat(repository.git_dir).st_dev == os.stat(repository.root).st_dev
-        self._hold = self.relative(repository.state_dir / "hold") if same_device else _HOLD_IN_WORK_TREE
+        self._hold = repository.state_dir / "hold" if same_device else repository.root / _HOLD_IN_WORK_TREE
 
-    def relative(self, path: Path) -> str:
-        return os.path.relpath(path, self._repository.root).replace(os.sep, "/")
+    def make(self, change: Change, planned_on: IndexSnapshot, record: Path, files: dict[str, bytes]) -> None:
+        """Apply a change, and with it create the directory `record`, which holds `files`."""
+        keep = Step("rename", self._spelled(self._running / "record"), self._spelled(record))
+        self._apply(change, planned_on, "move", keep, files)
 
-    def apply(
-        self,
-        change: Change,
-        planned_on: IndexSnapshot,
-        prepare: Callable[[Path], Path | None],
-        purpose: str = "move",
+    def unmake(self, reversal: Change, planned_on: IndexSnapshot, record: Path) -> None:
+        """Apply a change, and with it delete the directory `record`."""
+        discard = Step("rename", self._spelled(record), self._spelled(self._running / "used-record"))
+        self._apply(reversal, planned_on, "undo", discard, {})
+
+    def recover(self) -> Purpose | None:
+        """Roll back what a killed run left behind, and return what that run was doing."""
+        purpose: Purpose | None = self._journal()["purpose"] if self._running.exists() else None
+        with locks.undisturbed():
+            self._roll_back()
+        return purpose
+
+    def _spelled(self, path: Path) -> str:
+        root = self._repository.root
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+    def _apply(
+        self, change: Change, planned_on: IndexSnapshot, purpose: Purpose, last: Step, files: dict[str, bytes]
     ) -> None:
-        """`prepare` may put files in the transaction's directory, and returns the name that this takes at the end."""
         repository = self._repository
         repository.require_recovered()
         locks.require_index_unlocked(repository)
         self._sweep()
+        if os.path.lexists(self._hold):
+            raise RelocateError(
+                f"{self._hold} may hold files from a move that was interrupted",
+                "Take out what you need, and delete it.",
+            )
+        steps = [*steps_for(repository, change, self._spelled(self._hold)), last]
+        journal = storage.encoded(JOURNAL_FORMAT, purpose=purpose, steps=steps, entries=change.entries)
         try:
-            os.mkdir(self.directory)
-            locks.lock_index(repository, self.directory)
-            self._require_unchanged(change, planned_on)
-            steps = self._get_ready(change)
-            outcome = prepare(self.directory) or self._finished
-            journal = {"format": JOURNAL_FORMAT, "purpose": purpose, "steps": steps}
-            write_json(self.directory / "journal.json", journal | {"entries": change.entries})
-            self._take(steps)
+            self._begin(journal, files)
+            locks.lock_index(repository, self._running)
+            self._require_same_index(planned_on)
+            self._require_same_files(change, lambda _, write: write.source)
+            self._get_ready(change)
+            stepping.take(repository.root, steps, self._running / "progress")
+            # An editor may have saved a file since the first look. Now that it is held, none can.
+            self._require_same_files(change, lambda number, _: held_old(str(self._hold), number))
             self._install_index(change)
-            locks.unlock_index(repository)
-            os.rename(self.directory, outcome)
+            self._until_closed.enter_context(locks.undisturbed())
+            self._end()
         except BaseException as failure:
-            with _undisturbed():
-                self.roll_back()
+            with locks.undisturbed():
+                self._roll_back()
             if isinstance(failure, OSError):
                 raise RelocateError(
                     f"could not write: {failure}", "Nothing was changed. Correct that, and run this again."
                 ) from None
             raise
-        with _undisturbed(), suppress(OSError):
+
+    def _begin(self, journal: bytes, files: dict[str, bytes]) -> None:
+        os.mkdir(self._starting)
+        os.mkdir(self._starting / "record")
+        for name, data in files.items():
+            (self._starting / "record" / name).write_bytes(data)
+        storage.write_durably(self._starting / "journal.json", journal)
+        os.rename(self._starting, self._running)
+
+    def _end(self) -> None:
+        locks.unlock_index(self._repository)
+        os.rename(self._running, self._finished)
+        with suppress(OSError):  # the next run tries again
             self._sweep()
 
-    def _require_unchanged(self, change: Change, planned_on: IndexSnapshot) -> None:
-        repository = self._repository
-        existing = (write for write in change.writes if write.before is not None)
-        stale = [
-            write.source for write in existing if read_disk(repository.path(write.source)) != write.before
-        ]
-        if index_signature(repository) != planned_on.signature:
-            now = IndexSnapshot(repository)
-            stale += [
-                path
-                for path, (old, _) in change.entries.items()
-                if (now.entry(path) if path in now else None) != old
-            ]
-        if stale:
-            raise RelocateError(
-                f"{listing(stale)} changed while the move was being planned", "Run the command again."
-            )
+    def _require_same_index(self, planned_on: IndexSnapshot) -> None:
+        # `git status` rewrites the index without changing any entry.
+        if index_signature(self._repository) != planned_on.signature:
+            now = IndexSnapshot(self._repository)
+            every = sorted({*now.modes, *planned_on.modes})
+            _refuse_stale([path for path in every if entry_at(now, path) != entry_at(planned_on, path)])
 
-    def _get_ready(self, change: Change) -> list[Step]:
+    def _require_same_files(self, change: Change, place: Callable[[int, Write], str]) -> None:
+        root = self._repository.root
+        replaced = ((n, write) for n, write in enumerate(change.writes) if write.before is not None)
+        _refuse_stale(
+            [
+                write.source
+                for number, write in replaced
+                if read_disk(os.path.join(root, place(number, write))) != write.before
+            ]
+        )
+
+    def _get_ready(self, change: Change) -> None:
+        """Whatever needs much disk space comes before the first step."""
         repository = self._repository
-        os.mkdir(repository.path(self._hold))
+        os.mkdir(self._hold)
         for number, write in enumerate(change.writes):
             if write.after is not None:
-                self._write_waiting(repository.path(f"{self._hold}/new-{number}"), write, write.after)
+                original = None if write.before is None else repository.path(write.source)
+                _write_like(original, held_new(str(self._hold), number), write.after)
         write_blobs(repository, change.blobs)
         if repository.index_file.exists():
             # With its time stamp, by which git judges which entries to distrust.
             shutil.copy2(repository.index_file, self._old_index)
             shutil.copy2(repository.index_file, self._new_index)
-        return steps_for(repository, change, self._hold)
-
-    def _write_waiting(self, place: str, write: Write, data: bytes) -> None:
-        original = self._repository.path(write.source)
-        if write.before is not None and os.path.islink(original):
-            os.symlink(paths.decode(data).replace("/", os.sep), place, os.path.isdir(original))
-            return
-        with open(place, "xb", buffering=0) as file:
-            if file.write(data) != len(data):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), place)
-        if write.before is not None:
-            found = os.stat(original)
-            os.chmod(place, found.st_mode)
-            if hasattr(os, "chown"):
-                with suppress(PermissionError):
-                    os.chown(place, found.st_uid, found.st_gid)
-
-    def _take(self, steps: list[Step]) -> None:
-        with open(self.directory / "progress", "xb", buffering=0) as progress:
-            for step in steps:
-                path, to = self._repository.path(step.path), self._repository.path(step.to)
-                if step.action == "rename" and os.path.lexists(to):
-                    raise RelocateError(f"{step.to} is in the way", "Move it aside, and run this again.")
-                progress.write(b".")
-                if step.action == "rename":
-                    os.rename(path, to)
-                elif step.action == "mkdir" and not os.path.isdir(path):
-                    os.mkdir(path)
-                elif step.action == "rmdir" and os.path.isdir(path) and not os.listdir(path):
-                    os.rmdir(path)
 
     def _install_index(self, change: Change) -> None:
-        repository = self._repository
-        if change.entries:
-            set_entries(repository, self._new_index, {path: new for path, (_, new) in change.entries.items()})
-            env = {"GIT_INDEX_FILE": str(self._new_index)}
-            repository.attempt(
-                "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", env=env
-            )
-            (self.directory / "index-digest").write_text(digest(self._new_index.read_bytes()))
-            os.replace(self._new_index, repository.index_file)
-
-    def interrupted_purpose(self) -> str | None:
-        """What the transaction that a killed run left behind was doing."""
-        if not self.directory.exists():
-            return None
-        journal = self.directory / "journal.json"
-        return str(read_json(journal, JOURNAL_FORMAT)["purpose"]) if journal.exists() else "move"
-
-    def roll_back(self) -> None:
-        """Safe to stop at any point and run again."""
-        if not self.directory.exists():
+        if not change.entries:
             return
-        if (self.directory / "progress").exists():
-            journal = read_json(self.directory / "journal.json", JOURNAL_FORMAT)
-            try:
-                if not locks.holds_index(self._repository):
-                    (self.directory / "index-lock").unlink(missing_ok=True)
-                    locks.lock_index(self._repository, self.directory)
-                self._take_back([Step(*step) for step in journal["steps"]])
-                self._restore_index(entries_from_json(journal["entries"]))
-            except OSError as error:
-                raise UnfinishedError(
-                    f"could not put everything back: {error}", "Correct that, then run `relocate undo`."
-                ) from None
-        locks.unlock_index(self._repository)
-        os.rename(self.directory, self._finished)
-        with suppress(OSError):
-            self._sweep()
+        repository = self._repository
+        set_entries(repository, self._new_index, {path: new for path, (_, new) in change.entries.items()})
+        refresh = ("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
+        repository.attempt(*refresh, env={"GIT_INDEX_FILE": str(self._new_index)})
+        (self._running / "index-digest").write_text(digest(self._new_index.read_bytes()))
+        os.replace(self._new_index, repository.index_file)
 
-    def _take_back(self, steps: list[Step]) -> None:
-        repository, progress = self._repository, self.directory / "progress"
-        begun = steps[: progress.stat().st_size]
-        placed = (step for step in begun if step.action == "rename" and step.detail)
-        edited = [
-            step.to for step in placed if digest(read_disk(repository.path(step.to))) not in ("", step.detail)
-        ]
-        if edited:
-            remedy = "Move your version out of the way, and run `relocate undo` again."
-            raise RelocateError(f"{listing(edited)} changed after the move was interrupted", remedy)
-        for number, step in reversed(list(enumerate(begun))):
-            path, to = repository.path(step.path), repository.path(step.to)
-            if step.action == "rename" and os.path.lexists(to):
-                if os.path.lexists(path):
-                    remedy = "Move it out of the way, and run `relocate undo` again."
-                    raise RelocateError(f"{step.path} appeared after the move was interrupted", remedy)
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-                os.rename(to, path)
-            elif step.action == "mkdir" and os.path.isdir(path) and not os.listdir(path):
-                os.rmdir(path)
-            elif step.action == "rmdir" and not os.path.lexists(path):
-                os.mkdir(path)
-                os.chmod(path, int(step.detail))
-            os.truncate(progress, number)
+    def _journal(self) -> dict[str, Any]:
+        remedy = f"Take your files out of {self._hold}, check `git status`, then delete {self._running}."
+        keys = {"purpose", "steps", "entries"}
+        return storage.read(self._running / "journal.json", JOURNAL_FORMAT, keys, remedy)
+
+    def _roll_back(self) -> None:
+        """Safe to stop at any point and run again."""
+        repository, progress = self._repository, self._running / "progress"
+        if not self._running.exists():
+            with suppress(OSError):
+                self._sweep()
+            return
+        try:
+            if progress.exists():
+                journal = self._journal()
+                if not locks.holds_index(repository):
+                    locks.lock_index(repository, self._running)
+                stepping.take_back(repository.root, [Step(*step) for step in journal["steps"]], progress)
+                self._restore_index(storage.entries_from(journal["entries"]))
+            self._end()
+        except OSError as error:
+            raise UnfinishedError(
+                f"could not put everything back: {error}", "Correct that, then run `relocate undo`."
+            ) from None
 
     def _restore_index(self, entries: Difference) -> None:
         repository = self._repository
-        installed = read_disk(str(self.directory / "index-digest"))
+        installed = read_disk(str(self._running / "index-digest"))
         current = read_disk(str(repository.index_file))
         if not installed or not self._old_index.exists() or current == self._old_index.read_bytes():
             return
@@ -253,25 +198,54 @@ class Transaction:
             return
         # Something else has written the index since, so put back only the entries that are still ours.
         now = IndexSnapshot(repository)
-        ours = {
-            path: old
-            for path, (old, new) in entries.items()
-            if (now.entry(path) if path in now else None) == new
-        }
+        ours = {path: old for path, (old, new) in entries.items() if same_content(entry_at(now, path), new)}
         Path(f"{self._new_index}.lock").unlink(missing_ok=True)
         shutil.copy2(repository.index_file, self._new_index)
         set_entries(repository, self._new_index, ours)
         os.replace(self._new_index, repository.index_file)
 
     def _sweep(self) -> None:
-        """Remove what a finished transaction leaves. None of it is the user's."""
-        for directory in (self._finished, Path(self._repository.path(self._hold))):
-            if directory.exists():
-                shutil.rmtree(directory, onerror=_remove_read_only)
-        for file in (self._new_index, self._old_index, Path(f"{self._new_index}.lock")):
-            file.unlink(missing_ok=True)
+        """Only `finished/` proves that nothing in the hold is needed, so it goes last."""
+        _remove_tree(self._starting)
+        if self._finished.exists():
+            for file in (self._new_index, self._old_index, Path(f"{self._new_index}.lock")):
+                file.unlink(missing_ok=True)
+            _remove_tree(self._hold)
+            _remove_tree(self._finished)
 
 
-def _remove_read_only(remove: Callable[[str], object], path: str, _: object) -> None:
-    os.chmod(path, 0o700)  # Windows will not delete a read-only file
-    remove(path)
+def same_content(first: Entry | None, second: Entry | None) -> bool:
+    return (first and (first.mode, first.oid)) == (second and (second.mode, second.oid))
+
+
+def _refuse_stale(changed: list[str]) -> None:
+    if changed:
+        raise RelocateError(
+            f"{listing(changed)} changed while the move was being planned", "Run the command again."
+        )
+
+
+def _write_like(original: str | None, place: str, data: bytes) -> None:
+    """Make a file of the kind, mode and owner of the one that it will replace."""
+    if original and os.path.islink(original):
+        target = paths.decode(data).replace("/", os.sep)
+        os.symlink(target, place, target_is_directory=os.path.isdir(original))
+        return
+    with open(place, "xb") as file:
+        file.write(data)
+    if original:
+        found = os.stat(original)
+        if hasattr(os, "chown"):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(place, found.st_uid, found.st_gid)
+        os.chmod(place, found.st_mode)
+
+
+def _remove_tree(directory: Path) -> None:
+    def retry(remove: Callable[[str], object], path: str, _: object) -> None:
+        if not os.path.islink(path):
+            os.chmod(path, 0o700)  # Windows will not delete a read-only file
+        remove(path)
+
+    if directory.exists():
+        shutil.rmtree(directory, onerror=retry)
