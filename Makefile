@@ -27,7 +27,7 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports
 
 demo: $(READY)
-	@sh docs/demo.sh
+	@sh tests/demo.sh
 
 FUZZ_SECONDS ?= 600
 fuzz: $(READY)

@@ -1,0 +1,1 @@
+cc_library(kahan SRCS kahan.cc)

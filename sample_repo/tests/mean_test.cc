@@ -1,0 +1,3 @@
+#include "operators/mean_op.h"
+
+int main() { return tally::operators::Mean({{1, 2}, {}, {6}}) == 3 ? 0 : 1; }
