@@ -16,7 +16,7 @@ def audit_includes(draft: Draft, includes: Includes) -> None:
         if not any(binding.hits for binding in reference.bindings):
             _audit_unbound(draft, includes, reference)
         elif includes.respeller.needs_change(reference):
-            written = draft.edited_span(reference.path, include.start, include.end)
+            written = draft.edited_span(reference.holder, include.start, include.end)
             spelling = paths.with_slashes(paths.decode(written))
             if not includes.respeller.is_right(reference, spelling):
                 _report_broken(draft, includes, reference)
@@ -45,7 +45,7 @@ def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> No
             "ambiguous-include",
             f"{include} can mean {names}, and no one spelling fits them all; split it by hand",
         )
-    elif draft.is_protected(reference.path) and (spelling := includes.respeller.choose(reference)):
+    elif draft.is_protected(reference.holder) and (spelling := includes.respeller.choose(reference)):
         code, message = "include", f"{include} must become {spelling}"
     else:
         file = moved[0] or ""
@@ -54,7 +54,7 @@ def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> No
             "include",
             f"no spelling of {include} reaches {paths.display(file)} from here; {remedy}",
         )
-    draft.report(reference.path, include.start, "error", code, message)
+    draft.report(reference.holder, include.start, "error", code, message)
 
 
 def _falls_to_system(reference: Reference) -> bool:
@@ -73,11 +73,11 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
     for binding in reference.bindings:
         hits = includes.binder.new.find(reference.spelling, reference.new_home, binding.after)
         captors = [hit.file for hit in hits if hit.file != move.file(reference.path)]
-        if captors and includes.binder.sources.is_live(reference.path, include.at):
+        if captors and includes.binder.is_live(reference):
             if move.by_hand and captors[0] not in move.files.values():
                 return
             message = f"{include} would now find {paths.display(captors[0])}; choose another name or place for that file"
-            draft.report(reference.path, include.start, "error", "captured-include", message)
+            draft.report(reference.holder, include.start, "error", "captured-include", message)
             return
 
 

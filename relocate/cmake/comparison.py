@@ -1,5 +1,7 @@
 """Compares the build after the edits with the build before. Each difference is a finding."""
 
+import re
+
 from relocate.cmake import globbing, values
 from relocate.cmake.editing.goals import NEEDS_ITS_FILE, Goal, last_literal
 from relocate.cmake.editing.prediction import Prediction
@@ -103,14 +105,13 @@ class Comparison:
             if use.role not in NEEDS_ITS_FILE or use.speculative:
                 continue
             ending = "/CMakeLists.txt" if use.role is Role.SUBDIRECTORY else ""
-            was = globbing.matcher(use.path + ending, False)
-            now = globbing.matcher((self._prediction.path(use.whole) or "") + ending, False)
+            was, now = use.path + ending, (self._prediction.path(use.whole) or "") + ending
             lost = [
                 path
-                for path in filter(was.fullmatch, unnamed)
-                if not now.fullmatch(move.file(path)) or paths.name(move.file(path)) != paths.name(path)
+                for path in filter(globbing.matcher(was, False).fullmatch, unnamed)
+                if _with_same_unknowns(path, was, now) != move.file(path)
+                and (use.role is not Role.SOURCE or filetypes.is_compiled(path))
             ]
-            lost = [path for path in lost if use.role is not Role.SOURCE or filetypes.is_compiled(path)]
             if lost and (use.role is not Role.FILE or paths.name(use.path) != UNKNOWN):
                 message = f"{_shown(use.path)} may mean {listing(lost, 3)}, which moved; check it by hand"
                 self._draft.report(*Goal(use, None).place, "error", "computed-path", message)
@@ -217,6 +218,13 @@ class Comparison:
                     message = f"{new} stays in the target {target.name}; --target {owners[owner][0]} would hand it over"
                     self._draft.report(*Goal(use, None).place, "note", "stays-in-target", message)
                     break
+
+
+def _with_same_unknowns(path: str, was: str, now: str) -> str:
+    """What the word `now` comes to, if its unknown parts are those with which `was` came to `path`."""
+    found = re.fullmatch("([^/]*)".join(map(re.escape, re.split(f"{UNKNOWN}+", was))), path)
+    fillings = iter(found.groups() if found else ())
+    return re.sub(f"{UNKNOWN}+", lambda _: next(fillings, ""), now)
 
 
 def _is_missing(evaluation: Evaluation, use: Use) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.values import Anchor, Word, absolute, anchored, to_path
 from relocate.core import paths
+from relocate.core.build import SuppliedHeader
 from relocate.core.snapshot import Snapshot
 
 
@@ -164,6 +165,7 @@ class Evaluation:
     globs: list[Glob] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
     installed: list[Installed] = field(default_factory=list)
+    supplied: dict[SuppliedHeader, None] = field(default_factory=dict)
     containers: list[Container] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
     # Keyed by the top directory, "target" or "test", and the name. True marks a word that defines it.

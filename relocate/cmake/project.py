@@ -61,6 +61,9 @@ class CMakeProject:
         solver.follow_names()
         write_replacements(draft, prediction.replacements, solver.reasons)
         structure.give_build_directories(old, prediction, draft)
+        unmet = [goal for goal in solver.unmet if not solver.is_met(goal)]
+        for goal in structure.add_module_paths(prediction, draft, unmet):
+            self._goals.remove(goal)
         structure.follow_filters(old, prediction, draft)
         self._note_renames(solver)
         if old.globs:
@@ -87,8 +90,9 @@ class CMakeProject:
         return self._evaluated[1]
 
     def build_change(self) -> BuildChange:
+        after, supplied = build_model(self._new()), list(self._old.supplied)
         return BuildChange(
-            self._before_model, build_model(self._new()), self._generated(), self._keys, self._handed_over
+            self._before_model, after, self._generated(), self._keys, self._handed_over, supplied
         )
 
     def _generated(self) -> dict[str, str]:

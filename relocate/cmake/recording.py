@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from relocate.cmake import expansion, values
 from relocate.cmake.fragments import Fragment, GeneratorExpressions, flag_pieces
+from relocate.cmake.header_names import note_definitions
 from relocate.cmake.lexer import Argument
 from relocate.cmake.model import Directory, Output, Role, Use
 from relocate.cmake.signatures import Signature
@@ -87,6 +88,8 @@ def record(state: State, fields: list[Field]) -> list[Item]:
         for slot in field.arg.value:
             for word in slot:
                 text = word.text
+                if role is Role.FLAGS and "=" in text and state.thorough:
+                    note_definitions(state, word)
                 if not text or (
                     role is Role.FLAGS and "/" not in text and "$" not in text and ">" not in text
                 ):

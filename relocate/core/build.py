@@ -33,6 +33,18 @@ class BuildModel:
     generated: dict[str, str | None] = field(default_factory=dict)
 
 
+class SuppliedHeader(NamedTuple):
+    """A header name in a build file, for the search path to find: a macro's value, or one forced on a unit."""
+
+    written: str
+    angled: bool
+    path: str
+    start: int
+    end: int
+    macro: str = ""
+    unit: str = ""
+
+
 @dataclass
 class BuildChange:
     """The build before and after a move, and how its parts correspond."""
@@ -43,6 +55,7 @@ class BuildChange:
     units: dict[str, str] = field(default_factory=dict)
     # Sources that were handed to another unit.
     handed_over: dict[str, str] = field(default_factory=dict)
+    supplied: list[SuppliedHeader] = field(default_factory=list)
 
 
 class RootRequest(NamedTuple):

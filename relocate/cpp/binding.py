@@ -37,6 +37,10 @@ class Reference:
     new_home: str | None
     bindings: list[Binding]
 
+    @property
+    def holder(self) -> str:
+        return self.include.holder or self.path
+
 
 class Binder:
     def __init__(self, move: Move, change: BuildChange, options: Options, sources: Sources) -> None:
@@ -120,6 +124,9 @@ class Binder:
                     self._bind(reference, self.reach.of(place))
                     yield reference
 
+    def is_live(self, reference: Reference) -> bool:
+        return bool(reference.include.holder) or self.sources.is_live(reference.path, reference.include.at)
+
     def _bind(self, reference: Reference, contexts: list[Context]) -> None:
         """Real evidence first, then the other letter case, then a suffix that fits."""
         found = self._find(reference, contexts)
@@ -132,6 +139,8 @@ class Binder:
             reference.spelling = self.old.in_true_case(reference.spelling, directories) or reference.spelling
             found = self._find(reference, contexts)
         guessed = () if any(found) else self._by_suffix(reference, contexts)
+        if not any(found) and not guessed:
+            reference.spelling = reference.include.spelling
         for context, hits in zip(contexts, found, strict=True):
             roots = tuple(hit.root for hit in guessed if hit.root)
             after = context.after + self.reach.followed(roots) if roots else context.after

@@ -34,6 +34,8 @@ class Include(NamedTuple):
     at: int
     start: int
     end: int
+    # For a name that a macro or the build supplies, the file in which it is written.
+    holder: str = ""
 
     @property
     def spelling(self) -> str:

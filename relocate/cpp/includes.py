@@ -1,11 +1,12 @@
 """The includes of one move, in the order in which the planner asks for them."""
 
+from relocate.core import filetypes
 from relocate.core.build import BuildChange, RootRequest
 from relocate.core.draft import Draft
 from relocate.core.options import Options
 from relocate.cpp.binding import Binder, Reference
 from relocate.cpp.directives import Sources
-from relocate.cpp.macros import ComputedIncludes
+from relocate.cpp.macros import ComputedIncludes, as_include
 from relocate.cpp.respelling import Respeller
 
 
@@ -22,7 +23,11 @@ class Includes:
         self.files = [path for path in files if path not in move.deleted]
         self.binder = Binder(move, change, options, sources)
         self.computed = ComputedIncludes(sources, [path for path in self.files if path in candidates])
-        held = self.computed.held_names()
+        held = self.computed.held_names(change.supplied)
+        for header in change.supplied:
+            unit = change.before.units.get(header.unit)
+            for source in sorted(filter(filetypes.is_compiled, unit.sources))[:1] if unit else ():
+                held.setdefault(source, []).append(as_include(header))
         self.references: list[Reference] = [
             reference for path in self.files for reference in self.binder.references(path, held.get(path, []))
         ]

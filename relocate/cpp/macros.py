@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.build import SuppliedHeader
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.core.patterns import any_of, glob_regex
@@ -47,6 +48,12 @@ def _words(text: bytes) -> list[str]:
     ]
 
 
+def as_include(header: SuppliedHeader) -> Include:
+    return Include(
+        header.written, header.angled, "macro", header.start, header.start, header.end, header.path
+    )
+
+
 class ComputedIncludes:
     def __init__(self, sources: Sources, candidates: list[str]) -> None:
         self._sources = sources
@@ -82,22 +89,29 @@ class ComputedIncludes:
                     macro = Macro(parameters, _words(found[3]), path, found.start(), found.start(3))
                     self._macros.setdefault(paths.decode(found[1]), []).append(macro)
 
-    def held_names(self) -> dict[str, list[Include]]:
-        """`#define HEADER "a.h"`, where something includes HEADER, is an include like any other."""
+    def held_names(self, supplied: list[SuppliedHeader]) -> dict[str, list[Include]]:
+        """`#define HEADER "a.h"` is an include like any other, of each file that includes HEADER."""
         found: dict[str, list[Include]] = {}
-        waiting = [use.words[0] for use in self.uses if len(use.words) == 1]
-        for name in waiting:
-            for macro in self._macros.get(name, []):
-                held = _HEADER_NAME.match(self._sources.snapshot.text(macro.path), macro.body_start)
-                if held and macro.parameters is None:
-                    group = held.lastindex or 0
-                    include = Include(
-                        paths.decode(held[group]), group == 2, "macro", macro.at, *held.span(group)
-                    )
-                    found.setdefault(macro.path, []).append(include)
-                elif len(macro.body) == 1 and macro.body[0] not in waiting:
-                    waiting.append(macro.body[0])
-        return {path: list(dict.fromkeys(includes)) for path, includes in found.items()}
+        for use in self.uses:
+            names = use.words[:1] if len(use.words) == 1 else []
+            for name in names:
+                held = [as_include(header) for header in supplied if header.macro == name]
+                for macro in self._macros.get(name, []):
+                    if include := self._held_by(macro):
+                        held.append(include)
+                    elif len(macro.body) == 1 and macro.body[0] not in names:
+                        names.append(macro.body[0])
+                found.setdefault(use.path, []).extend(held)
+        return found
+
+    def _held_by(self, macro: Macro) -> Include | None:
+        held = _HEADER_NAME.match(self._sources.snapshot.text(macro.path), macro.body_start)
+        if not held or macro.parameters is not None:
+            return None
+        group = held.lastindex or 0
+        return Include(
+            paths.decode(held[group]), group == 2, "macro", macro.at, *held.span(group), macro.path
+        )
 
     def report(self, draft: Draft, after: "ComputedIncludes") -> None:
         """An include that macros assemble cannot be rewritten. Tell if it could have named a moved file."""

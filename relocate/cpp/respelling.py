@@ -48,7 +48,7 @@ class Respeller:
     def needs_change(self, reference: Reference) -> bool:
         if self.is_right(reference, reference.spelling) or self._was_settled_by_hand(reference):
             return False
-        return self._binder.sources.is_live(reference.path, reference.include.at)
+        return self._binder.is_live(reference)
 
     def _was_settled_by_hand(self, reference: Reference) -> bool:
         move, binding = self._move, next(binding for binding in reference.bindings if binding.hits)
@@ -61,7 +61,7 @@ class Respeller:
         )
         was_deleted = any(self._binder.moved(hit.file) is None for hit in binding.hits)
         if resolves and (
-            was_deleted or move.is_new_text(reference.path, paths.encode(reference.include.written))
+            was_deleted or move.is_new_text(reference.holder, paths.encode(reference.include.written))
         ):
             return True
         # Nothing says what the search path is now. If the name still fits, that may be what was changed.
@@ -148,7 +148,7 @@ class Respeller:
         """Include directories without which some include has no spelling at all."""
         requests = set()
         for reference in self._references:
-            off_limits = draft.is_ignored(reference.path, reference.include.start)
+            off_limits = draft.is_ignored(reference.holder, reference.include.start)
             if off_limits or not self.needs_change(reference) or self.choose(reference):
                 continue
             for binding in reference.bindings:
@@ -181,4 +181,4 @@ class Respeller:
                     f"is now {paths.display(new)}" if new != old else "stays where it is"
                 )
                 written = paths.restyled(include.written, spelling)
-                draft.replace(reference.path, include.start, include.end, written, "include", reason)
+                draft.replace(reference.holder, include.start, include.end, written, "include", reason)

@@ -12,6 +12,7 @@ from relocate.core.errors import RelocateError, counted, listing
 from relocate.core.move import Move
 from relocate.core.plan import Plan
 from relocate.core.snapshot import Snapshot
+from relocate.cpp import macros
 from relocate.cpp.directives import Sources
 from relocate.verify.configuring import Build, ConfigureError
 
@@ -125,6 +126,7 @@ class _Comparison:
                 includers.setdefault(paths.name(include.spelling), []).append(path)
         waiting = [*move.files, *origins, *(origins.get(path, path) for path in self._plan.contents)]
         waiting += [paths.stem(path) for path in move.files]  # what a template becomes
+        waiting += move.old.search(macros.SEARCH_PATTERN)  # includes that only the compiler can work out
         waiting += [error.path for error in self._plan.errors]
         reached: set[str] = set()
         while waiting:

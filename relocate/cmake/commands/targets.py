@@ -2,6 +2,7 @@
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, by_signature
+from relocate.cmake.header_names import note_precompiled_headers
 from relocate.cmake.model import Container, Link, Role, SearchEntry, Target
 from relocate.cmake.recording import Item, record_name
 from relocate.cmake.state import Arg, State
@@ -92,6 +93,8 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
     for target in _targets(state, args[0]):
         target.search = entries + target.search if _has(args, "BEFORE") else target.search + entries
         target.forced_includes += _forced_includes(items)
+        if name == "target_precompile_headers":
+            note_precompiled_headers(state, target.key, args[1:])
 
 
 def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:

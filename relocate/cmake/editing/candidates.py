@@ -83,7 +83,28 @@ def for_path(prediction: Prediction, word: Word, old: str, wanted: str) -> Itera
             text = spell(prediction, head + prediction.part_text(site), "/.", tail, wanted)
             if text:
                 yield Candidate([Replacement(site, text)], position, paths.climbs(text))
+    yield from _component_by_component(prediction, word, old, wanted)
     yield from _by_analogy(word, old, wanted)
+
+
+def _component_by_component(prediction: Prediction, word: Word, old: str, wanted: str) -> Iterator[Candidate]:
+    """Where each directory is written apart and the depth stays, each literal takes its own new names."""
+    old_names, new_names = old.split("/"), wanted.split("/")
+    if len(old_names) != len(new_names) or word.text != values.absolute(old):
+        return
+    replacements, last = [], None
+    for position in positions(prediction, word):
+        site = position.site
+        if isinstance(site, Literal):
+            first = position.old_head.count("/") - values.absolute("x").count("/")
+            names = enumerate(site.text.split("/"), first)
+            text = "/".join(
+                new_names[at] if at >= 0 and name == old_names[at] else name for at, name in names
+            )
+            if text != site.text:
+                replacements, last = [*replacements, Replacement(site, text)], position
+    if last and len(replacements) > 1:
+        yield Candidate(replacements, last)
 
 
 def _without_variable(

@@ -40,6 +40,8 @@ class Solver:
         self._goals_at: dict[SiteKey, list[Goal]] = {}
         self._indexed = 0
         self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
+        # Goals that needed an edit, whether or not one was found.
+        self.unmet: list[Goal] = []
         self.reasons: dict[SiteKey, str] = {}
         self.renamed: dict[NameKey, str] = {}
 
@@ -49,6 +51,7 @@ class Solver:
     def meet(self, goals: list[Goal]) -> None:
         self._goals += goals
         unmet = [goal for goal in goals if goal.wanted is not None and not self.is_met(goal)]
+        self.unmet += unmet
         # Directories first: one edit to a variable often settles all the files under it.
         unmet.sort(key=lambda goal: (not goal.firm, goal.use.path in self._prediction.move.old))
         for goal in unmet:
@@ -94,7 +97,8 @@ class Solver:
             if not isinstance(site, Literal) or not tail or not ends_directory or directory is None:
                 continue
             wanted = move.directory(directory) if move.old.is_directory(directory) else None
-            if wanted is None or wanted == values.to_path(head + prediction.part_text(site)):
+            is_scattered = wanted not in (None, directory) and wanted not in move.images(directory)
+            if wanted is None or is_scattered or wanted == values.to_path(head + prediction.part_text(site)):
                 continue
             text = candidates.spell(prediction, head, site.text, "", wanted)
             replacements = [Replacement(site, text or "")]
@@ -117,6 +121,7 @@ class Solver:
                     candidate.adds_climb,
                     self._reach(candidate.position, wanted, settled),
                     -settled,
+                    any(replacement.text == "." for replacement in candidate.replacements),
                     -order,
                 )
                 best = (rank, candidate) if best is None or rank < best[0] else best

@@ -86,6 +86,19 @@ def _add_base_directories(
             writing.insert_argument(draft, keyword, f"BASE_DIRS . {extra}", reason, before=True)
 
 
+def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[Goal]) -> list[Goal]:
+    """A find module that left CMAKE_MODULE_PATH cannot be named by path, so add its directory. Returns those met."""
+    met = []
+    for goal in unmet:
+        use, command = goal.use, goal.use.command
+        if command.name == "find_package" and goal.wanted and paths.name(goal.wanted) == paths.name(use.path):
+            variable, rest = writing.from_directory(prediction, use.directory, paths.parent(goal.wanted))
+            text = f"list(APPEND CMAKE_MODULE_PATH {writing.new_argument(rest, variable)})"
+            if writing.insert_command_before(draft, command, text, f"{use.path} is now {goal.wanted}"):
+                met.append(goal)
+    return met
+
+
 def add_search_roots(
     evaluation: Evaluation, prediction: Prediction, draft: Draft, requests: set[RootRequest]
 ) -> None:

@@ -140,3 +140,10 @@ def insert_command(draft: Draft, after: Command, text: str, reason: str) -> bool
     at = line_end(after.text, after.end)
     line = newline_at(after.text, after.start) + indentation(after.text, after.start) + paths.encode(text)
     return draft.replace(after.path, at, at, line, "cmake", reason)
+
+
+def insert_command_before(draft: Draft, command: Command, text: str, reason: str) -> bool:
+    gap = newline_at(command.text, command.start) + indentation(command.text, command.start)
+    return draft.replace(
+        command.path, command.start, command.start, paths.encode(text) + gap, "cmake", reason
+    )
