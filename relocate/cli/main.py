@@ -11,6 +11,7 @@ from relocate.cli import terminal
 from relocate.core.errors import RelocateError, UnfinishedError
 
 MUST_ACT, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+_ROLLED_BACK = "Any change that was under way has been rolled back."
 
 
 class _Interrupted(BaseException):
@@ -39,7 +40,7 @@ def _run() -> int:
         terminal.error(error.message, error.remedy)
         return MUST_ACT if isinstance(error, UnfinishedError) else REFUSED
     except _Interrupted:
-        terminal.error("interrupted", "Any change that was under way has been rolled back.")
+        terminal.error("interrupted", _ROLLED_BACK)
         return INTERRUPTED
     except OSError as error:
         terminal.error(str(error), "Correct that, and run this again.")
@@ -49,7 +50,7 @@ def _run() -> int:
             traceback.print_exc()
         place = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{os.path.basename(place.filename)}:{place.lineno}"
-        remedy = "Any change that was under way has been rolled back. Please report this; RELOCATE_DEBUG=1 shows more."
+        remedy = f"{_ROLLED_BACK} Please report this; RELOCATE_DEBUG=1 shows more."
         terminal.error(f"this is a bug in relocate: {error!r} at {where}", remedy)
         return BUG
     return 0

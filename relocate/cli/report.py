@@ -3,15 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from relocate.cli import terminal
 from relocate.core import paths
 from relocate.core.errors import counted, listing
 from relocate.core.plan import Edit, Finding, Plan
-
-if TYPE_CHECKING:
-    from relocate.workflows.branches import Outcome
 
 JSON_VERSION = 1
 
@@ -67,7 +63,7 @@ def show_findings(findings: list[Finding], verbose: bool) -> None:
 
 
 def describe_edits(edits: list[Edit]) -> str:
-    counts = Counter(edit.kind for edit in edits)
+    counts: Counter[str] = Counter(edit.kind for edit in edits)
     kinds = ", ".join(counted(counts[kind], *names) for kind, names in _KINDS.items() if kind in counts)
     return f"{kinds} in {counted(len({edit.path for edit in edits}), 'file')}"
 
@@ -77,21 +73,27 @@ def describe_renames(plan: Plan) -> str:
     return counted(len(plan.renames), "file") + (f": {terminal.plain(listing(moves, 2))}" if moves else "")
 
 
-def show_summary(plan: Plan, travellers: list[str], dry_run: bool, moved: str = "Moved") -> None:
-    terminal.say(f"{'Would move' if dry_run and moved == 'Moved' else moved} {describe_renames(plan)}")
+def show_summary(plan: Plan, travellers: list[str], dry_run: bool) -> None:
+    terminal.say(f"{'Would move' if dry_run else 'Moved'} {describe_renames(plan)}")
     if travellers:
         verb = "would travel" if dry_run else "travelled"
         terminal.say(f"Untracked files and checkouts {verb} too: {terminal.plain(listing(travellers, 8))}")
+    show_edits(plan, dry_run)
+
+
+def show_edits(plan: Plan, dry_run: bool) -> None:
     if plan.edits:
         terminal.say(f"{'Would rewrite' if dry_run else 'Rewrote'} {describe_edits(plan.edits)}")
     elif not plan.errors:
         terminal.say("No reference needs to change.")
     if plan.errors:
-        terminal.say(
-            terminal.paint(
-                f"{counted(len(plan.errors), 'error needs', 'errors need')} your attention.", terminal.RED
-            )
-        )
+        show_error_count(len(plan.errors))
+
+
+def show_error_count(count: int) -> None:
+    terminal.say(
+        terminal.paint(f"{counted(count, 'error needs', 'errors need')} your attention.", terminal.RED)
+    )
 
 
 def write_annotations(edits: list[Edit], findings: list[Finding]) -> None:
@@ -113,30 +115,3 @@ def write_annotations(edits: list[Edit], findings: list[Finding]) -> None:
             finding,
             f"{finding.message} [{finding.code}]",
         )
-
-
-def show_outcome(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int:
-    """The end of a rebase or cherry-pick. Returns the exit status."""
-    terminal.write_patch(outcome.patch)
-    show_findings(outcome.findings, verbose)
-    moves = terminal.plain(listing([f"{old} -> {paths.display(new)}" for old, new in outcome.moves], 3))
-    across = f" across {moves}" if moves else "; no move lies between"
-    if outcome.merges_dropped:
-        terminal.say(
-            f"Dropping {counted(outcome.merges_dropped, 'merge commit')}, as git rebase does: the commits go in a line."
-        )
-    if outcome.stopped is None:
-        terminal.say(
-            f"{'Would carry' if dry_run else 'Carried'} {counted(len(outcome.commits), 'commit')}{across}."
-        )
-    elif not outcome.conflicts:
-        terminal.say(terminal.plain(outcome.stopped))
-    if outcome.conflicts:
-        verb = "There would be a conflict" if dry_run else "Stopped at a conflict"
-        terminal.say(f"{verb} in {terminal.plain(listing(outcome.conflicts, 10))}.")
-    if outcome.stopped is not None:
-        terminal.say(
-            f"Resolve it and run `git {command} --continue`, or go back with `git {command} --abort`."
-        )
-    has_errors = any(finding.severity == "error" for finding in outcome.findings)
-    return int(has_errors or bool(outcome.conflicts) or outcome.stopped is not None)

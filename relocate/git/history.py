@@ -1,104 +1,160 @@
 """The moves that a run of commits made."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
+from relocate.core.mapping import Mapping
+from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference
-from relocate.git.entries import ObjectReader, difference
+from relocate.git.entries import Difference, ObjectReader, difference
 from relocate.git.inference import Side
 from relocate.git.message import RecordedMove, recorded_moves
 from relocate.git.repository import Repository, nul_split
 from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot
 
+_LOG = ("log", "--reverse", "--topo-order", "--no-show-signature", "-z")
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_LARGEST_FORWARDING_HEADER = 2000
+
 
 class PastMove(NamedTuple):
-    move: RecordedMove
-    parent: str
     commit: str
-    is_recorded: bool = False
+    # The same files in the two layouts.
+    before: Snapshot
+    after: Snapshot
+    pairs: dict[str, str]
+    # None for a move that was made by hand.
+    record: RecordedMove | None
 
 
-def renames_between(repository: Repository, base: str, tip: str = "HEAD") -> dict[str, str]:
+def renames_between(repository: Repository, base: str, tip: str) -> dict[str, str]:
     """Git's renames, commit by commit, which still finds a file that was rewritten later."""
-    log = ("log", "--reverse", "--topo-order", "--format=", "--name-status", "-z", "-M", "--diff-filter=R")
-    fields = nul_split(repository.run(*log, "--no-show-signature", f"{base}..{tip}", "--"))
+    renames = ("--format=", "--name-status", "-M", "--diff-filter=R")
+    fields = nul_split(repository.run(*_LOG, *renames, f"{base}..{tip}", "--"))
     origins: dict[str, str] = {}
-    for old, new in zip(fields[1::3], fields[2::3], strict=False):
+    for old, new in zip(fields[1::3], fields[2::3], strict=True):
         origins[new] = origins.pop(old, old)
     return {old: new for new, old in origins.items()}
 
 
-def moves_between(repository: Repository, base: str, tip: str) -> list[PastMove]:
+def moves_between(repository: Repository, reader: ObjectReader, base: str, tip: str) -> Iterator[PastMove]:
     """Oldest first: from the trailers where a commit has them, and otherwise from its renames."""
-    reader = ObjectReader(repository)
-    return [
-        move
-        for parent, commit in _line_of_descent(repository, base, tip)
-        for move in _moves_of(repository, reader, parent, commit)
-    ]
+    for parent, commit in _likely_steps(repository, _line_of_descent(repository, base, tip)):
+        yield from _moves_of(repository, reader, parent, commit)
 
 
-def _line_of_descent(repository: Repository, base: str, tip: str) -> list[tuple[str, str]]:
-    """The steps from base to tip that delete a file or carry a trailer. A merge is one step."""
-    rows = [
-        row.split()
-        for row in repository.line("rev-list", "--parents", "--ancestry-path", f"{base}..{tip}").splitlines()
-    ]
-    parents = {commit: others for commit, *others in rows}
-    steps = []
+def _line_of_descent(repository: Repository, base: str, tip: str) -> dict[str, str]:
+    """The parent of each commit on one way from base to tip, oldest first. A merge is one step."""
+    listed = repository.line("rev-list", "--parents", "--ancestry-path", f"{base}..{tip}")
+    parents = {commit: others for commit, *others in map(str.split, listed.splitlines())}
+    line = {}
     while tip in parents:
-        parent = next(other for other in parents[tip] if other in parents or other == base)
-        steps.append((parent, tip))
-        tip = parent
-    request = "".join(f"{commit} {parent}\n" for parent, commit in steps).encode()
-    listed = repository.run(
-        "diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D", stdin=request
-    )
-    wanted = set(nul_split(listed)) | set(
-        repository.line("rev-list", "--grep=^Relocate:", *(f"^{base}", steps[0][1])).split() if steps else ()
-    )
-    return [step for step in reversed(steps) if step[1] in wanted]
+        line[tip] = next(parent for parent in parents[tip] if parent in parents or parent == base)
+        tip = line[tip]
+    return dict(reversed(line.items()))
+
+
+def _likely_steps(repository: Repository, line: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """One cheap pass that leaves out the commits which cannot have moved a file."""
+    request = "".join(f"{commit} {parent}\n" for commit, parent in line.items()).encode()
+    listing = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--no-renames")
+    fields = iter(nul_split(repository.run(*listing, stdin=request)))
+    names: dict[str, dict[str, set[str]]] = {}
+    for field in fields:
+        if field in line:
+            by_status = names[field] = {"A": set(), "D": set(), "M": set(), "T": set()}
+        else:
+            by_status[field].add(paths.name(next(fields)))
+    recorded = repository.line("rev-list", "--no-walk", "--stdin", "--grep=Relocate:", stdin=_lines(line))
+    for commit, found in names.items():
+        if (found["A"] and found["D"]) or found["A"] & found["M"] or commit in recorded:
+            yield line[commit], commit
+
+
+def _lines(commits: dict[str, str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits or ["HEAD"]).encode()
 
 
 def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit: str) -> Iterator[PastMove]:
-    messages = nul_split(
-        repository.run(
-            "log",
-            "--reverse",
-            "--topo-order",
-            "-z",
-            "--no-show-signature",
-            "--format=%B",
-            f"{parent}..{commit}",
-            "--",
-        )
-    )
-    records = [recorded_moves(message) for message in messages]
-    recorded = [move for record in records for move in record or []]
+    messages = nul_split(repository.run(*_LOG, "--format=%B", f"{parent}..{commit}", "--"))
     changes = difference(repository, "diff-tree", "-r", parent, commit)
-    deleted = {path: old.oid for path, (old, new) in changes.items() if old and not new}
-    added = {path: new.oid for path, (old, new) in changes.items() if new and not old}
-    if records == [[]] and not deleted:
-        return
-    # A trailer counts only if the tree bears it out: it may have been copied, or the commit reverted.
-    if recorded and any(
-        paths.is_within(path, old) for old, _ in recorded[0].mapping.moves() for path in changes
-    ):
-        yield from (PastMove(move, parent, commit, is_recorded=True) for move in recorded)
-        for path in list(deleted):
-            new = path
-            for move in recorded:
-                new = move.mapping(new)
-            if new != path:
-                del deleted[path]
-                added.pop(new, None)
-    if deleted and added:
-        sides = (Side(ids, lambda path, ids=ids: reader.read(ids[path]) or b"") for ids in (deleted, added))  # type: ignore[misc]
-        if pairs := inference.infer(*sides).pairs:  # type: ignore[arg-type]
-            after = CommitSnapshot(repository, commit, reader)
-            yield PastMove(
-                RecordedMove(inference.as_mapping(pairs, EarlierSnapshot(after, changes), after)),
-                parent,
-                commit,
-            )
+    result = CommitSnapshot(repository, commit, reader)
+    earlier = EarlierSnapshot(result, changes)
+    recorded = _borne_out(_records(repository, messages), commit, earlier, changes)
+    yield from recorded
+
+    # What the trailers leave unexplained was moved by hand.
+    layout = recorded[-1].after if recorded else earlier
+    origins = {_destination(path, recorded): path for path in changes if path in earlier}
+    added = {path: new.oid for path, (_, new) in changes.items() if new and path not in layout}
+    names = set(map(paths.name, added))
+    deleted = {
+        path: earlier.entry(origin).oid
+        for path, origin in origins.items()
+        if path not in result or (paths.name(path) in names and _became_forwarding(path, layout, result))
+    }
+    hints = renames_between(repository, parent, commit) if deleted and added and len(messages) > 1 else {}
+    pairs = inference.infer(Side(deleted, layout.read), Side(added, result.read), hints).pairs
+    if pairs:
+        yield PastMove(commit, layout, Overlay(layout, pairs), pairs, None)
+
+
+def _became_forwarding(path: str, before: Snapshot, after: Snapshot) -> bool:
+    """Is all that is left of a header an include of one with the same name?"""
+    if not filetypes.is_header(path) or len(after.text(path)) > _LARGEST_FORWARDING_HEADER:
+        return False
+    include = re.compile(rb'#\s*include\s*["<](?:.*/)?%s[">]' % re.escape(paths.encode(paths.name(path))))
+    return include.search(after.text(path)) is not None and include.search(before.text(path)) is None
+
+
+def _records(repository: Repository, messages: list[str]) -> list[RecordedMove]:
+    """A squash quotes whole messages, so each paragraph is read apart. A revert records the opposite."""
+    records: list[RecordedMove] = []
+    for message in messages:
+        found = _recorded_in(message)
+        if not found and (revert := _REVERTS.search(message)) and repository.commit_id(revert[1]):
+            reverted = repository.line(*_LOG, "-1", "--format=%B", revert[1], "--").rstrip("\0")
+            found = [opposite(record) for record in reversed(_recorded_in(reverted))]
+        records += found
+    return records
+
+
+def _recorded_in(message: str) -> list[RecordedMove]:
+    paragraphs = re.split(r"\n\s*\n", message)
+    if message.startswith("Squashed commit of the following:") or re.search(r"(?m)^commit \w{40}", message):
+        paragraphs.reverse()  # `git merge --squash` lists the newest first
+    return [record for paragraph in paragraphs for record in recorded_moves(paragraph) or ()]
+
+
+def opposite(record: RecordedMove) -> RecordedMove:
+    """The record of moving everything back. Its rules are right only if no two directories were merged."""
+    rules = {new: old for old, new in record.mapping.rules.items() if new}
+    namespaces = ["=".join(reversed(pair.split("="))) for pair in record.namespaces]
+    return record._replace(mapping=Mapping(rules), namespaces=namespaces)
+
+
+def _borne_out(
+    records: list[RecordedMove], commit: str, earlier: Snapshot, changes: Difference
+) -> list[PastMove]:
+    """Trailers count only if the tree agrees: they may have been copied, or the move amended or reverted."""
+    moves, layout = [], earlier
+    for record in records:
+        pairs = record.mapping.renames(layout)
+        if any(new in layout and new not in pairs for new in pairs.values()):
+            return []
+        if pairs:
+            moves.append(PastMove(commit, layout, Overlay(layout, pairs), pairs, record))
+            layout = moves[-1].after
+    sources = {old for move in moves for old in move.pairs if old in earlier}
+    places = {old: new for old in sources if (new := _destination(old, moves)) != old}
+    arrived = [old for old, new in places.items() if new in changes and changes[new][1]]
+    stayed = [old for old in places.keys() - set(arrived) if old not in changes]
+    return moves if 2 * len(arrived) > len(places) and not stayed else []
+
+
+def _destination(path: str, moves: list[PastMove]) -> str:
+    for move in moves:
+        path = move.pairs.get(path, path)
+    return path

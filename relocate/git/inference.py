@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from relocate.core import paths
@@ -12,9 +13,14 @@ from relocate.core.mapping import Mapping
 from relocate.core.snapshot import Snapshot
 
 RENAME_SIMILARITY = 0.5  # git's own threshold
-_TINY = 400
+_NAMESAKE_SIMILARITY = 0.15  # for two files of one name
+_TINY_BYTES = 400
+_CHANCE_RESEMBLANCE = 0.2  # the share of characters that any two short pieces of code have in common
 _MOST_COMPARISONS = 200_000
 _CHUNK = re.compile(rb"[^\n]{0,63}\n|[^\n]{1,64}")
+
+Pair = tuple[str, str]
+Key = Callable[[str], Hashable]
 
 
 class Side(NamedTuple):
@@ -26,8 +32,31 @@ class Side(NamedTuple):
 
 class Inferred(NamedTuple):
     pairs: dict[str, str]
-    # Deleted files that could be any of several added ones.
+    # Deleted files that may be one of these added ones.
     unclear: dict[str, list[str]]
+
+
+def infer(deleted: Side, added: Side, hints: dict[str, str] | None = None) -> Inferred:
+    """Goes from the surest evidence to the least. `hints` are renames that git saw along the way."""
+    if not deleted.ids or not added.ids:
+        return Inferred({}, {})
+    pairing = _Pairing(deleted, added)
+    pairing.by_contents_and_name()
+    pairing.by_neighbours()
+    pairing.by_contents()
+    pairing.by_name()
+    pairing.by_neighbours()
+    for old, new in (hints or {}).items():
+        pairing.pair(old, new)
+    pairing.by_similarity()
+    pairing.by_siblings()
+    pairing.by_neighbours()
+    return Inferred(pairing.pairs, pairing.unclear())
+
+
+def kind(path: str) -> str:
+    """What a rename keeps of the extension: `.h` may become `.hpp`, and `.c` may become `.cc`."""
+    return paths.suffix(path)[:2]
 
 
 def chunks(data: bytes) -> Counter[bytes]:
@@ -36,132 +65,194 @@ def chunks(data: bytes) -> Counter[bytes]:
 
 def similarity(first: Counter[bytes], second: Counter[bytes]) -> float:
     """Git's measure: the share of the larger file that lies in lines which both have."""
-    sizes = [
-        sum(len(chunk) * count for chunk, count in side.items()) for side in (first, second, first & second)
-    ]
-    return sizes[2] / max(sizes[0], sizes[1], 1)
+    return _size(first & second) / max(_size(first), _size(second), 1)
+
+
+def _size(lines: Counter[bytes]) -> int:
+    return sum(len(line) * count for line, count in lines.items())
 
 
 def _shared_tail(first: str, second: str) -> int:
     return paths.shared_depth("/".join(first.split("/")[::-1]), "/".join(second.split("/")[::-1]))
 
 
-def _directory_moves(pairs: dict[str, str]) -> dict[str, Counter[str]]:
+class Neighbours:
     """For each old directory, where its files went."""
-    votes: dict[str, Counter[str]] = {}
-    for (old, new), count in Counter(
-        (paths.parent(old), paths.parent(new)) for old, new in pairs.items()
-    ).items():
-        while old != new:
-            votes.setdefault(old, Counter())[new] += count
-            if not old or paths.name(old) != paths.name(new):
-                break
-            old, new = paths.parent(old), paths.parent(new)
-    return votes
+
+    def __init__(self, pairs: dict[str, str]) -> None:
+        self.homes: dict[str, Counter[str]] = {}
+        moves = Counter((paths.parent(old), paths.parent(new)) for old, new in pairs.items())
+        for (old, new), count in moves.items():
+            while old != new:
+                self.homes.setdefault(old, Counter())[new] += count
+                if not old or paths.name(old) != paths.name(new):
+                    break
+                old, new = paths.parent(old), paths.parent(new)
+
+    def places(self, old: str) -> list[str]:
+        """Where a file would be if it went with its neighbours."""
+        places = (
+            paths.child(home, paths.below(old, above))
+            for above in paths.ancestors(old)
+            for home in self.homes.get(above, ())
+        )
+        return list(dict.fromkeys(places))
 
 
 class _Pairing:
     def __init__(self, deleted: Side, added: Side) -> None:
         self._deleted, self._added = deleted, added
-        self.old, self.new = dict(deleted.ids), dict(added.ids)
-        self.pairs: dict[str, str] = {}
+        self._old, self._new = dict(deleted.ids), dict(added.ids)
         self._old_chunks = cache(lambda path: chunks(deleted.read(path)))
         self._new_chunks = cache(lambda path: chunks(added.read(path)))
+        self._rivals: dict[str, list[str]] = {}
+        self.pairs: dict[str, str] = {}
 
     def pair(self, old: str, new: str) -> None:
-        if old in self.old and new in self.new:
+        if old in self._old and new in self._new:
             self.pairs[old] = new
-            del self.old[old], self.new[new]
+            del self._old[old], self._new[new]
 
-    def likeness(self, old: str, new: str) -> float:
-        """Lines are too coarse a measure for a tiny file, so compare its characters."""
-        score = similarity(self._old_chunks(old), self._new_chunks(new))
-        if (
-            score < RENAME_SIMILARITY
-            and max(self._old_chunks(old).total(), self._new_chunks(new).total()) < 20
-        ):
-            texts = self._deleted.read(old), self._added.read(new)
-            if all(0 < len(text) < _TINY for text in texts):
-                return max(score, SequenceMatcher(None, *texts, autojunk=False).ratio() - 0.2)
-        return score
-
-    def groups(
-        self, old_key: Callable[[str], object], new_key: Callable[[str], object]
-    ) -> list[tuple[list[str], list[str]]]:
-        found: dict[object, tuple[list[str], list[str]]] = {}
-        for path in self.old:
-            found.setdefault(old_key(path), ([], []))[0].append(path)
-        for path in self.new:
-            if (key := new_key(path)) in found:
-                found[key][1].append(path)
-        return [(old, new) for old, new in found.values() if new]
-
-    def mutual_best(
-        self, old: list[str], new: list[str], score: Callable[[str, str], float], least: float
-    ) -> None:
-        """Pair two files when each is the other's one best match."""
-        if len(old) * len(new) > _MOST_COMPARISONS:
-            return
-        scores = {(a, b): value for a in old for b in new if (value := score(a, b)) >= least}
-        best: dict[tuple[int, str], list[float]] = {}
-        for pair, value in scores.items():
-            for side in enumerate(pair):
-                best[side] = sorted([*best.get(side, []), value])[-2:]
-        for pair, value in scores.items():
-            if all(best[side][-1] == value and best[side].count(value) == 1 for side in enumerate(pair)):
-                self.pair(*pair)
+    def by_contents_and_name(self) -> None:
+        candidates = self._candidates(
+            lambda old: (self._old[old], paths.name(old)), lambda new: (self._new[new], paths.name(new))
+        )
+        self._pair_best({pair: _shared_tail(*pair) for pair in candidates})
 
     def by_neighbours(self) -> None:
-        votes = _directory_moves(self.pairs)
-        for old in list(self.old):
-            for above in paths.ancestors(old):
-                for home, _ in votes.get(above, Counter()).most_common():
-                    self.pair(old, paths.child(home, paths.below(old, above)))
+        neighbours = Neighbours(self.pairs)
+        candidates = [(old, new) for old in self._old for new in neighbours.places(old) if new in self._new]
+        self._pair_best({pair: self._likeness(*pair) for pair in candidates})
 
-
-def infer(deleted: Side, added: Side, hints: Iterable[tuple[str, str]] = ()) -> Inferred:
-    """From the surest evidence to the least: contents and name, neighbours, contents, name, likeness."""
-    pairing = _Pairing(deleted, added)
-    for old, new in pairing.groups(
-        *(lambda path, side=side: (side.ids[path], paths.name(path)) for side in (deleted, added))
-    ):
-        pairing.mutual_best(old, new, _shared_tail, 1)
-    pairing.by_neighbours()
-    for old, new in pairing.groups(deleted.ids.get, added.ids.get):
-        is_empty = not deleted.read(old[0]).strip()
-        if len(old) == 1 == len(new) and (
-            not is_empty
-            or (paths.suffix(old[0]), paths.parent(old[0])) == (paths.suffix(new[0]), paths.parent(new[0]))
-        ):
-            pairing.pair(old[0], new[0])
-    for hint in hints:
-        pairing.pair(*hint)
-    for old, new in pairing.groups(paths.name, paths.name):
-        pairing.mutual_best(
-            old, new, lambda a, b: (pairing.likeness(a, b) + 0.01) * (1 + _shared_tail(a, b)), 0.3
+    def by_contents(self) -> None:
+        """Empty files are all alike, so they must also share a directory and an extension."""
+        candidates = self._candidates(self._old.get, self._new.get)
+        self._pair_best(
+            {
+                (old, new): paths.parent(old) == paths.parent(new)
+                for old, new in candidates
+                if _size(self._old_chunks(old)) > 1
+                or (paths.parent(old), paths.suffix(old)) == (paths.parent(new), paths.suffix(new))
+            }
         )
-    pairing.by_neighbours()
-    for old, new in pairing.groups(_kind, _kind):
-        pairing.mutual_best(old, new, pairing.likeness, RENAME_SIMILARITY)
-    pairing.by_neighbours()
-    unclear: dict[str, list[str]] = {}
-    for keys in ((paths.name, paths.name), (deleted.ids.get, added.ids.get)):
-        unclear |= {path: new for old, new in pairing.groups(*keys) for path in old}
-    return Inferred(pairing.pairs, unclear)
+
+    def by_name(self) -> None:
+        scores = {}
+        for pair in self._candidates(paths.name, paths.name):
+            likeness, tail = self._likeness(*pair), _shared_tail(*pair)
+            if likeness * tail >= _NAMESAKE_SIMILARITY:
+                scores[pair] = likeness * (1 + tail)
+        self._pair_best(scores)
+
+    def by_similarity(self) -> None:
+        scores = {pair: self._similarity(*pair) for pair in self._candidates(kind, kind)}
+        self._pair_best({pair: score for pair, score in scores.items() if score >= RENAME_SIMILARITY})
+
+    def by_siblings(self) -> None:
+        """If `a.c` became `b.c`, then `a.h` became `b.h`."""
+        stems = {paths.stem(old): paths.stem(new) for old, new in self.pairs.items()}
+        for old in list(self._old):
+            stem = paths.stem(old)
+            if stem in stems:
+                self.pair(old, stems[stem] + old[len(stem) :])
+
+    def unclear(self) -> dict[str, list[str]]:
+        doubts = {(old, new) for old, rivals in self._rivals.items() for new in rivals}
+        doubts.update(
+            self._candidates(paths.name, paths.name), self._candidates(self._old.get, self._new.get)
+        )
+        doubts.update(
+            pair
+            for pair in self._candidates(self._tiny_kind(self._old_chunks), self._tiny_kind(self._new_chunks))
+            if self._likeness(*pair) >= RENAME_SIMILARITY
+        )
+        found: dict[str, list[str]] = {}
+        for old, new in sorted(doubts):
+            if old in self._old and new in self._new:
+                found.setdefault(old, []).append(new)
+        return found
+
+    @staticmethod
+    def _tiny_kind(lines: Callable[[str], Counter[bytes]]) -> Key:
+        return lambda path: (paths.parent(path), kind(path)) if _size(lines(path)) < _TINY_BYTES else path
+
+    def _candidates(self, old_key: Key, new_key: Key) -> Iterator[Pair]:
+        """The unpaired files whose keys agree."""
+        groups: dict[Hashable, tuple[list[str], list[str]]] = {}
+        for old in self._old:
+            groups.setdefault(old_key(old), ([], []))[0].append(old)
+        for new in self._new if groups else ():
+            if (key := new_key(new)) in groups:
+                groups[key][1].append(new)
+        for olds, news in groups.values():
+            if len(olds) * len(news) <= _MOST_COMPARISONS:
+                yield from product(olds, news)
+            else:
+                yield from _with_same_directory_name(olds, news)
+
+    def _pair_best(self, scores: dict[Pair, float]) -> None:
+        """Pair two files when each is the other's one best match."""
+        best_new = _best((old, new, score) for (old, new), score in scores.items())
+        best_old = _best((new, old, score) for (old, new), score in scores.items())
+        for old, rivals in best_new.items():
+            if len(rivals) == 1 and best_old[rivals[0]] == [old]:
+                self.pair(old, rivals[0])
+            else:
+                self._rivals[old] = rivals
+
+    def _similarity(self, old: str, new: str) -> float:
+        """A small header is mostly its guard, which a rename changes along with the file's name."""
+        before, after = self._old_chunks(old), self._new_chunks(new)
+        score = similarity(before, after)
+        if score < RENAME_SIMILARITY and _size(before) < _TINY_BYTES:
+            was, now = (paths.encode(paths.name(path)) for path in (old, new))
+            old_guard, new_guard = (re.sub(rb"\W", b"_", name).upper() for name in (was, now))
+            text = b"".join(before.elements()).replace(was, now).replace(old_guard, new_guard)
+            return max(score, similarity(chunks(text), after))
+        return score
+
+    def _likeness(self, old: str, new: str) -> float:
+        """Lines are too coarse a measure for a tiny file, so compare its characters too."""
+        if self._deleted.ids[old] == self._added.ids[new]:
+            return 1
+        score = self._similarity(old, new)
+        texts = [b"".join(lines.elements()) for lines in (self._old_chunks(old), self._new_chunks(new))]
+        if score < RENAME_SIMILARITY and all(0 < len(text) < _TINY_BYTES for text in texts):
+            ratio = SequenceMatcher(None, texts[0], texts[1], autojunk=False).ratio()
+            return max(score, ratio - _CHANCE_RESEMBLANCE)
+        return score
 
 
-def _kind(path: str) -> str:
-    """`.h` may become `.hpp`, and `.c` may become `.cc`."""
-    return paths.suffix(path)[:2]
+def _best(scored: Iterable[tuple[str, str, float]]) -> dict[str, list[str]]:
+    """For each file, the matches that share its highest score."""
+    highest: dict[str, float] = {}
+    matches: dict[str, list[str]] = {}
+    for path, match, score in scored:
+        if path not in highest or score > highest[path]:
+            highest[path], matches[path] = score, [match]
+        elif score == highest[path]:
+            matches[path].append(match)
+    return matches
 
 
-def as_mapping(pairs: dict[str, str], before: Snapshot, after: Snapshot) -> Mapping:
-    """Directories that went whole get a rule of their own, so that whatever else is in them follows."""
+def _with_same_directory_name(olds: list[str], news: list[str]) -> Iterator[Pair]:
+    """The likeliest few of too many pairs, such as those among thousands of `__init__.py`."""
+    places: dict[tuple[str, ...], list[str]] = {}
+    for new in news:
+        places.setdefault(tuple(new.split("/")[-2:]), []).append(new)
+    return ((old, new) for old in olds for new in places.get(tuple(old.split("/")[-2:]), ()))
+
+
+def as_mapping(pairs: dict[str, str], before: Snapshot, after: Snapshot, majority: float = 1) -> Mapping:
+    """Directories that went whole get a rule of their own, so that whatever else is in them follows.
+
+    A directory went whole if it is gone, and this `majority` of its files went to one place.
+    """
     rules: dict[str, str] = {}
-    for directory, votes in sorted(_directory_moves(pairs).items()):
+    for directory, votes in sorted(Neighbours(pairs).homes.items()):
         home, count = votes.most_common(1)[0]
         is_gone = not after.is_directory(directory) or all(path in pairs for path in before.under(directory))
-        if directory and is_gone and count == votes.total() and Mapping(rules)(directory) != home:
+        if directory and is_gone and count >= majority * votes.total() and Mapping(rules)(directory) != home:
             rules[directory] = home
     by_directory = Mapping(dict(rules))
     rules |= {old: new for old, new in pairs.items() if by_directory(old) != new}

@@ -4,6 +4,7 @@ import re
 import shlex
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
@@ -45,12 +46,13 @@ def copy_commit(repository: Repository, commit: str, tree: str, parent: str | No
     )
 
 
-def rebase_onto(repository: Repository, upstream: str, commits: list[str], subjects: list[str]) -> Result:
+def rebase_onto(repository: Repository, upstream: str, commits: list[str]) -> Result:
     """Git's interactive rebase, given its list. A conflict then stops as usual, and --abort works."""
     with tempfile.TemporaryDirectory() as scratch:
         todo = Path(scratch, "todo")
-        lines = [f"pick {commit} {subject}\n" for commit, subject in zip(commits, subjects, strict=True)]
-        todo.write_bytes(paths.encode("".join(lines) or "noop\n"))
+        picks = ("log", "--no-walk=unsorted", "--no-show-signature", "--format=pick %H %s", "--stdin")
+        listed = "".join(f"{commit}\n" for commit in commits).encode()
+        todo.write_bytes(repository.run(*picks, stdin=listed) if commits else b"noop\n")
         settings = [word for setting in _PLAIN_REBASE for word in ("-c", setting)]
         arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", upstream)
         return repository.as_user(
@@ -58,17 +60,36 @@ def rebase_onto(repository: Repository, upstream: str, commits: list[str], subje
         )
 
 
-def foresee_conflicts(repository: Repository, onto: str, commits: list[str]) -> list[str]:
-    """The files in which the first commit to conflict would do so. Empty if this git cannot tell (before 2.38)."""
-    tree = f"{onto}^{{tree}}"
+class Forecast(NamedTuple):
+    """What applying some commits in turn would come to."""
+
+    # The final tree. None after a conflict, or if this git cannot tell (before 2.38).
+    tree: str | None
+    # The files in which the first commit to conflict would do so.
+    conflicts: list[str]
+    # The commits that would change nothing.
+    empty: list[str]
+
+
+def forecast(repository: Repository, onto: str, commits: list[str]) -> Forecast:
+    tree = repository.line("rev-parse", f"{onto}^{{tree}}")
+    empty: list[str] = []
+    merge = (
+        "merge-tree",
+        "--write-tree",
+        "--name-only",
+        "--no-messages",
+        "--allow-unrelated-histories",
+        "-z",
+    )
     for commit in commits:
-        ours = copy_commit(
-            repository, commit, repository.line("rev-parse", tree), repository.commit_id(f"{commit}^")
-        )
-        merged = repository.attempt(
-            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, commit
-        )
+        # A sibling of the commit, so that git takes the commit's parent for the merge base.
+        ours = copy_commit(repository, commit, tree, repository.commit_id(f"{commit}^"))
+        merged = repository.attempt(*merge, ours, commit)
         if merged.status:
-            return nul_split(merged.output)[1:] if merged.status == 1 else []
-        tree = nul_split(merged.output)[0]
-    return []
+            return Forecast(None, nul_split(merged.output)[1:] if merged.status == 1 else [], empty)
+        result = nul_split(merged.output)[0]
+        if result == tree:
+            empty.append(commit)
+        tree = result
+    return Forecast(tree, [], empty)

@@ -1,6 +1,7 @@
 """The commits that `check` and `fix` compare with. Quick, since most commits end here."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from relocate.core.errors import RelocateError
@@ -11,6 +12,8 @@ from relocate.git.repository import Repository
 class Baseline(NamedTuple):
     commit: str
     changes: Difference
+    # The other sides of a merge. What is stale in one of them already is not the merge's doing.
+    others: Sequence[str] = ()
 
     @property
     def has_deletions(self) -> bool:
@@ -18,44 +21,75 @@ class Baseline(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    # One for a plain commit or a range, and one for each parent of a merge.
+    # One for a plain commit or a range, and one for each side of a merge.
     baselines: list[Baseline]
     # The commit to check, in place of the index.
     tip: str | None = None
     since: str | None = None
 
+    @property
+    def has_deletions(self) -> bool:
+        return any(baseline.has_deletions for baseline in self.baselines)
 
-def compare(repository: Repository, since: str | None, may_use_hook_range: bool) -> Comparison:
+
+def for_check(repository: Repository, since: str | None) -> Comparison:
+    if since is None and (hook_range := _hook_range()):
+        return _compare(repository, hook_range[0], repository.require_commit(hook_range[1]))
+    return _compare(repository, since, None)
+
+
+def for_fix(repository: Repository, since: str | None) -> Comparison:
+    """Always with the index, since that is what gets repaired."""
+    if since is None and (hook_range := _hook_range()):
+        since = hook_range[0]
+    return _compare(repository, since, None)
+
+
+def _hook_range() -> tuple[str, str] | None:
+    """pre-commit's --from-ref and --to-ref."""
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    return (start, end) if start and end else None
+
+
+def _compare(repository: Repository, since: str | None, tip: str | None) -> Comparison:
     repository.require_recovered()
-    tip = None
-    if (
-        since is None
-        and may_use_hook_range
-        and os.environ.get("PRE_COMMIT_FROM_REF")
-        and os.environ.get("PRE_COMMIT_TO_REF")
-    ):
-        since, tip = (
-            os.environ["PRE_COMMIT_FROM_REF"],
-            repository.require_commit(os.environ["PRE_COMMIT_TO_REF"]),
-        )
-    if since is None:
-        head = repository.commit_id("HEAD")
-        commits = [head, *repository.merging()] if head else []
-    else:
-        found = repository.attempt(
-            "merge-base", repository.require_commit(since), tip or repository.require_commit("HEAD")
-        )
-        if found.status:
-            remedy = "In a shallow clone, fetch more history: `git fetch --unshallow`."
-            raise RelocateError(f"{since} and HEAD have no commit in common", remedy)
-        commits = [found.output.decode().strip()]
-    baselines = [
-        Baseline(
-            commit,
-            difference(repository, "diff-tree", "-r", commit, tip)
-            if tip
-            else staged_changes(repository, commit),
-        )
-        for commit in commits
-    ]
+    sides = _sides_of_commit(repository) if since is None else _sides_of_range(repository, since, tip)
+    baselines = [Baseline(commit, _changes(repository, commit, tip), sides[commit]) for commit in sides]
     return Comparison(baselines, tip, since)
+
+
+def _changes(repository: Repository, commit: str, tip: str | None) -> Difference:
+    if tip is None:
+        return staged_changes(repository, commit)
+    return difference(repository, "diff-tree", "-r", commit, tip)
+
+
+def _sides_of_commit(repository: Repository) -> dict[str, list[str]]:
+    head = repository.commit_id("HEAD")
+    parents = [head, *repository.merging()] if head else []
+    return {parent: [other for other in parents if other != parent] for parent in parents}
+
+
+def _sides_of_range(repository: Repository, since: str, tip: str | None) -> dict[str, list[str]]:
+    """The merge base, and the branch as it was before each time that it merged `since` in.
+
+    CI often checks such a merge. A move that came with it lies before the merge base,
+    and shows only against the branch's own side.
+    """
+    tip = tip or repository.require_commit("HEAD")
+    found = repository.attempt("merge-base", repository.require_commit(since), tip)
+    if found.status:
+        remedy = "In a shallow clone, fetch more history: `git fetch --unshallow`."
+        raise RelocateError(f"{since} and HEAD have no commit in common", remedy)
+    base = found.output.decode().strip()
+    rows = [row.split() for row in repository.line("rev-list", "--parents", f"{base}..{tip}").splitlines()]
+    own = {commit for commit, *_ in rows}
+    sides: dict[str, list[str]] = {base: []}
+    for _, *parents in rows:
+        if not own.issuperset(parents):
+            sides |= {side: [base] for side in parents if side in own and _lacks(repository, side, base)}
+    return sides
+
+
+def _lacks(repository: Repository, commit: str, ancestor: str) -> bool:
+    return repository.attempt("merge-base", "--is-ancestor", ancestor, commit).status != 0

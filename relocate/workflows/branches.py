@@ -8,23 +8,69 @@ from relocate.core import paths
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
 from relocate.git import locks, rewriting
+from relocate.git.entries import ObjectReader, difference
 from relocate.git.repository import Repository, Result, nul_split
+from relocate.workflows import repairing
+from relocate.workflows.baselines import Baseline, Comparison
 from relocate.workflows.moving import read_settings
-from relocate.workflows.translation import Step, Translator
+from relocate.workflows.routes import Routes
+from relocate.workflows.translation import Passage, Translator
 
 Progress = Callable[[str], None]
 
 
 @dataclass
 class Outcome:
+    # What git is given to apply.
     commits: list[str] = field(default_factory=list)
     moves: list[tuple[str, str]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     merges_dropped: int = 0
     conflicts: list[str] = field(default_factory=list)
-    # What git said, if it stopped.
-    stopped: str | None = None
+    # Why git stopped, or would.
+    stopped: str = ""
     patch: bytes = b""
+
+
+def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progress) -> Outcome:
+    head, onto = _require_clean(repository), repository.require_commit(upstream)
+    walk = ("rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only")
+    commits = repository.line(*walk, f"{onto}...{head}").split()
+    with repository.scratch_objects() if dry_run else nullcontext():
+        reader = ObjectReader(repository)
+        routes, passages = Routes(repository, reader), []
+        for commit in commits:
+            base = _merge_base(repository, commit, onto)
+            passages.append(Passage(commit, base or commit, routes.between(base, base, onto) if base else []))
+        outcome = _prepare(repository, reader, passages, onto, False, progress)
+        outcome.merges_dropped = int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
+        _look_ahead(repository, outcome, passages, onto, dry_run)
+    if dry_run:
+        return outcome
+    if outcome.commits == commits:
+        _conclude(repository, outcome, repository.as_user("rebase", "--quiet", onto))
+    else:
+        _conclude(repository, outcome, rewriting.rebase_onto(repository, onto, outcome.commits))
+    return outcome
+
+
+def cherry_pick(
+    repository: Repository, revisions: Sequence[str], record_origin: bool, dry_run: bool, progress: Progress
+) -> Outcome:
+    head, commits = _require_clean(repository), _named_commits(repository, revisions)
+    with repository.scratch_objects() if dry_run else nullcontext():
+        reader = ObjectReader(repository)
+        routes = Routes(repository, reader)
+        passages = [_passage_of_pick(repository, routes, commit, head, commits) for commit in commits]
+        is_plain = not any(passage.steps for passage in passages)
+        outcome = _prepare(repository, reader, passages, head, record_origin and not is_plain, progress)
+        empty = _look_ahead(repository, outcome, passages, head, dry_run)
+    if outcome.commits and not dry_run:
+        flags = ["-x"] if record_origin and is_plain else []
+        _conclude(repository, outcome, repository.as_user("cherry-pick", *flags, *outcome.commits))
+    elif empty:
+        outcome.conflicts, outcome.stopped = [], "Git would stop at a commit that changes nothing here."
+    return outcome
 
 
 def _require_clean(repository: Repository) -> str:
@@ -34,37 +80,125 @@ def _require_clean(repository: Repository) -> str:
     head = repository.require_commit("HEAD")
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
     if rows := nul_split(repository.run("--no-optional-locks", *status)):
-        raise RelocateError(
-            f"{listing([row[3:] for row in rows])} has uncommitted changes", "Commit or stash them first."
-        )
+        files = listing([row[3:] for row in rows])
+        raise RelocateError(f"there are uncommitted changes in {files}", "Commit or stash them first.")
     return head
 
 
-def _merge_base(repository: Repository, first: str, second: str) -> str:
+def _merge_base(repository: Repository, first: str, second: str) -> str | None:
     found = repository.attempt("merge-base", first, second)
-    if found.status:
-        remedy = "Use git's own command, or in a shallow clone fetch more history."
-        raise RelocateError(f"{first[:12]} and {second[:12]} have no commit in common", remedy)
-    return found.output.decode().strip()
-
-
-def _translate(
-    translator: Translator, outcome: Outcome, commit: str, steps: list[Step], onto: str, note: str = ""
-) -> None:
-    translated, findings = translator.translate(commit, steps, onto, note)
-    outcome.commits.append(translated)
-    outcome.findings += findings
-    outcome.moves = list(
-        dict.fromkeys([*outcome.moves, *(move for step in steps for move in step.move.mapping.moves())])
-    )
-
-
-def _preview(repository: Repository, outcome: Outcome, onto: str) -> None:
-    for commit in outcome.commits:
-        outcome.patch += repository.run(
-            "diff-tree", "-p", "--binary", "-M", "--root", "--format=%n# %s", commit
+    if found.status and repository.line("rev-parse", "--is-shallow-repository") == "true":
+        raise RelocateError(
+            f"this shallow clone lacks the history between {first[:12]} and {second[:12]}",
+            "Fetch it with `git fetch --unshallow`.",
         )
-    outcome.conflicts = rewriting.foresee_conflicts(repository, onto, outcome.commits)
+    return found.output.decode().strip() or None
+
+
+def _named_commits(repository: Repository, revisions: Sequence[str]) -> list[str]:
+    commits = []
+    for revision in revisions:
+        if ".." in revision:
+            for end in revision.replace("...", "..").split(".."):
+                repository.require_commit(end or "HEAD")
+            walk = ("rev-list", "--reverse", "--topo-order", "--end-of-options")
+            commits += repository.line(*walk, revision, "--").split()
+        else:
+            commits.append(repository.require_commit(revision))
+    if not commits:
+        raise RelocateError(f"{' '.join(revisions)} holds no commit", "Write a range as OLDER..NEWER.")
+    for commit in commits:
+        if repository.commit_id(f"{commit}^2"):
+            merge = commit[:12]
+            remedy = f"Pick the commits that it merged: {merge}^1..{merge}^2."
+            raise RelocateError(f"{merge} is a merge commit", remedy)
+    return list(dict.fromkeys(commits))
+
+
+def _passage_of_pick(
+    repository: Repository, routes: Routes, commit: str, head: str, picked: list[str]
+) -> Passage:
+    """The route starts before the whole run of picked commits, so a move that is itself picked is made."""
+    root = repository.commit_id(f"{commit}^")
+    while root in picked:
+        root = repository.commit_id(f"{root}^")
+    base = root and _merge_base(repository, root, head)
+    if not root or not base:
+        return Passage(commit, commit, [])
+    return Passage(commit, root, routes.between(base, root, head))
+
+
+def _prepare(
+    repository: Repository,
+    reader: ObjectReader,
+    passages: list[Passage],
+    onto: str,
+    name_origin: bool,
+    progress: Progress,
+) -> Outcome:
+    translator = Translator(repository, reader, read_settings(repository, {}).options(), onto)
+    outcome = Outcome()
+    for number, passage in enumerate(passages, 1):
+        if not passage.steps and not name_origin:
+            outcome.commits.append(passage.commit)
+            continue
+        progress(f"Translating commit {number} of {len(passages)}")
+        note = f"(cherry picked from commit {passage.commit})" if name_origin else ""
+        translation = translator.translate(passage, note)
+        outcome.commits += [translation.commit] if translation.commit else []
+        outcome.findings += translation.findings
+    moves = (move for passage in passages for step in passage.steps for move in step.move.mapping.moves())
+    outcome.moves = list(dict.fromkeys(moves))
+    return outcome
+
+
+def _look_ahead(
+    repository: Repository, outcome: Outcome, passages: list[Passage], onto: str, dry_run: bool
+) -> list[str]:
+    """Find out what git will make of the commits. Returns those that will change nothing."""
+    _require_room(repository, onto, outcome.commits)
+    if not dry_run and not outcome.moves:
+        return []
+    forecast = rewriting.forecast(repository, onto, outcome.commits)
+    if forecast.tree and outcome.moves:
+        known = {(finding.path, finding.line) for finding in outcome.findings if finding.severity == "error"}
+        stale = _stale_references(repository, passages[-1].commit, onto, forecast.tree)
+        outcome.findings += [finding for finding in stale if (finding.path, finding.line) not in known]
+    if dry_run:
+        show = ("diff-tree", "-p", "--binary", "-M", "--root", "--format=%n# %s")
+        outcome.patch = b"".join(repository.run(*show, commit) for commit in outcome.commits)
+        outcome.conflicts = forecast.conflicts
+    return forecast.empty
+
+
+def _require_room(repository: Repository, onto: str, commits: list[str]) -> None:
+    """Git would find an untracked file in its way only half way through."""
+    untracked = set(nul_split(repository.run("ls-files", "--others", "--exclude-standard", "-z")))
+    if not untracked:
+        return
+    added = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id", "--diff-filter=A")
+    arriving = nul_split(repository.run(*added, "HEAD", onto))
+    arriving += nul_split(
+        repository.run(*added, "--root", "--stdin", stdin="\n".join([*commits, ""]).encode())
+    )
+    if in_the_way := sorted(untracked.intersection(arriving)):
+        raise RelocateError(
+            f"the untracked {listing(in_the_way)} would be overwritten", "Move it aside first."
+        )
+
+
+def _stale_references(repository: Repository, original: str, onto: str, tree: str) -> list[Finding]:
+    """Audit the result as a merge of the two sides, for what was right in each and is wrong in it."""
+    changes = difference(repository, "diff-tree", "-r", original, tree)
+    verdict = repairing.check(repository, Comparison([Baseline(original, changes, [onto])], tree))
+    touched = difference(repository, "diff-tree", "-r", onto, tree)
+    findings = verdict.plan.errors
+    for edit in verdict.blocking:
+        action = f"change {edit.old} to {edit.new}" if edit.old else f"add {edit.new.strip()}"
+        findings.append(
+            Finding(edit.path, edit.line, edit.column, "error", "stale", f"{edit.reason}: {action}")
+        )
+    return [finding for finding in findings if finding.path in touched]
 
 
 def _conclude(repository: Repository, outcome: Outcome, result: Result) -> None:
@@ -73,98 +207,5 @@ def _conclude(repository: Repository, outcome: Outcome, result: Result) -> None:
     said = (paths.decode(result.output) + result.errors).strip()
     if not repository.operation_in_progress() and not (repository.git_dir / "sequencer").exists():
         raise RelocateError(f"git refused:\n{said}", "Correct that, and run this again.")
-    outcome.stopped = said
+    outcome.stopped = said or "Git stopped."
     outcome.conflicts = nul_split(repository.run("diff", "--name-only", "-z", "--diff-filter=U"))
-
-
-def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progress) -> Outcome:
-    head, onto = _require_clean(repository), repository.require_commit(upstream)
-    outcome = Outcome(
-        merges_dropped=int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
-    )
-    walk = ("rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only")
-    commits = repository.line(*walk, f"{onto}...{head}").split()
-    with repository.scratch_objects() if dry_run else nullcontext():
-        translator = Translator(repository, read_settings(repository, {}).options())
-        routes = [translator.route(_merge_base(repository, commit, onto), onto) for commit in commits]
-        for number, (commit, steps) in enumerate(zip(commits, routes, strict=True), 1):
-            if steps:
-                progress(f"Translating commit {number} of {len(commits)}")
-                _translate(translator, outcome, commit, steps, onto)
-            else:
-                outcome.commits.append(commit)
-        if dry_run:
-            _preview(repository, outcome, onto)
-            return outcome
-    if any(routes):
-        subjects = [
-            repository.line("log", "-1", "--no-show-signature", "--format=%s", commit) for commit in commits
-        ]
-        _conclude(repository, outcome, rewriting.rebase_onto(repository, onto, outcome.commits, subjects))
-    else:
-        _conclude(repository, outcome, repository.as_user("rebase", "--quiet", onto))
-    return outcome
-
-
-def cherry_pick(
-    repository: Repository, revisions: Sequence[str], record_origin: bool, dry_run: bool, progress: Progress
-) -> Outcome:
-    head, outcome = _require_clean(repository), Outcome()
-    commits = [commit for revision in revisions for commit in _named_commits(repository, revision)]
-    if not commits:
-        raise RelocateError(f"{' '.join(revisions)} holds no commit", "Write a range as OLDER..NEWER.")
-    if merges := [commit[:12] for commit in commits if repository.commit_id(f"{commit}^2")]:
-        raise RelocateError(
-            f"{listing(merges)} is a merge commit", "Pick the commits that it merged: MERGE^1..MERGE^2."
-        )
-    with repository.scratch_objects() if dry_run else nullcontext():
-        translator = Translator(repository, read_settings(repository, {}).options())
-        routes = [_route_between(repository, translator, commit, head, commits) for commit in commits]
-        for number, (commit, steps) in enumerate(zip(commits, routes, strict=True) if any(routes) else (), 1):
-            progress(f"Translating commit {number} of {len(commits)}")
-            _translate(
-                translator,
-                outcome,
-                commit,
-                steps,
-                head,
-                f"(cherry picked from commit {commit})" * record_origin,
-            )
-        outcome.commits = outcome.commits or commits
-        if dry_run:
-            _preview(repository, outcome, head)
-            return outcome
-    flags = ["-x"] * (record_origin and not any(routes))
-    _conclude(repository, outcome, repository.as_user("cherry-pick", *flags, *outcome.commits))
-    return outcome
-
-
-def _named_commits(repository: Repository, revision: str) -> list[str]:
-    if ".." not in revision:
-        return [repository.require_commit(revision)]
-    for end in revision.replace("...", "..").split(".."):
-        repository.require_commit(end or "HEAD")
-    return repository.line(
-        "rev-list", "--reverse", "--topo-order", "--end-of-options", revision, "--"
-    ).split()
-
-
-def _route_between(
-    repository: Repository, translator: Translator, commit: str, head: str, picked: list[str]
-) -> list[Step]:
-    """Back to the layout that both sides started from, then forward to HEAD's. A move that is itself picked stays."""
-    parent = repository.commit_id(f"{commit}^")
-    while parent in picked:
-        parent = repository.commit_id(f"{parent}^")
-    found = repository.attempt("merge-base", parent, head) if parent else None
-    if parent is None or found is None or found.status:
-        return []
-    base = found.output.decode().strip()
-    back, forward = translator.route(base, parent, backwards=True), translator.route(base, head)
-    # Moves that both sides made cancel out.
-    theirs = translator.route(base, parent) if back and forward else []
-    shared = next(
-        (at for at, pair in enumerate(zip(theirs, forward, strict=False)) if pair[0].move != pair[1].move),
-        min(len(theirs), len(forward)),
-    )
-    return back[: len(back) - shared] + forward[shared:]

@@ -1,218 +1,250 @@
 """Translates a commit and its parent into another layout, so that git can merge their difference."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from difflib import SequenceMatcher
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from relocate import planner
 from relocate.core import paths
 from relocate.core.errors import RelocateError
-from relocate.core.mapping import Mapping
-from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces.choosing import mirroring, spelled
-from relocate.cpp.namespaces.outline import outline
-from relocate.git import history, inference, rewriting
-from relocate.git.entries import ObjectReader, difference
-from relocate.git.history import PastMove
+from relocate.git import inference, rewriting
+from relocate.git.entries import Difference, ObjectReader, difference
+from relocate.git.inference import Side
 from relocate.git.message import RecordedMove
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot
 from relocate.workflows.clang_format import find_formatter
+from relocate.workflows.conforming import Conformer
+from relocate.workflows.routes import Step
+
+_TREES_KEPT = 4
 
 
-class Step(NamedTuple):
-    move: RecordedMove
-    # Directories that this step divides.
-    split: frozenset[str] = frozenset()
-    # Going back, a file at the old path is a forwarding header, and gives way.
-    replaces: frozenset[str] = frozenset()
+class Passage(NamedTuple):
+    """A commit to carry, and its way."""
+
+    commit: str
+    # The newest ancestor that is not carried with it.
+    root: str
+    steps: list[Step]
 
 
-class Translated(NamedTuple):
-    stored: CommitSnapshot
-    tree: Snapshot
-    # For each file that moved or was edited, its path in `stored`.
-    origins: dict[str, str]
-    edited: set[str]
+class Translation(NamedTuple):
+    # None if the commit only did what the moves do.
+    commit: str | None
     findings: list[Finding]
 
 
+@dataclass(frozen=True)
+class _Tree:
+    """A stored tree, some way along a route."""
+
+    stored: CommitSnapshot
+    files: Snapshot
+    # For each file that moved, its path in `stored`.
+    origins: dict[str, str] = field(default_factory=dict)
+    edited: frozenset[str] = frozenset()
+    # Forwarding headers that gave way, by their paths in `stored`.
+    dropped: frozenset[str] = frozenset()
+    findings: tuple[Finding, ...] = ()
+
+    def origin(self, path: str) -> str:
+        return self.origins.get(path, path)
+
+    def places(self) -> dict[str, str]:
+        return {old: new for new, old in self.origins.items()}
+
+    def write(self, contents: dict[str, bytes]) -> str:
+        edits = {path: self.files.read(path) for path in self.edited} | contents
+        present = {path: data for path, data in edits.items() if path in self.files}
+        return rewriting.write_tree(self.stored, self.files, self.origins, present)
+
+
 class Translator:
-    def __init__(self, repository: Repository, options: Options) -> None:
-        self._repository, self._options = repository, options
-        self._reader = ObjectReader(repository)
-        self._routes: dict[tuple[str, str, bool], list[Step]] = {}
-        self._last: tuple[str, list[Step], Translated] | None = None
+    def __init__(self, repository: Repository, reader: ObjectReader, options: Options, onto: str) -> None:
+        self._repository, self._reader, self._options, self._onto = repository, reader, options, onto
+        self._recent: dict[str, tuple[list[Step], _Tree]] = {}
 
-    def route(self, base: str, tip: str, backwards: bool = False) -> list[Step]:
-        """The steps from the layout of `base` to that of its descendant `tip`, or back."""
-        if (base, tip, backwards) not in self._routes:
-            steps: list[Step] = []
-            layouts: dict[str, Snapshot] = {}
-            for past in history.moves_between(self._repository, base, tip):
-                before = layouts.get(past.commit) or CommitSnapshot(
-                    self._repository, past.parent, self._reader
-                )
-                pairs = past.move.mapping.renames(before)
-                layouts = {past.commit: Overlay(before, pairs)}
-                if pairs:
-                    steps.append(self._step(past, before, layouts[past.commit], pairs, backwards))
-            self._routes[base, tip, backwards] = steps[::-1] if backwards else steps
-        return self._routes[base, tip, backwards]
-
-    def _step(
-        self, past: PastMove, before: Snapshot, after: Snapshot, pairs: dict[str, str], backwards: bool
-    ) -> Step:
-        recorded = past.move
-        namespaces = recorded.namespaces if past.is_recorded else self._namespaces_changed(past, before)
-        if backwards:
-            before, after, pairs = after, before, {new: old for old, new in pairs.items()}
-            namespaces = ["=".join(pair.split("=")[::-1]) for pair in namespaces]
-        mapping = Mapping(
-            inference.as_mapping(pairs, before, after).rules | ({} if backwards else recorded.mapping.rules)
-        )
-        move = Move(before, before, mapping)
-        split = frozenset(
-            directory
-            for directory in map(paths.parent, pairs)
-            if move.is_split(directory) or move.directory(directory) is None
-        )
-        replaces = frozenset(pairs.values() if backwards else ())
-        return Step(recorded._replace(mapping=mapping, namespaces=namespaces), split, replaces)
-
-    def _namespaces_changed(self, past: PastMove, before: Snapshot) -> list[str]:
-        """A move made by hand took a namespace along if the moved file shows that."""
-        move, changed = Move(before, before, past.move.mapping), set()
-        for old, new, path, _ in mirroring(move, Sources(before)):
-            text = self._reader.read(f"{past.commit}:{move.file(path)}") or b""
-            scopes = {block.scope for block in outline(text).blocks}
-            if new in scopes and (old not in scopes or new[: len(old)] == old):
-                changed.add(f"{spelled(old)}={spelled(new)}")
-        return sorted(changed)
-
-    def translate(
-        self, commit: str, steps: list[Step], onto: str, note: str = ""
-    ) -> tuple[str, list[Finding]]:
-        """A commit that makes the same change in the other layout, and what a person should know of it."""
-        repository = self._repository
+    def translate(self, passage: Passage, note: str = "") -> Translation:
+        """A commit that makes the same change in the other layout. `note` is a line for its message."""
+        repository, (commit, root, steps) = self._repository, passage
         parent = repository.commit_id(f"{commit}^") or repository.empty_tree
-        old, new = self._tree(parent, steps), self._tree(commit, steps)
+        fork, old, new = (self._tree(tree, steps) for tree in (root, parent, commit))
         changes = difference(repository, "diff-tree", "-r", parent, commit)
-        adopted = self._adopt_spellings(old, new, onto, set(changes))
-        trees = [
-            rewriting.write_tree(
-                side.stored,
-                side.tree,
-                side.origins,
-                {path: side.tree.read(path) for path in side.edited} | texts,
-            )
-            for side, texts in zip((old, new), adopted, strict=True)
-        ]
-        known = {(finding.path, finding.code, finding.message) for finding in old.findings}
+        old_texts, new_texts = self._conform(fork, old, new, changes)
+        if not any(step.is_backwards for step in steps):
+            old = _with_rival_moves_left_open(old, new, changes)
+        old_tree, new_tree = old.write(old_texts), new.write(new_texts)
         findings = [
-            finding for finding in new.findings if (finding.path, finding.code, finding.message) not in known
+            *_new_findings(old, new),
+            *_in_split_directories(old.stored, changes, steps),
+            *_in_forwarding_headers(new, changes),
         ]
-        findings += _in_split_directories([path for path, (was, _) in changes.items() if not was], steps)
-        stand_in = rewriting.copy_commit(repository, commit, trees[0], None)
-        return rewriting.copy_commit(repository, commit, trees[1], stand_in, note), findings
+        if changes and old_tree == new_tree:
+            return Translation(None, findings)
+        stand_in = rewriting.copy_commit(repository, commit, old_tree, None)
+        return Translation(rewriting.copy_commit(repository, commit, new_tree, stand_in, note), findings)
 
-    def _tree(self, commit: str, steps: list[Step]) -> Translated:
-        if self._last and self._last[:2] == (commit, steps):
-            return self._last[2]
-        stored = CommitSnapshot(self._repository, commit, self._reader)
-        result = Translated(stored, stored, {}, set(), [])
-        for step in steps:
-            result = self._take(result, step)
-        self._last = commit, steps, result
-        return result
+    def _tree(self, commit: str, steps: list[Step]) -> _Tree:
+        known_steps, tree = self._recent.pop(commit, (None, None))
+        if tree is None or known_steps != steps:
+            stored = CommitSnapshot(self._repository, commit, self._reader)
+            tree = _Tree(stored, stored)
+            for run in _runs(steps):
+                tree = self._take(tree, run)
+        self._recent[commit] = steps, tree
+        if len(self._recent) > _TREES_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return tree
 
-    def _take(self, so_far: Translated, step: Step) -> Translated:
-        tree, mapping, findings = so_far.tree, step.move.mapping, []
-        pairs = mapping.renames(tree)
-        if stubs := [
-            new for new in pairs.values() if new in step.replaces and new in tree and new not in pairs
-        ]:
-            tree = Overlay(tree, removed=stubs)
-        for old, new in pairs.items():
-            if new in tree and new not in pairs:
-                mapping = Mapping(mapping.rules | {old: old})
-                findings.append(
-                    Finding(
-                        old,
-                        1,
-                        1,
-                        "error",
-                        "collision",
-                        f"this should be {new}, which is taken; merge them by hand",
-                    )
-                )
-        if not mapping.renames(tree):
-            return so_far._replace(findings=so_far.findings + findings)
-        plan = planner.plan(tree, tree, mapping, self._options_for(step.move))
-        origins = {mapping(path): origin for path, origin in so_far.origins.items()}
-        origins |= {new: so_far.origins.get(old, old) for old, new in plan.pending.items()}
-        edited = {*map(mapping, so_far.edited), *plan.contents}
-        findings += [
-            replace(finding, path=mapping(finding.path)) for finding in so_far.findings
-        ] + plan.errors
-        moved = Overlay(tree, plan.pending, plan.contents)
-        return Translated(so_far.stored, moved, origins, {path for path in edited if path in moved}, findings)
+    def _take(self, tree: _Tree, run: list[Step]) -> _Tree:
+        """Make a run of steps as one move."""
+        files = tree.files
+        origins: dict[str, str] = {}
+        dropped: set[str] = set()
+        collisions = []
+        for step in run:
+            pairs = step.move.mapping.renames(files)
+            taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
+            # Going back, what stands at a moved file's old path is a forwarding header.
+            stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]
+            dropped.update(origins.pop(path, path) for path in stubs)
+            blocked = _blocked(pairs, {old for old, new in taken.items() if new not in stubs})
+            collisions += [_collision(old, pairs.pop(old)) for old in sorted(blocked)]
+            origins |= {new: origins.pop(old, old) for old, new in pairs.items()}
+            files = Overlay(files, pairs, removed=stubs)
+        start = Overlay(tree.files, removed=dropped) if dropped else tree.files
+        pairs = {old: new for new, old in origins.items() if old != new}
+        mapping = run[0].move.mapping
+        if len(run) > 1 or collisions:
+            mapping = inference.as_mapping(pairs, start, files)
+        edited, errors = {pairs.get(path, path) for path in tree.edited - dropped}, []
+        if pairs:
+            plan = planner.plan(start, start, mapping, self._options_for(run[0].move))
+            files, errors = Overlay(start, pairs, plan.contents), plan.errors
+            edited.update(plan.contents)
+        unmoved = {
+            path: old for path, old in tree.origins.items() if path not in pairs and path not in dropped
+        }
+        earlier = (replace(found, path=pairs.get(found.path, found.path)) for found in tree.findings)
+        return _Tree(
+            tree.stored,
+            files if pairs else start,
+            unmoved | {new: tree.origin(old) for old, new in pairs.items()},
+            frozenset(edited),
+            tree.dropped | set(map(tree.origin, dropped)),
+            (*earlier, *collisions, *errors),
+        )
 
     def _options_for(self, move: RecordedMove) -> Options:
-        options = replace(self._options, guards=move.guards, mentions=move.mentions)
-        options = replace(options, namespaces=move.namespaces, namespaces_must_exist=False)
+        options = replace(
+            self._options,
+            guards=self._options.guards and move.guards,
+            mentions=self._options.mentions and move.mentions,
+            namespaces=move.namespaces,
+            namespaces_must_exist=False,
+        )
         with suppress(RelocateError):  # without clang-format, only the layout of a few lines differs
             options = replace(options, formatter=find_formatter() if move.formatted else None)
         return options
 
-    def _adopt_spellings(
-        self, old: Translated, new: Translated, onto: str, changed: set[str]
-    ) -> list[dict[str, bytes]]:
-        """Where the other side respelled a line in its own way, take its line, so that neighbours do not conflict."""
-        adopted: list[dict[str, bytes]] = [{}, {}]
-        for path in old.edited & new.edited:
-            theirs = self._reader.read(f"{onto}:{path}") if old.origins.get(path, path) in changed else None
-            if theirs is None:
+    def _conform(
+        self, fork: _Tree, old: _Tree, new: _Tree, changes: Difference
+    ) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        """Contents for both sides of each file that the commit edits, in the other side's spelling."""
+        before, after, places = {}, {}, old.places()
+        for path in (places.get(changed, changed) for changed in changes):
+            texts = [tree.files.text(path) if path in tree.files else b"" for tree in (fork, old)]
+            theirs = self._reader.read(f"{self._onto}:{path}") if all(texts) and "\n" not in path else None
+            if theirs is None or theirs == fork.files.read(path):
                 continue
-            sides = [side.tree.read(path).splitlines(keepends=True) for side in (old, new)]
-            original = set(old.stored.read(old.origins.get(path, path)).splitlines(keepends=True))
-            ours = {
-                line
-                for line in sides[0]
-                if line not in original and sides[0].count(line) == 1 == sides[1].count(line)
-            }
-            swaps = {
-                mine: other
-                for mine, other in _replaced_lines(sides[0], theirs.splitlines(keepends=True))
-                if mine in ours
-            }
-            for texts, lines in zip(adopted, sides, strict=True) if swaps else ():
-                texts[path] = b"".join(swaps.get(line, line) for line in lines)
-        return adopted
+            conformer = Conformer(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
+            edited = new.files.read(path) if path in new.files else None
+            before[path], after[path] = conformer.conform(old.files.read(path), edited or b"")
+        return before, after
 
 
-def _replaced_lines(old: list[bytes], new: list[bytes]) -> list[tuple[bytes, bytes]]:
-    return [
-        pair
-        for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        if tag == "replace" and i2 - i1 == j2 - j1
-        for pair in zip(old[i1:i2], new[j1:j2], strict=True)
-    ]
+def _runs(steps: list[Step]) -> Iterator[list[Step]]:
+    """Moves made by hand are planned together: a long history holds many, and planning is the slow part."""
+    run: list[Step] = []
+    for step in steps:
+        if step.is_recorded or step.move.namespaces:
+            yield from filter(None, (run, [step]))
+            run = []
+        else:
+            run.append(step)
+    if run:
+        yield run
 
 
-def _in_split_directories(added: list[str], steps: list[Step]) -> list[Finding]:
-    findings = []
-    for path in added:
+def _blocked(pairs: dict[str, str], taken: set[str]) -> set[str]:
+    """Files that cannot move: their place is taken, or claimed first, or held by one that cannot."""
+    first = {new: old for old, new in sorted(pairs.items(), reverse=True)}
+    blocked = taken | (pairs.keys() - set(first.values()))
+    while behind := {old for old, new in pairs.items() if new in blocked} - blocked:
+        blocked |= behind
+    return blocked
+
+
+def _collision(old: str, new: str) -> Finding:
+    return Finding(
+        old, 1, 1, "error", "collision", f"this should be {new}, which is taken; merge them by hand"
+    )
+
+
+def _with_rival_moves_left_open(old: _Tree, new: _Tree, changes: Difference) -> _Tree:
+    """A file that the two sides sent to different places stays put in the parent, so git sees a conflict."""
+    deleted = {path: was.oid for path, (was, now) in changes.items() if was and not now}
+    added = {path: now.oid for path, (was, now) in changes.items() if now and not was}
+    own_moves = inference.infer(Side(deleted, old.stored.read), Side(added, new.stored.read)).pairs
+    theirs, followed = old.places(), new.places()
+    back = {
+        theirs[source]: source
+        for source, target in own_moves.items()
+        if source in theirs
+        and source not in old.files
+        and target not in followed
+        and target != theirs[source]
+    }
+    if not back:
+        return old
+    origins = {path: origin for path, origin in old.origins.items() if path not in back}
+    return replace(old, files=Overlay(old.files, back), origins=origins, edited=old.edited - back.keys())
+
+
+def _new_findings(old: _Tree, new: _Tree) -> list[Finding]:
+    known = {(found.path, found.code, found.message) for found in old.findings}
+    return [found for found in new.findings if (found.path, found.code, found.message) not in known]
+
+
+def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[Step]) -> Iterator[Finding]:
+    for path in (path for path, (was, _) in changes.items() if not was):
+        # A new directory's files are as much in doubt as one new file would be.
+        is_nested = not parent.is_directory(paths.parent(path))
+        anchor = next(
+            above for above in (path, *paths.ancestors(path)) if parent.is_directory(paths.parent(above))
+        )
         divided = None
         for step in steps:
-            divided = paths.parent(path) if paths.parent(path) in step.split else divided
-            path = step.move.mapping(path)
+            if (
+                paths.parent(anchor) in step.split
+                and path not in step.pairs
+                and not (is_nested and "/" not in anchor)
+            ):
+                divided = paths.parent(anchor)
+            path, anchor = step.move.mapping(path), step.move.mapping(anchor)
         if divided is not None:
-            message = f"this new file was in {paths.display(divided)}, which was split; check that it is in the right part"
-            findings.append(Finding(path, 1, 1, "note", "split-directory", message))
-    return findings
+            message = f"this new file was in {paths.display(divided)}, which was split"
+            yield Finding(
+                path, 1, 1, "note", "split-directory", f"{message}; check that it is in the right part"
+            )
+
+
+def _in_forwarding_headers(new: _Tree, changes: Difference) -> Iterator[Finding]:
+    for path in sorted(new.dropped & changes.keys()):
+        message = "the commit changes another file than the one at this path here; make its change by hand"
+        yield Finding(path, 1, 1, "error", "collision", message)

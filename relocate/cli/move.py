@@ -1,0 +1,145 @@
+"""`move` and `undo`."""
+
+import glob
+import os
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from relocate.cli import terminal
+from relocate.cli.options import DryRun, Json, Verbose
+from relocate.core.errors import RelocateError
+from relocate.git.repository import Repository
+
+
+def _switch(name: str, description: str) -> typer.models.OptionInfo:
+    """A flag whose default is in .relocate.toml."""
+    option: typer.models.OptionInfo = Option(f"--{name}/--no-{name}", help=description, show_default=False)
+    return option
+
+
+def _complete_path(incomplete: str) -> list[str]:
+    return [path + "/" * os.path.isdir(path) for path in sorted(glob.glob(glob.escape(incomplete) + "*"))]
+
+
+def move(
+    paths: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="SRC... DST",
+            help="What to move, and where to, as for git mv.",
+            autocompletion=_complete_path,
+        ),
+    ] = None,
+    exact: Annotated[bool, Option("-T", help="Take DST as the exact new name, merging directories.")] = False,
+    map_file: Annotated[
+        str | None,
+        Option("--map", metavar="FILE", help="Read `old -> new` rules from FILE; - is standard input."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Leave behind what this gitignore pattern matches in SRC."),
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+    commit: Annotated[bool | None, _switch("commit", "Commit the move, and nothing else.")] = None,
+    message: Annotated[
+        str | None, Option("--message", "-m", metavar="TEXT", help="The commit message.")
+    ] = None,
+    split: Annotated[
+        bool | None, _switch("split", "Commit the bare renames first, so git follows every file.")
+    ] = None,
+    allow_errors: Annotated[
+        bool, Option("--allow-errors", help="Commit and exit 0 in spite of errors.")
+    ] = False,
+    allow_dirty: Annotated[
+        bool | None, _switch("allow-dirty", "Accept unstaged edits, and keep them unstaged.")
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="Hand the moved sources to this CMake target.")
+    ] = None,
+    namespace: Annotated[
+        list[str] | None, Option(metavar="OLD=NEW|auto", help="Change the namespace of the moved code too.")
+    ] = None,
+    guards: Annotated[
+        bool | None, _switch("guards", "Rename header guards that spell the path. On by default.")
+    ] = None,
+    mentions: Annotated[
+        bool | None, _switch("mentions", "Follow paths outside C and CMake. On by default.")
+    ] = None,
+    forward: Annotated[bool | None, _switch("forward", "Leave a forwarding header at each old path.")] = None,
+    format_lines: Annotated[bool | None, _switch("format", "Run clang-format on the changed lines.")] = None,
+    compile_commands: Annotated[
+        str | None, Option(metavar="FILE", help="Take search paths from this compilation database.")
+    ] = None,
+    verify: Annotated[
+        bool | None, _switch("verify", "First prove the move with CMake. Runs the project's CMake code.")
+    ] = None,
+    define: Annotated[
+        list[str] | None, Option("-D", metavar="NAME=VALUE", help="A CMake variable for --verify.")
+    ] = None,
+    verbose: Verbose = False,
+) -> None:
+    """Move files, rewrite what names them, and stage it all."""
+    from relocate.cli import report
+    from relocate.workflows import moving
+
+    paths = paths or []
+    if map_file is not None and (paths or exact):
+        raise RelocateError("--map takes the place of SRC, DST and -T", "Give either the map or the paths.")
+    if map_file is None and len(paths) < 2:
+        raise RelocateError(
+            "move needs a source and a destination", "Use `relocate move SRC... DST`, or --map FILE."
+        )
+    flags = {
+        "commit": commit,
+        "split": split,
+        "allow_dirty": allow_dirty,
+        "guards": guards,
+        "mentions": mentions,
+        "forward": forward,
+        "format": format_lines,
+        "verify": verify,
+        "compile_commands": compile_commands,
+        "namespace": namespace or None,
+        "define": define or None,
+    }
+    repository = Repository()
+    given = {name: value for name, value in flags.items() if value is not None}
+    chosen = moving.read_settings(repository, given)
+    if split and not chosen.commit and not dry_run:
+        raise RelocateError("--split makes commits", "Add --commit.")
+    if define and not chosen.verify:
+        raise RelocateError("-D is for the CMake runs of --verify", "Add --verify.")
+    request = moving.Request(paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message)
+    with terminal.progress("Planning") as progress:
+        proposal = moving.propose(repository, request, chosen, progress)
+    plan = proposal.plan
+    if not dry_run:
+        proposal.apply()
+    if as_json:
+        report.write_json(plan)
+    elif dry_run:
+        terminal.write_patch(proposal.patch())
+    report.show_findings(plan.findings, verbose)
+    report.show_summary(plan, proposal.travellers, dry_run)
+    failed = bool(plan.errors) and not allow_errors
+    if chosen.verify:
+        terminal.say("Verified: CMake and the compiler see the same build.")
+    if dry_run:
+        terminal.say("Nothing was changed. Run this again without -n to make the move.")
+    elif chosen.commit and not failed:
+        terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
+    else:
+        state = "Staged, not committed" if chosen.commit else "Staged"
+        terminal.say(f"{state}. Next: {moving.commit_command(repository)} (or: relocate undo)")
+    raise typer.Exit(int(failed))
+
+
+def undo() -> None:
+    """Take back the last uncommitted move or fix, or one that was interrupted."""
+    from relocate.git import records
+
+    undone = records.undo(Repository())
+    terminal.say(f"Took back: {terminal.plain(undone)}")

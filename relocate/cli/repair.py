@@ -1,0 +1,119 @@
+"""`check` and `fix`."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from relocate.cli import terminal
+from relocate.cli.options import DryRun, Json, Verbose
+from relocate.core.errors import RelocateError, counted, listing
+from relocate.git.repository import Repository
+from relocate.workflows import baselines
+
+if TYPE_CHECKING:
+    from relocate.workflows.repairing import Repair, Verdict
+
+Since = Annotated[
+    str | None, Option(metavar="REV", help="Take the moves since the merge base of REV and HEAD.")
+]
+
+
+def check(
+    since: Since = None,
+    as_json: Json = False,
+    github: Annotated[bool, Option("--github", help="Print GitHub Actions annotations.")] = False,
+    verbose: Verbose = False,
+) -> None:
+    """Show what the staged moves leave stale. For hooks and CI."""
+    if as_json and github:
+        raise RelocateError("--json and --github both use standard output", "Choose one.")
+    repository = Repository()
+    comparison = baselines.for_check(repository, since)
+    if not comparison.has_deletions and not as_json:
+        return
+    from relocate.cli import report
+    from relocate.workflows import repairing
+
+    with terminal.progress("Checking"):
+        verdict = repairing.check(repository, comparison)
+    if as_json:
+        report.write_json(verdict.plan)
+    elif github:
+        report.write_annotations(verdict.blocking, verdict.plan.findings)
+    elif verdict.failed:
+        terminal.write_patch(verdict.patch)
+    if verdict.failed or verbose:
+        report.show_findings(verdict.plan.findings, verbose)
+    _show_verdict(verdict, comparison.since)
+    raise typer.Exit(int(verdict.failed))
+
+
+def _show_verdict(verdict: "Verdict", since: str | None) -> None:
+    from relocate.cli import report
+
+    plan = verdict.plan
+    command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
+    if verdict.blocking:
+        stale = report.describe_edits(verdict.blocking)
+        terminal.say(f"The move leaves stale: {stale}. To repair and stage them, run: {command}")
+    if plan.errors:
+        report.show_error_count(len(plan.errors))
+    if not verdict.blocking and any(error.code == "deleted" for error in plan.errors):
+        terminal.say(f"If the file was moved and its new path is not staged, run: {command}")
+    if plan.renames and not verdict.failed:
+        summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."
+        if plan.edits:
+            summary += f" `{command}` would also update {report.describe_edits(plan.edits)}."
+        terminal.say(summary)
+
+
+def fix(
+    since: Since = None,
+    map_file: Annotated[
+        str | None,
+        Option("--map", metavar="FILE", help="Say which file became which, as `old -> new` rules."),
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+    verbose: Verbose = False,
+) -> None:
+    """Repair and stage the references to files that were moved by hand."""
+    from relocate.cli import report
+    from relocate.workflows import arguments, moving, repairing
+
+    repository = Repository()
+    given = None if map_file is None else arguments.read_map(repository, map_file)
+    with terminal.progress("Planning"):
+        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), given)
+    plan = repair.plan
+    if not dry_run:
+        repair.apply()
+    if as_json:
+        report.write_json(plan)
+    elif dry_run:
+        terminal.write_patch(repair.patch())
+    report.show_findings(plan.findings, verbose)
+    if plan.renames:
+        terminal.say(f"Found the move of {report.describe_renames(plan)}")
+        report.show_edits(plan, dry_run)
+    elif plan.errors:
+        report.show_error_count(len(plan.errors))
+    else:
+        terminal.say("No move was found." + ("" if since else " For one that is committed, add --since REV."))
+    if repair.change or repair.left_unstaged:
+        terminal.say(_next_step(repair, dry_run))
+    raise typer.Exit(int(bool(plan.errors or repair.left_unstaged)))
+
+
+def _next_step(repair: "Repair", dry_run: bool) -> str:
+    if dry_run:
+        return "Nothing was changed. Run this again without -n to repair it."
+    if repair.left_unstaged:
+        files = terminal.plain(shlex.join(repair.left_unstaged))
+        return f"The repairs are in the work tree. Review them, run `git add -- {files}`, and commit again."
+    if repair.conflicted:
+        files = terminal.plain(listing(repair.conflicted))
+        return f"Staged, except in {files}. Next: resolve the conflicts there (or: relocate undo)"
+    return "Staged. Next: git commit (or: relocate undo)"

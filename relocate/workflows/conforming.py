@@ -1,0 +1,108 @@
+"""Writes the lines that a move changed as the other side wrote them.
+
+People spell and sort includes in their own way. If the planner's way were left in a translated
+commit, git would see those lines as changed on the other side, and their neighbours would conflict.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+_DIRECTORIES = re.compile(rb"[\w.${}+-]*[/\\]")
+_LAYOUT = re.compile(rb'[\s"<>]')
+_LIST_ENTRY = re.compile(rb'\s*(?:#\s*include\b|"?[\w${}/.+-]+\.\w+"?,?\s*\\?\s*$)')
+
+Lines = list[bytes]
+
+
+class Conformer:
+    """For one file: as it was where the sides parted, that as translated, and as the other side has it."""
+
+    def __init__(self, original: bytes, translated: bytes, theirs: bytes) -> None:
+        mine, other = _lines(translated), _lines(theirs)
+        untranslated = _lines(original)
+        self._same = _respellings(untranslated, mine, other)
+        # The other side changed these in some further way, so a commit that changes them does conflict.
+        self._changed = {
+            line: replacement
+            for line, replacement in _replacements(mine, other)
+            if line not in untranslated and line not in self._same and mine.count(line) == 1
+        }
+        swaps = self._changed | self._same
+        self._reference = [swaps.get(line, line) for line in mine]
+        self._sorted = _displaced(self._reference, other)
+
+    def conform(self, old: bytes, new: bytes) -> tuple[bytes, bytes]:
+        """The file in a translated commit's parent, and in the commit."""
+        sides = _lines(old), _lines(new)
+        swaps = {line: other for line, other in self._changed.items() if all(line in side for side in sides)}
+        swaps |= self._same
+        before, after = (b"".join(self._reorder([swaps.get(line, line) for line in side])) for side in sides)
+        return before, after
+
+    def _reorder(self, lines: Lines) -> Lines:
+        if not self._sorted:
+            return lines
+        blocks = SequenceMatcher(None, self._reference, lines, autojunk=False).get_matching_blocks()
+        place = {start + step: to + step for start, to, size in blocks for step in range(size)}
+        order: dict[int, tuple[int, int]] = {}
+        for rank, (source, target) in enumerate(self._sorted, 1):
+            if source in place:
+                above = next((place[at] for at in range(target - 1, -1, -1) if at in place), -1)
+                order[place[source]] = (above, rank)
+        return [lines[at] for at in sorted(range(len(lines)), key=lambda at: order.get(at, (at, 0)))]
+
+
+def _lines(text: bytes) -> Lines:
+    return text.splitlines(keepends=True)
+
+
+def _opcodes(old: Lines, new: Lines) -> Iterator[tuple[range, range]]:
+    for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal":
+            yield range(i1, i2), range(j1, j2)
+
+
+def _replacements(old: Lines, new: Lines) -> Iterator[tuple[bytes, bytes]]:
+    for removed, added in _opcodes(old, new):
+        if len(removed) == len(added):
+            yield from ((old[i], new[j]) for i, j in zip(removed, added, strict=True))
+
+
+def _gist(line: bytes) -> bytes:
+    return _LAYOUT.sub(b"", _DIRECTORIES.sub(b"", line))
+
+
+def _respellings(untranslated: Lines, mine: Lines, other: Lines) -> dict[bytes, bytes]:
+    """Lines that the other side left as they were, or has with other directories or delimiters."""
+    only_mine, only_other = set(mine) - set(other), set(other) - set(mine)
+    found = {
+        new: old for old, new in _replacements(untranslated, mine) if new in only_mine and old in only_other
+    }
+    respelled = only_mine - set(untranslated)
+    gists = Counter(map(_gist, only_mine | only_other))
+    spellings = {_gist(line): line for line in only_other if gists[_gist(line)] == 2}
+    for line in only_mine:
+        is_path = line in respelled or _LIST_ENTRY.match(line)
+        if is_path and (spelling := spellings.get(_gist(line))) and line[-1:] == spelling[-1:]:
+            found[line] = spelling
+    return found
+
+
+def _displaced(mine: Lines, other: Lines) -> list[tuple[int, int]]:
+    """List entries that the other side has elsewhere: the index of each, and of the line it goes before."""
+    hunks = list(_opcodes(mine, other))
+    counts = Counter(mine + other)
+    sources = {
+        mine[at]: at
+        for removed, _ in hunks
+        for at in removed
+        if counts[mine[at]] == 2 and mine[at].endswith(b"\n") and _LIST_ENTRY.match(mine[at])
+    }
+    return [
+        (sources[other[at]], removed.start)
+        for removed, added in hunks
+        for at in added
+        if other[at] in sources
+    ]
