@@ -81,6 +81,36 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
             return
 
 
+def audit_installed_includes(
+    draft: Draft, includes: Includes, before: dict[str, list[str]], after: dict[str, list[str]]
+) -> None:
+    """An include between installed headers must hold in the installed tree too, whose layout is another."""
+    move = draft.move
+    for reference in includes.references:
+        include = reference.include
+        old = next((hit.file for binding in reference.bindings for hit in binding.hits), "")
+        new = includes.binder.moved(old) if old in before else None
+        includers = after.get(move.file(reference.path))
+        if (
+            new is None
+            or not includers
+            or not _finds(reference.spelling, before.get(reference.path, []), before[old])
+        ):
+            continue
+        spelling = paths.with_slashes(
+            paths.decode(draft.edited_span(reference.holder, include.start, include.end))
+        )
+        if not _finds(spelling, includers, after.get(new, [])) and includes.binder.is_live(reference):
+            fate = f"is installed as {paths.display(after[new][0])}" if new in after else "is not installed"
+            message = f"once installed, this will not find {spelling}, which {fate}; adjust the install rule"
+            draft.report(reference.holder, include.start, "note", "installed-include", message)
+
+
+def _finds(spelling: str, includers: list[str], names: list[str]) -> bool:
+    beside = {paths.join(paths.parent(includer), spelling) for includer in includers}
+    return any(name in beside or paths.without_tail(name, spelling) is not None for name in names)
+
+
 def audit_skipped_files(draft: Draft, candidates: set[str]) -> None:
     for path in sorted(filter(draft.move.old.is_oversize, candidates)):
         message = (

@@ -56,6 +56,7 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
 
     cmake.audit(options.forward)
     audit.audit_includes(draft, includes)
+    audit.audit_installed_includes(draft, includes, *cmake.installed())
     audit.audit_skipped_files(draft, candidates)
 
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]

@@ -1,6 +1,7 @@
 """Compares the build after the edits with the build before. Each difference is a finding."""
 
 import re
+from collections import Counter
 
 from relocate.cmake import globbing, values
 from relocate.cmake.editing.goals import NEEDS_ITS_FILE, Goal, last_literal
@@ -71,6 +72,36 @@ class Comparison:
             paths.is_within(other.path, use.path) or paths.is_within(use.path, other.path or "\0")
             for other in probes
         )
+
+    def subdirectories(self) -> None:
+        """Each list file is processed as often as before, and has a build directory."""
+        move, now = self._move, [directory for directory in self._after.directories if directory.added_by]
+        counts = Counter(directory.list_file for directory in now)
+        homeless = {
+            directory.list_file
+            for directory in now
+            if directory.parent and not directory.explicit_binary
+            if not paths.is_within(directory.source, directory.parent.source)
+        }
+        earlier = [directory for directory in self._before.directories if directory.added_by]
+        had = Counter(directory.list_file for directory in earlier)
+        for directory in earlier:
+            new, use = move.file(directory.list_file), directory.added_by
+            if use is None or use.speculative or use.path in self._explained or directory.parent is None:
+                continue
+            was_homeless = not paths.is_within(directory.source, directory.parent.source)
+            if counts[new] != had[directory.list_file]:
+                problem = (
+                    "would no longer be added"
+                    if counts[new] < had[directory.list_file]
+                    else "would be added twice"
+                )
+            elif new in homeless and not was_homeless:
+                problem = "is now outside this directory, and needs a build directory as a second argument"
+            else:
+                continue
+            message = f"{paths.parent(new)} {problem}; change this by hand"
+            self._draft.report(use.command.path, use.argument.start, "error", "subdirectory", message)
 
     def dangling(self, truly_before: Evaluation) -> None:
         """A moved file's name that leads nowhere now, whatever path it took to get there."""

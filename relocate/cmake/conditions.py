@@ -8,6 +8,7 @@ from functools import lru_cache
 from relocate.cmake import values
 from relocate.cmake.state import Arg, State
 from relocate.cmake.values import UNKNOWN, Value
+from relocate.core import filetypes, paths
 
 _TRUE = frozenset({"1", "ON", "YES", "TRUE", "Y"})
 _FALSE = frozenset({"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"})
@@ -77,7 +78,7 @@ def _truth(state: State, arg: Arg) -> bool | None:
     value = state.scope.variables.get(text) if arg.node.quoting == "unquoted" else None
     if value is None:
         return None
-    if sum(all(word.text not in ("", UNKNOWN) for word in slot) for slot in value) > 1:
+    if any(all(word.text != UNKNOWN and not _is_false(word.text) for word in slot) for slot in value):
         return True
     content = values.certain(value)
     return None if content is None else not _is_false(content)
@@ -92,9 +93,14 @@ def _unary(state: State, test: str, arg: Arg) -> bool | None:
     if test == "DEFINED":
         return True if values.certain(state.scope.variables.get(text, values.UNKNOWN_VALUE)) else None
     path = values.to_path(text)
-    if path is None or not state.snapshot.exists(path):
+    if path is None or test not in ("EXISTS", "IS_DIRECTORY"):
         return None
-    return {"EXISTS": True, "IS_DIRECTORY": True if state.snapshot.is_directory(path) else None}.get(test)
+    snapshot = state.snapshot
+    if snapshot.is_directory(path) or path in snapshot:
+        return True if test == "EXISTS" or snapshot.is_directory(path) else None
+    # Anything else may be made or downloaded, but a source beside tracked files is simply not there.
+    is_absent = filetypes.is_compiled(path) and snapshot.is_directory(paths.parent(path))
+    return False if is_absent and path not in state.found.outputs else None
 
 
 def _operand(state: State, arg: Arg) -> str | None:

@@ -121,11 +121,17 @@ class CMakeProject:
         spans = [(token.start, token.end) for token in tokens(text) if token.kind == "comment"]
         return spans + [(node.start, node.end) for node in self._old.prose if node.command.path == path]
 
+    def installed(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The names under which each file is installed, before the move and after it."""
+        was, now = (installation.installed_names(side) for side in (self._truly_old, self._new()))
+        return {path: list(was[path]) for path in was}, {path: list(now[path]) for path in now}
+
     def audit(self, forwarding: bool) -> None:
         comparison = Comparison(self._old, self._new(), self._prediction, self._draft)
         comparison.references(self._goals)
         comparison.dangling(self._truly_old)
         if not self._move.by_hand:
+            comparison.subdirectories()
             comparison.unknowns(self._goals)
             comparison.targets(self._keys, self._generated(), self._handed_over)
             comparison.new_homes(self._handed_over)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from relocate.cmake import expansion, values
 from relocate.cmake.lexer import Argument, Command
-from relocate.cmake.model import Directory, Evaluation, Target, Use, target_key
+from relocate.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
 from relocate.cmake.scope import Scope
 from relocate.cmake.values import Slot, Value, Word
 from relocate.core import limits
@@ -60,6 +60,7 @@ class State:
         self.speculative = False
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, str]]] = {}
+        self.linked: dict[tuple[object, ...], list[Link]] = {}
 
     def lookup(self, name: str) -> Value | None:
         if name in self.macro_arguments:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from relocate.cmake.model import Directory
 
 ROOT = "/\x01"  # the repository root, as an absolute path
-UNKNOWN = "\x03"  # text that only running CMake would tell
+UNKNOWN = paths.UNKNOWN
 
 _MOST_NESTED = 300
 _MOST_PARTS = 400

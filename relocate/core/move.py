@@ -5,7 +5,7 @@ from functools import cached_property
 
 from relocate.core import filetypes, paths
 from relocate.core.mapping import Mapping
-from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.snapshot import Overlay, Snapshot, under
 
 
 class Move:
@@ -27,6 +27,8 @@ class Move:
             self._unmove(current)
         self.new = Overlay(current, self.pending) if self.pending else current
         self._images: dict[str, Counter[str]] = {}
+        self._directories: dict[str, str | None] = {}
+        self._search_roots: dict[str, str] = {}
 
     def _unmove(self, current: Snapshot) -> None:
         self.pending = {old: new for old, new in self.files.items() if old in current and new not in current}
@@ -63,22 +65,34 @@ class Move:
                 found.add(directory)
         return found
 
+    @cached_property
+    def _leaving(self) -> list[str]:
+        return sorted([*self.files, *self.deleted])
+
+    def _leaving_from(self, directory: str) -> list[str]:
+        return under(self._leaving, directory)
+
     def images(self, directory: str) -> Counter[str]:
         """The directories that now hold this one's files at their old relative paths."""
         if directory not in self._images:
-            found: Counter[str] = Counter()
-            for path in self.before.under(directory):
-                if path not in self.deleted:
-                    image = paths.without_tail(self.file(path), paths.below(path, directory))
-                    if image is not None:
-                        found[image] += 1
-            self._images[directory] = found
+            leaving = self._leaving_from(directory)
+            staying = Counter({directory: len(self.before.under(directory)) - len(leaving)})
+            cut = len(directory) + bool(directory)
+            homes = (
+                paths.without_tail(self.files[path], path[cut:]) for path in leaving if path in self.files
+            )
+            self._images[directory] = staying + Counter(home for home in homes if home is not None)
         return self._images[directory]
 
     def directory(self, path: str) -> str | None:
         """Where a directory went as a whole: itself if it stays, None if it was scattered or deleted."""
         if not path or path not in self.touched_directories:
             return path
+        if path not in self._directories:
+            self._directories[path] = self._find_directory(path)
+        return self._directories[path]
+
+    def _find_directory(self, path: str) -> str | None:
         ruled = self.mapping(path)
         images = self.images(path)
         if path in images:
@@ -89,9 +103,7 @@ class Move:
             return path
         if len(images) == 1:
             return next(iter(images))
-        homes = {
-            paths.parent(self.file(file)) for file in self.before.under(path) if file not in self.deleted
-        }
+        homes = {paths.parent(self.files[file]) for file in self._leaving_from(path) if file in self.files}
         return homes.pop() if len(homes) == 1 else None
 
     def is_split(self, directory: str) -> bool:
@@ -116,9 +128,16 @@ class Move:
 
     def search_root(self, root: str) -> str:
         """Where an include directory goes: it stays while it holds any C or C++, else follows its headers."""
+        if root not in self._search_roots:
+            self._search_roots[root] = self._find_search_root(root)
+        return self._search_roots[root]
+
+    def _find_search_root(self, root: str) -> str:
         if not root or root not in self.touched_directories:
             return root if self.old.is_directory(root) else self.path(root) or root
         files = [path for path in self.before.under(root) if path not in self.deleted]
+        if any(filetypes.is_c_family(path) and paths.is_within(self.file(path), root) for path in files):
+            return root
         code = [path for path in files if filetypes.is_c_family(path)] or files
         if not code or any(paths.is_within(self.file(path), root) for path in code):
             return root

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 # The build tree poses as a top-level directory whose name no real project uses.
 BUILD_TREE = "\x02"
+# Stands for text that only running the build would tell.
+UNKNOWN = "\x03"
 
 _SEPARATORS = re.compile(r"([/\\]+)")
 
@@ -104,7 +106,7 @@ def climbs(spelling: str) -> bool:
 
 
 def display(path: str) -> str:
-    return path.replace(BUILD_TREE, "<build>") or "."
+    return path.replace(BUILD_TREE, "<build>").replace(UNKNOWN, "${...}") or "."
 
 
 def restyled(written: str, spelling: str) -> str:

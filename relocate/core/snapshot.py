@@ -15,6 +15,14 @@ SYMLINK = 0o120000
 SUBMODULE = 0o160000
 
 
+def under(sorted_paths: list[str], directory: str) -> list[str]:
+    if not directory:
+        return sorted_paths
+    return sorted_paths[
+        bisect_left(sorted_paths, directory + "/") : bisect_left(sorted_paths, directory + "0")
+    ]
+
+
 class Snapshot(ABC):
     def __init__(self, modes: Mapping[str, int]) -> None:
         self.modes = modes
@@ -59,10 +67,7 @@ class Snapshot(ABC):
 
     def under(self, directory: str) -> list[str]:
         """Every file below a directory, at any depth."""
-        files = self.sorted_paths
-        if not directory:
-            return files
-        return files[bisect_left(files, directory + "/") : bisect_left(files, directory + "0")]
+        return under(self.sorted_paths, directory)
 
     def is_directory(self, path: str) -> bool:
         files = self.sorted_paths

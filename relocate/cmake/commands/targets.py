@@ -98,9 +98,17 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
 
 
 def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
-    items = [item for item in by_signature(state, name, args) if item.field.arg is not args[0]]
+    """Wrappers give many targets the same long list, so what it comes to is kept."""
+    key = (state.directory, state.conditions, *args[1:])
+    if key in state.linked:
+        by_signature(state, name, args[:1])
+    else:
+        items = by_signature(state, name, args)
+        state.linked[key] = list(
+            dict.fromkeys(links([item for item in items if item.field.arg is not args[0]]))
+        )
     for target in _targets(state, args[0]):
-        target.links += links(items)
+        target.links += state.linked[key]
 
 
 def _link_libraries(state: State, name: str, args: list[Arg]) -> None:

@@ -33,7 +33,10 @@ def give_build_directories(evaluation: Evaluation, prediction: Prediction, draft
         if holder is parent or prediction.path(use.whole) != source:
             continue
         if sum(other.argument is use.argument for other in evaluation.uses) > 1:
+            # The call serves other directories too, so the same expression must name each build directory.
             text = paths.decode(use.argument.raw).replace("_SOURCE_DIR}", "_BINARY_DIR}")
+            if values.is_absolute(use.word.text) and "_BINARY_DIR}" not in text:
+                continue
         elif holder is None:
             text = writing.new_argument(paths.name(source))
         else:
