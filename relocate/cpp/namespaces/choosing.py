@@ -1,93 +1,131 @@
 """Which namespaces change: the ones that were named, or the ones that mirror a moved directory."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
 
 from relocate.core import paths
 from relocate.core.errors import RelocateError
 from relocate.core.move import Move
+from relocate.core.patterns import any_of
 from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces.declarations import KEYWORDS
-from relocate.cpp.namespaces.outline import Block, Scope, outline
+from relocate.cpp.namespaces.code import KEYWORDS
+from relocate.cpp.namespaces.outline import Block, Outline, outline
+from relocate.cpp.namespaces.project import Project
+from relocate.cpp.namespaces.scopes import Changes, Scope, enclosing, is_inside, shared_length, spelled
+
+__all__ = ["chosen", "mirroring", "spelled"]
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _NOT_MIRRORED = ("src", "source", "sources", "include", "inc", "lib", "libs")
-
-
-def spelled(scope: Scope) -> str:
-    return paths.decode(b"::".join(scope))
 
 
 def _is_valid(scope: Scope) -> bool:
     return all(_NAME.fullmatch(name) and name not in KEYWORDS for name in scope)
 
 
-def _mirror(scope: Scope, old_directory: str, new_directory: str) -> tuple[Scope, Scope] | None:
+def _changed_parts(old_directory: str, new_directory: str) -> tuple[Scope, Scope]:
+    """Both directories as names, less what they share at either end. The old one keeps a name if it can."""
     old, new = (
-        [
+        tuple(
             paths.encode(part).replace(b"-", b"_")
             for part in directory.split("/")
             if part and part not in _NOT_MIRRORED
-        ]
+        )
         for directory in (old_directory, new_directory)
     )
-    head = next(
-        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
-        min(len(old), len(new)),
-    )
+    if old == new or not old:
+        return (), ()
+    head = shared_length(old, new)
     while len(old) > head + 1 and len(new) > head + 1 and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
-    if old == new or not old:
-        return None
+    # A move to the parent directory drops the last namespace; one to a subdirectory extends it.
     head = min(head, len(old) - 1)
-    for start in range(head, len(old)):
-        run = tuple(old[start:])
-        at = next(
-            (at for at in range(len(scope) - len(run), -1, -1) if scope[at : at + len(run)] == run), None
-        )
-        if at is not None:
-            replacement = tuple(new[head:] if start == head else new[-len(run) :])
-            result = scope[:at] + replacement
-            return (
-                (scope[: at + len(run)], result)
-                if result and _is_valid(result) and replacement != run
-                else None
-            )
+    return old[head:], new[head:]
+
+
+def _mirror(scope: Scope, old: Scope, new: Scope) -> tuple[Scope, Scope] | None:
+    """If a scope spells the end of the old directory: the namespace that does, and its new name."""
+    lower = tuple(name.lower() for name in scope)
+    for length in range(len(old), 0, -1):
+        run = tuple(name.lower() for name in old[-length:])
+        for at in range(len(scope) - length, -1, -1):
+            if lower[at : at + length] == run:
+                names = new if length == len(old) else new[-length:]
+                if scope[at][:1].isupper() and old[-length].islower():
+                    names = tuple(name.title().replace(b"_", b"") for name in names)
+                before, after = scope[: at + length], scope[:at] + names
+                return (before, after) if after and _is_valid(after) and after != before else None
     return None
 
 
-def mirroring(move: Move, sources: Sources) -> Iterator[tuple[Scope, Scope, str, Block]]:
-    """For each moved directory whose name is also a namespace: the old and new scope, and where one opens."""
-    done: set[tuple[str, str]] = set()
-    for old, new in move.files.items():
-        homes = paths.parent(old), paths.parent(new)
-        if homes in done or homes[0] == homes[1] or not sources.is_source(old):
-            continue
-        text = move.old.text(old)
-        if b"namespace " not in text or not re.search(rb"namespace [\w: ]+\s*\{", text):
-            continue
-        for block in outline(text).blocks:
-            if found := _mirror(block.scope, *homes):
-                done.add(homes)
-                yield *found, old, block
+def mirroring(
+    move: Move, sources: Sources, outline_of: Callable[[str], Outline] | None = None
+) -> Iterator[tuple[Scope, Scope, str, Block]]:
+    """For each moved directory whose name is also a namespace: the old and new scope, and where one opens.
+
+    This runs on every move, so it outlines a file only if a search promises a find, and stops at the first.
+    """
+    groups: dict[tuple[Scope, Scope], list[str]] = {}
+    parts: dict[tuple[str, str], tuple[Scope, Scope]] = {}
+    for old_path, new_path in move.files.items():
+        homes = paths.parent(old_path), paths.parent(new_path)
+        if homes not in parts:
+            parts[homes] = _changed_parts(*homes)
+        groups.setdefault(parts[homes], []).append(old_path)
+    groups.pop(((), ()), None)
+    for (old, new), files in groups.items():
+        name = any_of([paths.decode(old[-1])])
+        opening = re.compile(rb"namespace\s+(?:\w+::)*(?i:" + name + rb")(?:::\w+)*\s*\{")
+        likely = (path for path in files if sources.is_source(path) and opening.search(move.old.text(path)))
+        for path in likely:
+            blocks = (outline_of(path) if outline_of else outline(move.old.text(path))).blocks
+            block = next(
+                (block for block in blocks if old[-1].lower() in map(bytes.lower, block.scope)), None
+            )
+            if block:
+                if found := _mirror(block.scope, old, new):
+                    yield *found, path, block
                 break
 
 
-def chosen(move: Move, sources: Sources, wanted: Sequence[str]) -> dict[Scope, Scope]:
-    changes: dict[Scope, Scope] = {}
+def chosen(move: Move, sources: Sources, project: Project, wanted: Sequence[str], strict: bool) -> Changes:
+    """Unless `strict`, a named namespace that the moved files lack is passed over."""
+    changes = Changes()
+    known = {scope for file in project for block in file.outline.blocks for scope in enclosing(block.scope)}
     for text in wanted:
         if text == "auto":
-            for old, new, path, _ in mirroring(move, sources):
-                if changes.setdefault(old, new) != new:
-                    message = f"the namespace {spelled(old)} in {path} could become {spelled(new)} or {spelled(changes[old])}"
-                    raise RelocateError(
-                        message, "Make one move at a time, or name it with --namespace OLD=NEW."
-                    )
-            continue
-        sides = [
-            tuple(paths.encode(side.strip().removeprefix("::")).split(b"::")) for side in text.split("=")
-        ]
-        if len(sides) != 2 or not all(map(_is_valid, sides)) or sides[0] == sides[1]:
-            raise RelocateError(f"cannot read --namespace {text}", "Write it as a::old=a::new, or as auto.")
-        changes[sides[0]] = sides[1]
+            found = mirroring(move, sources, lambda path: project.outlined(path).outline)
+            pairs = [(old, new) for old, new, _, _ in found]
+        else:
+            pairs = _completed(*_parsed(text), known - {()}, strict)
+        for old, new in pairs:
+            if changes.setdefault(old, new) != new:
+                raise RelocateError(
+                    f"the namespace {spelled(old)} could become {spelled(new)} or {spelled(changes[old])}",
+                    "Make one move at a time, each with one --namespace OLD=NEW.",
+                )
     return changes
+
+
+def _parsed(text: str) -> tuple[Scope, Scope]:
+    sides = [tuple(paths.encode(side.strip().removeprefix("::")).split(b"::")) for side in text.split("=")]
+    if len(sides) != 2 or not all(map(_is_valid, sides)) or sides[0] == sides[1]:
+        raise RelocateError(f"cannot read --namespace {text}", "Write it as a::old=a::new, or as auto.")
+    return sides[0], sides[1]
+
+
+def _completed(old: Scope, new: Scope, known: set[Scope], strict: bool) -> list[tuple[Scope, Scope]]:
+    """`detail=dist` may leave out the outer namespaces, if the moved files have just one that fits."""
+    fitting = [old] if old in known else sorted(scope for scope in known if scope[-len(old) :] == old)
+    if len(fitting) == 1:
+        outer = fitting[0][: -len(old)]
+        whole = new if is_inside(new, outer) else outer + new
+        return [(fitting[0], whole)] if whole != fitting[0] else []
+    if not strict:
+        return []
+    near = get_close_matches(spelled(old), sorted(map(spelled, fitting or known)), 1, 0)
+    raise RelocateError(
+        f"the moved files have {'more than one' if fitting else 'no'} namespace {spelled(old)}",
+        f"Did you mean {near[0]}?" if near else "Leave out --namespace.",
+    )

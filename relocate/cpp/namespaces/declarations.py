@@ -1,246 +1,225 @@
-"""What a statement declares, and the names that it uses. Heuristic, since nothing is preprocessed."""
+"""What a statement declares. Heuristic, since nothing is preprocessed."""
 
-import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from relocate.cpp.lexer import Token
+from relocate.cpp.namespaces.code import BUILT_IN_TYPES, MACRO_NAME, SPECIFIERS, TYPE_KEYWORDS, Code
 
-Kind = Literal["type", "forward", "function", "prototype", "variable", "alias", "member"]
+# A "member" belongs to something declared elsewhere: `int Job::Run() {}`, or a specialisation.
+Kind = Literal["type", "function", "variable", "alias", "member"]
 
-KEYWORDS = frozenset(
-    b"""alignas alignof asm auto bool break case catch char class co_await co_return co_yield concept const
-    consteval constexpr constinit continue decltype default delete do double else enum explicit export extern
-    false final float for friend goto if inline int long mutable namespace new noexcept not nullptr operator
-    override private protected public register requires return short signed sizeof static static_assert struct
-    switch template this thread_local throw true try typedef typeid typename union unsigned using virtual void
-    volatile while __attribute__ __declspec""".split()
-)
-_ENDS_A_TYPE = frozenset(b"auto bool char double float int long short signed unsigned void".split())
-_TYPE_KEYWORDS = (b"class", b"struct", b"union", b"enum")
-_MACRO_NAME = re.compile(rb"[A-Z][A-Z0-9]*(_\w*|[A-Z0-9]{2})|__\w+|alignas|decltype")
-_PAIRS = {b"(": b")", b"[": b"]", b"{": b"}", b"<": b">"}
+_ATTRIBUTES = (b"alignas", b"__attribute__", b"__declspec")
+_AFTER_DECLARATOR = (b"(", b"=", b"{", b"[", b",", b";", b":", b"operator")
+_POINTERS = (b"*", b"&", b"^")
+_LITERALS = ("number", "string", "char")
 
 
 class Declaration(NamedTuple):
-    """A "member" is a definition that belongs to the class or template called `token`."""
+    """`at` is the index of the name, or of a member's first qualifier. `rest` is the index after the name."""
 
-    token: Token
+    name: bytes
     kind: Kind
+    defines: bool
+    at: int
+    rest: int
 
 
-class Chain(NamedTuple):
-    """`a::b::c`, as its names. `index` is its first token's place in the statement."""
-
-    names: list[Token]
-    is_global: bool
-    start: int
-    index: int
-
-
-def _after_group(tokens: list[Token], index: int) -> int:
-    opener, depth = tokens[index].text, 0
-    for at in range(index, len(tokens)):
-        depth += (tokens[at].text == opener) - (tokens[at].text == _PAIRS[opener])
-        if not depth:
-            return at + 1
-    return len(tokens)
-
-
-def _flattened(tokens: list[Token]) -> list[tuple[Token, int]]:
-    """The tokens outside brackets, with each opening bracket kept, less attributes and macro calls."""
-    kept: list[tuple[Token, int]] = []
-    index = 0
-    while index < len(tokens):
-        token = tokens[index]
-        previous = kept[-1][0].text if kept else b""
-        is_bracket = token.text in _PAIRS and (token.text != b"<" or previous not in (b"operator", b"<"))
-        if (token.text == b"(" and _MACRO_NAME.fullmatch(previous)) or (
-            token.text == b"<" and previous == b"template"
-        ):
-            kept.pop()
-        elif token.text != b"[" or tokens[index + 1 : index + 2] == [] or tokens[index + 1].text != b"[":
-            kept.append((token, index))
-        index = _after_group(tokens, index) if is_bracket else index + 1
+def significant(code: Code, start: int, end: int) -> list[int]:
+    """The indexes outside brackets, less attributes, template heads and macro calls."""
+    kept: list[int] = []
+    for at in code.outer(start, end):
+        word, before = code.words[at], code.word(at - 1)
+        if word == b"[" and code.word(at + 1) == b"[":
+            continue
+        if kept and kept[-1] == at - 1:
+            if word == b"(" and before == b"decltype":
+                continue
+            if (word == b"<" and before == b"template") or (word == b"(" and _is_macro_call(code, kept)):
+                kept.pop()
+                continue
+        kept.append(at)
     return kept
 
 
-def declared(tokens: list[Token]) -> Iterator[Declaration]:
-    flat = _flattened(tokens)
-    words = [token.text for token, _ in flat]
-    if (
-        not words
-        or words[0] in (b"{", b"namespace", b"static_assert")
-        or words[:2] == [b"using", b"namespace"]
-    ):
-        return
-    if words[0] == b"using":
-        name = flat[1 if b"=" in words else -2][0] if len(flat) > 2 else None
-        yield from [Declaration(name, "alias")] if name and name.kind == "word" else []
-        return
-    keyword = next((at for at, word in enumerate(words) if word in _TYPE_KEYWORDS), None)
-    end = next((at for at, word in enumerate(words) if word in (b"{", b":", b";", b"(", b"=")), len(words))
-    is_forward = (
-        keyword == 0
-        and words[end : end + 1] == [b";"]
-        and sum(not _MACRO_NAME.fullmatch(w) and w not in KEYWORDS for w in words[:end]) <= 1
-    )
-    if keyword is not None and keyword < end and (is_forward or words[end : end + 1] in ([b"{"], [b":"])):
-        yield from _type(tokens, flat, keyword, end)
-        flat = flat[words.index(b"{") + 1 :] if b"{" in words else []
-        yield from (
-            Declaration(token, "alias" if words[0] == b"typedef" else "variable")
-            for token, _ in flat
-            if token.kind == "word"
-        )
+def _is_macro_call(code: Code, kept: list[int]) -> bool:
+    """Tells `int size GUARDED_BY(lock)` and `API(1) void f()` from `int CRC32(int)`."""
+    *earlier, name = kept
+    if code.words[name] in _ATTRIBUTES:
+        return True
+    if not MACRO_NAME.fullmatch(code.words[name]):
+        return False
+    plain = [at for at in earlier if code.words[at] not in SPECIFIERS and not _looks_like_macro(code, at)]
+    if not plain or code.words[plain[-1]] in TYPE_KEYWORDS:
+        return True
+    return len(plain) > 1 and code.is_name(plain[-1]) and code.words[plain[-2]] != b"::"
+
+
+def _looks_like_macro(code: Code, at: int) -> bool:
+    return b"_" in code.words[at] and MACRO_NAME.fullmatch(code.words[at]) is not None
+
+
+def _type_head(code: Code, flat: list[int]) -> tuple[int, int] | None:
+    """If this defines or forward-declares a type: the positions in `flat` of its keyword and its head's end."""
+    words = [code.words[at] for at in flat]
+    end = next((place for place, word in enumerate(words) if word in _AFTER_DECLARATOR), None)
+    keyword = next((place for place, word in enumerate(words[:end]) if word in TYPE_KEYWORDS), None)
+    if end is None or keyword is None or words[end] not in (b"{", b":", b";"):
+        return None
+    # `struct stat status;` declares a variable.
+    names = [
+        at
+        for at in flat[keyword:end]
+        if code.is_name(at) and code.word(at - 1) != b"::" and not MACRO_NAME.fullmatch(code.words[at])
+    ]
+    is_variable = len(names) > 1 or b"*" in words[keyword:end] or b"typedef" in words[:keyword]
+    return None if words[end] == b";" and is_variable else (keyword, end)
+
+
+def defines_type(code: Code, start: int, end: int) -> int | None:
+    """The index of the brace, if this statement defines a class or an enumeration."""
+    if TYPE_KEYWORDS.isdisjoint(code.words[start:end]):
+        return None
+    flat = significant(code, start, end)
+    head = _type_head(code, flat)
+    return next((at for at in flat[head[1] :] if code.words[at] == b"{"), None) if head else None
+
+
+def declared(code: Code, start: int, end: int) -> list[Declaration]:
+    flat = significant(code, start, end)
+    words = [code.words[at] for at in flat]
+    if not words or words[0] in (b"{", b"static_assert") or b"namespace" in words[:2]:
+        return []
+    if b"using" in words[:2]:
+        return _using(code, flat[words.index(b"using") + 1 :])
+    kind: Kind = "alias" if b"typedef" in words else "variable"
+    if head := _type_head(code, flat):
+        found = _type(code, flat[head[0] : head[1] + 1], defines=b"{" in words)
+        if b"{" in words:
+            brace = words.index(b"{")
+            is_plain_enum = words[head[0]] == b"enum" and words[head[0] + 1] not in TYPE_KEYWORDS
+            found += enumerators(code, flat[brace]) if is_plain_enum else []
+            found += _declarators(code, flat[brace:], kind)
     else:
-        yield from _declarators(tokens, flat)
+        found = _declarators(code, flat, kind)
+    is_specialisation = b"template" in words[:2] or code.words[start : start + 3] == [b"template", b"<", b">"]
+    return [one._replace(kind="member") for one in found[:1]] if is_specialisation else found
 
 
-def _type(
-    tokens: list[Token], flat: list[tuple[Token, int]], keyword: int, end: int
-) -> Iterator[Declaration]:
-    words = [token.text for token, _ in flat]
-    head = [token for token, _ in flat[keyword + 1 : end] if token.text not in KEYWORDS]
-    if any(token.text in (b"::", b"<") for token in head):
-        at = next(at for at, token in enumerate(head) if token.text in (b"::", b"<"))
-        yield Declaration(head[max(at - 1, 0)], "member")
-    elif head:
-        yield Declaration(head[-1], "type" if b"{" in words else "forward")
-    if words[keyword] == b"enum" and words[keyword + 1] not in _TYPE_KEYWORDS and b"{" in words:
-        start = flat[words.index(b"{")][1]
-        body = _flattened(tokens[start + 1 : _after_group(tokens, start) - 1])
-        for at, (token, _) in enumerate(body):
-            if token.kind == "word" and (not at or body[at - 1][0].text == b","):
-                yield Declaration(token, "variable")
+def _using(code: Code, flat: list[int]) -> list[Declaration]:
+    words = [code.words[at] for at in flat]
+    names = flat[:1] if b"=" in words else [at for at in flat if code.word(at + 1) in (b";", b",")]
+    return [Declaration(code.words[at], "alias", True, at, at + 1) for at in names if code.is_name(at)]
 
 
-def _declarators(tokens: list[Token], flat: list[tuple[Token, int]]) -> Iterator[Declaration]:
-    words = [token.text for token, _ in flat]
+def _type(code: Code, head: list[int], defines: bool) -> list[Declaration]:
+    last = len(head) - 2
+    while last > 0 and not code.is_name(head[last]):
+        last -= 1
+    if not last:
+        return []
+    first = _first_qualifier(code, head, last)
+    is_member = first != last or code.word(head[last] + 1) == b"<"
+    name = head[first]
+    return [Declaration(code.words[name], "member" if is_member else "type", defines, name, head[-1])]
+
+
+def enumerators(code: Code, brace: int) -> list[Declaration]:
+    starts = (start for start, _ in code.items(brace) if code.is_name(start))
+    return [Declaration(code.words[at], "variable", True, at, at + 1) for at in starts]
+
+
+def _first_qualifier(code: Code, flat: list[int], place: int) -> int:
+    """From `c` back to `a` in `a::b<T>::c`."""
+    while place >= 2 and code.words[flat[place - 1]] == b"::":
+        earlier = place - 2 - (code.words[flat[place - 2]] == b"<")
+        if earlier < 0 or not code.is_name(flat[earlier]):
+            break
+        place = earlier
+    return place
+
+
+def _declarators(code: Code, flat: list[int], kind: Kind) -> list[Declaration]:
+    """Each name in `int a = 1, *b;`, or the one name of a function."""
+    found = []
     in_initialiser = False
-    for at, (token, index) in enumerate(flat):
-        if in_initialiser or not at or token.text not in (b"(", b"=", b"{", b"[", b",", b";", b"operator"):
-            in_initialiser = in_initialiser and token.text != b","
+    for place, at in enumerate(flat):
+        word = code.words[at]
+        if not place or word not in _AFTER_DECLARATOR:
             continue
-        in_initialiser = token.text != b","
-        inner = [other.text for other in tokens[index + 1 : index + 4]]
-        if token.text == b"(" and inner[:1] == [b"*"] and inner[2:] == [b")"]:
-            yield Declaration(tokens[index + 2], "alias" if words[0] == b"typedef" else "variable")
-            return
-        first = at if token.text == b"operator" else at - 1
-        is_member = words[first] == b"<"
-        first -= is_member or words[first - 1 : first] == [b"~"]
-        while first >= 2 and words[first - 1] == b"::":
-            first, is_member = first - 2 - (words[first - 2] == b"<"), True
-        name = flat[max(first, 0)][0]
-        if name.kind == "word" and name.text not in KEYWORDS and (first or is_member):
-            kind: Kind = "variable" if token.text != b"(" else "function" if b"{" in words else "prototype"
-            yield Declaration(name, "member" if is_member else "alias" if words[0] == b"typedef" else kind)
-        if token.text in (b"(", b"operator"):
-            return
-
-
-def chains(tokens: list[Token]) -> Iterator[Chain]:
-    """Each name or qualified name whose meaning depends on the enclosing namespaces."""
-    index = 0
-    while index < len(tokens):
-        token, first = tokens[index], index
-        index += 1
-        if token.kind != "word" or token.text in KEYWORDS:
-            continue
-        names = [token]
-        while index + 1 < len(tokens) and tokens[index].text == b"::" and tokens[index + 1].kind == "word":
-            names.append(tokens[index + 1])
-            index += 2
-        before = tokens[first - 1] if first else None
-        if before and before.text == b"::":
-            joined_on = (
-                first > 1 and tokens[first - 2].text in (b">", b")") and tokens[first - 2].end == before.start
-            )
-            if not joined_on:
-                yield Chain(names, True, before.start, first - 1)
-        elif (
-            not before
-            or before.text not in (b".", b"->", b"##", b"#", b"~", b"goto")
-            or _is_trailing_type(tokens, first, names)
-        ):
-            yield Chain(names, False, token.start, first)
-
-
-def _is_trailing_type(tokens: list[Token], first: int, names: list[Token]) -> bool:
-    """`auto f() -> Type`, as against `f()->member`."""
-    arrow = tokens[first - 1]
-    if len(names) > 1:
-        return arrow.text in (b".", b"->")
-    return (
-        arrow.text == b"->"
-        and first > 1
-        and tokens[first - 2].end < arrow.start
-        and arrow.end < names[0].start
-    )
-
-
-def local_names(tokens: list[Token], only_members: bool = False) -> set[bytes]:
-    """Parameters, variables and members that a statement declares inside itself."""
-    found: set[bytes] = set()
-    depth = braces = 0
-    for index, token in enumerate(tokens[:-1]):
-        depth += (token.text in (b"(", b"{")) - (token.text in (b")", b"}"))
-        braces += (token.text == b"{") - (token.text == b"}")
-        if (
-            token.kind != "word"
-            or token.text in KEYWORDS
-            or not index
-            or (only_members and (depth, braces) != (1, 1))
-        ):
-            continue
-        previous, following = tokens[index - 1].text, tokens[index + 1].text
-        if previous in (b"typename", b"class", b"struct", b"enum", b"using") and following in (
-            b",",
-            b">",
-            b"=",
-            b"{",
-            b":",
-        ):
-            found.update([token.text] if depth or following in (b",", b">") else [])
-        elif (
-            depth
-            and following in (b"=", b";", b",", b")", b"(", b"[", b"{", b":")
-            and _follows_type(tokens, index, found)
-        ) or (depth and previous == b"::" and following == b";" and _starts_with_using(tokens, index)):
-            found.add(token.text)
+        if not in_initialiser:
+            one = _operator(code, flat, place) if word == b"operator" else _named(code, flat, place, kind)
+            found += [one] if one else []
+            if word == b"operator" or (word == b"(" and not (one and one.kind == "variable")):
+                break
+        in_initialiser = word != b","
     return found
 
 
-def _follows_type(tokens: list[Token], index: int, variables: set[bytes]) -> bool:
-    at = index - 1
-    while at > 0 and tokens[at].text in (b"*", b"&", b"const"):
-        at -= 1
-    last = tokens[at]
-    if last.text == b">":
-        return (
-            (tokens[at - 1].end == last.start and tokens[at - 1].text != b">")
-            or at < index - 1
-            or _closes_template(tokens, at)
-        )
-    if last.kind != "word" or (last.text in KEYWORDS and last.text not in _ENDS_A_TYPE):
-        return False
-    if at == index - 1 or last.text in _ENDS_A_TYPE:
-        return True
-    # `a * b` multiplies if `a` is a variable or the spaces are even.
-    spaced_evenly = last.end < tokens[at + 1].start and tokens[index - 1].end < tokens[index].start
-    return (
-        last.text not in variables
-        and not spaced_evenly
-        and tokens[at - 1].text not in (b"=", b"return", b".", b"->")
-    )
+def _has_body(code: Code, flat: list[int]) -> bool:
+    return any(code.words[at] in (b"{", b"=") for at in flat)
 
 
-def _closes_template(tokens: list[Token], at: int) -> bool:
-    return tokens[at - 1].text == b">" and tokens[at - 2].end == tokens[at - 1].start
+def _operator(code: Code, flat: list[int], place: int) -> Declaration:
+    at = flat[place]
+    parameters = next((later for later in flat[place + 2 :] if code.words[later] == b"("), at)
+    first = flat[_first_qualifier(code, flat, place)]
+    defines = _has_body(code, [later for later in flat if later > parameters])
+    if first != at:
+        return Declaration(code.words[first], "member", defines, first, parameters)
+    return Declaration(b"".join(code.words[at:parameters]), "function", defines, at, parameters)
 
 
-def _starts_with_using(tokens: list[Token], index: int) -> bool:
-    while index >= 2 and tokens[index - 1].text == b"::" and tokens[index - 2].text != b"using":
-        index -= 2
-    return b"using" in (token.text for token in tokens[max(index - 2, 0) : index])
+def _named(code: Code, flat: list[int], place: int, kind: Kind) -> Declaration | None:
+    """The declarator that ends before `flat[place]`."""
+    rest = flat[place]
+    if code.words[rest] == b"(" and (name := pointer_to_function(code, rest)):
+        return Declaration(code.words[name], kind, True, name, name + 1)
+    is_specialised = code.words[flat[place - 1]] == b"<"
+    last = place - 1 - is_specialised
+    if last < 0 or not code.is_name(flat[last]):
+        return None
+    first = _first_qualifier(code, flat, last - (code.word(flat[last] - 1) == b"~"))
+    at = flat[first]
+    is_call = code.words[rest] == b"("
+    is_guide = is_call and not first and code.word(code.after(rest)) == b"->"
+    if (first < last and code.is_name(at)) or (is_specialised and first) or is_guide:
+        return Declaration(code.words[at], "member", True, at, rest)
+    if all(code.words[earlier] in SPECIFIERS for earlier in flat[:first]) or first != last:
+        return None  # a constructor, a destructor or a call
+    takes_literal = is_call and rest + 1 < len(code.tokens) and code.tokens[rest + 1].kind in _LITERALS
+    if is_call and kind == "variable" and not takes_literal:
+        return Declaration(code.words[at], "function", _has_body(code, flat[place:]), at, rest)
+    is_extern = code.words[flat[0]] == b"extern" and not _has_body(code, flat[place:])
+    return Declaration(code.words[at], kind, not is_extern, at, rest)
+
+
+def pointer_to_function(code: Code, opener: int) -> int | None:
+    """The name's index in `(*name)(int)` or `(&name)[2]`."""
+    end = code.after(opener)
+    is_declarator = code.word(end - 3) in _POINTERS and code.word(end) in (b"(", b"[")
+    return end - 2 if is_declarator and code.is_name(end - 2) and len(code.items(opener)) == 1 else None
+
+
+def parameter_name(code: Code, start: int, end: int) -> int | None:
+    """The index of the name in `const Job& job = {}`. None for a bare type."""
+    flat = []
+    for at in significant(code, start, end):
+        if code.words[at] == b"(":
+            return pointer_to_function(code, at)
+        if code.words[at] in (b"=", b"[", b":", b"{", b";"):
+            break
+        flat.append(at)
+    if len(flat) < 2 or not code.is_name(flat[-1]) or code.words[flat[-2]] in (b"::", *TYPE_KEYWORDS):
+        return None
+    has_type = any(code.is_name(at) or code.words[at] in BUILT_IN_TYPES for at in flat[:-1])
+    return flat[-1] if has_type else None
+
+
+def signature(code: Code, function: Declaration) -> tuple[bytes, ...]:
+    """A function's parameter types, without names, qualifiers or defaults."""
+    types = []
+    for start, end in code.items(function.rest):
+        name = parameter_name(code, start, end)
+        end = next((at for at in code.outer(start, end) if code.words[at] == b"="), end)
+        kept = (at for at in range(start, end) if at != name and b"::" not in code.words[at : at + 2])
+        types.append(b" ".join(code.words[at] for at in kept if code.words[at] != b"const"))
+    return () if types == [b"void"] else tuple(types)

@@ -1,253 +1,293 @@
-"""Requalifies the names in one file whose meaning the change of namespace would alter."""
+"""Requalifies each name whose meaning the change of namespace would alter."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.core.text import indentation, line_end, line_start, newline_at
 from relocate.cpp.lexer import Token
-from relocate.cpp.namespaces.choosing import spelled
-from relocate.cpp.namespaces.declarations import Chain, chains, local_names
+from relocate.cpp.namespaces.blocks import Forward
+from relocate.cpp.namespaces.code import MACRO_NAME, Chain
+from relocate.cpp.namespaces.declarations import signature
 from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.outline import Scope, Statement
-from relocate.cpp.namespaces.symbols import File, Lookup, Meaning, Shortcut
+from relocate.cpp.namespaces.lookup import Meaning, Site
+from relocate.cpp.namespaces.outline import Macro, Statement
+from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.scopes import Scope, spelled
+from relocate.cpp.namespaces.shadowing import Shadows
+from relocate.cpp.namespaces.spelling import Goal, Speller, Spelling, as_written, in_same_form
 
 _QUALIFIED = re.compile(rb"(?<![\w:])(::)?[A-Za-z_]\w*+(?:::[A-Za-z_]\w*+)++")
 
 
-def _texts(chain: Chain) -> list[bytes]:
-    return [name.text for name in chain.names]
+class _Undecidable(Exception):
+    """Its text says what a person must do."""
 
 
 class Requalifier:
-    def __init__(self, draft: Draft, index: Index, file: File) -> None:
-        self._draft, self._index, self._file = draft, index, file
-        self._shortcuts = index.shortcuts_seen_by(file)
-        self._before, self._after = (
-            Lookup(table, file, self._shortcuts) for table in (index.before, index.after)
-        )
-        self._locals = cache(self._local_names)
+    def __init__(self, draft: Draft, index: Index, speller: Speller, done: set[tuple[File, int]]) -> None:
+        """`done` holds the places of the chains that need no further look."""
+        self._draft, self._index, self._speller, self._done = draft, index, speller, done
+        self._shadows = Shadows(index)
+        renamed = (one.name for one in index.before.shortcuts if one.new_targets != [one.target])
+        self._changing = index.changing_names | {name for name in renamed if name}
+        self._left_behind = index.names_left_behind()
+        self._stranded = {
+            symbol.declaration.name: symbol
+            for symbol in index.symbols
+            if symbol.kind == "function"
+            and index.changes.heir(symbol.statement.scope) is not None
+            and index.parameter_types(symbol)
+            and index.is_found_by_scope_alone(symbol)
+        }
+        self._changing |= self._stranded.keys()
+        # Declarations to add, for classes that only a `friend class` had declared.
+        self.forwards: dict[Statement, list[Forward]] = {}
 
-    def run(self) -> None:
-        outline = self._file.outline
-        self._follow_shortcuts()
-        targets = {shortcut.target.start for shortcut in self._file.shortcuts}
-        for statement in outline.statements:
-            own = {
-                found.token.start for found in self._file.declarations[statement] if found.kind != "member"
-            }
-            for chain in self._relevant(statement):
-                if chain.start not in own and chain.start not in targets:
-                    self._follow(chain, statement, "code")
-        for statement in outline.macro_bodies:
-            for chain in self._relevant(statement):
-                self._follow(chain, statement, "macro")
-        for statement in outline.comments:
-            for chain in _chains_in_comment(statement.tokens[0]):
-                self._follow(chain, statement, "comment")
+    def code(self, file: File) -> None:
+        for statement in file.outline.statements:
+            has_moved = self._has_moved(statement)
+            if not has_moved and self._changing.isdisjoint(statement.code.words):
+                continue
+            own = {found.at for found in statement.declarations if found.kind != "member"}
+            for chain in statement.code.chains():
+                is_relevant = has_moved or not self._changing.isdisjoint(chain.names)
+                if is_relevant and chain.at not in own and (file, chain.start) not in self._done:
+                    try:
+                        self._follow(chain, Site(file, statement, chain.at))
+                    except _Undecidable as problem:
+                        self._speller.report(file.path, chain, str(problem))
 
-    def _relevant(self, statement: Statement) -> Iterator[Chain]:
-        has_moved = self._file.scope_after(statement) != statement.scope
-        for chain in chains(statement.tokens):
-            if has_moved or not self._index.changing_names.isdisjoint(_texts(chain)):
-                yield chain
+    def _has_moved(self, statement: Statement) -> bool:
+        owners = (table.owners.get(statement) for table in (self._index.before, self._index.after))
+        return statement.scope_after != statement.scope or len(set(owners)) > 1
 
-    def _follow_shortcuts(self) -> None:
-        """Aliases and using-directives, which must be settled before the names that go through them."""
-        own: list[tuple[Shortcut, Meaning]] = []
-        for shortcut in self._shortcuts:
-            lookup = (
-                self._before if shortcut.file is self._file else Lookup(self._index.before, shortcut.file, [])
-            )
-            meaning = lookup.resolve(_texts(shortcut.target), shortcut.target.is_global, shortcut.statement)
-            if meaning and meaning.length == len(shortcut.target.names):
-                self._before.targets[id(shortcut)] = [meaning.path]
-                self._after.targets[id(shortcut)] = [self._index.namespace_after(meaning.path)]
-                own += [(shortcut, meaning)] if shortcut.file is self._file else []
-        for shortcut, meaning in own:
-            wanted = self._index.namespace_after(meaning.path)
-            heir = self._index.heir(meaning.path)
-            moved, stayed = self._what_goes_through(shortcut) if heir and wanted != heir else (False, False)
-            if heir and moved and not stayed and not self._file.is_header:
-                wanted = heir
-                self._after.targets[id(shortcut)] = [heir]
-            elif heir and moved and shortcut.name is None:
-                self._add_directive(shortcut, meaning, heir)
-            self._respell(shortcut.target, shortcut.statement, meaning, wanted, "code")
-
-    def _what_goes_through(self, shortcut: Shortcut) -> tuple[bool, bool]:
-        """Does this file reach moved names by the shortcut, and does it reach any others?"""
-        fates = set()
-        for statement in self._file.outline.statements + self._file.outline.macro_bodies:
-            for chain in chains(statement.tokens):
-                meaning = self._before.resolve(_texts(chain), chain.is_global, statement, chain.start)
-                if meaning and meaning.through is shortcut and (meaning.symbols or len(chain.names) > 1):
-                    fates.add(
-                        bool(meaning.symbols)
-                        and all(symbol.after != symbol.before for symbol in meaning.symbols)
-                    )
-        return True in fates, False in fates
-
-    def _add_directive(self, shortcut: Shortcut, meaning: Meaning, heir: Scope) -> None:
-        text, chain = self._file.text, shortcut.target
-        spelling = self._spelling(chain, shortcut.statement, meaning, heir, "code")
-        end = text.find(b";", chain.names[-1].end) + 1
-        if spelling is None or not end:
+    def _follow(self, chain: Chain, site: Site) -> None:
+        if site.at in site.file.interior(site.statement).declarators or self._is_shadowed(chain, site):
             return
-        gap = b" "
-        if text[line_start(text, end) : end].lstrip().startswith(b"using") and text[
-            end : line_end(text, end)
-        ].strip()[:2] in (b"", b"//"):
-            gap, end = newline_at(text, end) + indentation(text, chain.start), line_end(text, end)
-        directive = gap + b"using namespace " + spelling + b";"
-        if self._draft.replace(
-            self._file.path, end, end, directive, "namespace", f"some names are now in {spelled(heir)}"
-        ):
-            self._after.targets[id(shortcut)].append(heir)
-
-    def _local_names(self, statement: Statement) -> set[bytes]:
-        return local_names(statement.tokens) | self._index.members_seen_by(statement, self._file)
-
-    def _follow(self, chain: Chain, statement: Statement, place: str) -> None:
-        names = _texts(chain)
-        meaning = self._before.resolve(names, chain.is_global, statement, chain.start)
-        if place != "code" and len(names) > 1 and not (meaning and meaning.symbols):
-            guesses = self._before.by_suffix(names)
-            guesses = [guess for guess in guesses if guess.symbols] or guesses
-            fates = {self._wanted(guess, chain, statement, "comment") != guess.path for guess in guesses}
-            if len(fates) > 1 and place == "macro":
-                self._report(
-                    chain,
-                    f"this macro may be used where {spelled(tuple(names))} means either of two things; qualify it fully",
-                )
-            meaning, place = (guesses[0], "anywhere") if fates == {True} else (None, place)
+        meaning = self._index.before.resolve(chain.names, chain.is_global, site)
+        if self._follow_friend(chain, site, meaning):
+            return
         if meaning is None:
-            self._check_capture(chain, statement, place)
-        elif (meaning.symbols or len(names) > 1) and not self._is_shadowed(chain, statement, meaning):
-            if wanted := self._wanted(meaning, chain, statement, place):
-                if (chain.names[0], "member") in self._file.declarations.get(statement, []):
-                    self._after.set_owner(statement, wanted[:-1] if meaning.symbols else wanted)
-                self._respell(chain, statement, meaning, wanted, place)
+            self._follow_unknown(chain, site)
+        elif goal := self._goal(chain, site, meaning):
+            self._speller.respell(site.file.path, chain, [goal])
 
-    def _is_shadowed(self, chain: Chain, statement: Statement, meaning: Meaning) -> bool:
-        return (
-            meaning.length == 1
-            and bool(meaning.symbols)
-            and not chain.is_global
-            and chain.names[0].text in self._locals(statement)
-        )
+    def _is_shadowed(self, chain: Chain, site: Site) -> bool:
+        return not chain.is_global and self._shadows.hide(chain.names, site)
 
-    def _check_capture(self, chain: Chain, statement: Statement, place: str) -> None:
-        """A name from an outer namespace must not start to find one of the new namespace."""
-        if place != "code" or self._file.scope_after(statement) == statement.scope:
-            return
-        now = self._after.resolve(_texts(chain), chain.is_global, statement, chain.start)
-        if (
-            now
-            and now.symbols
-            and not self._is_shadowed(chain, statement, now)
-            and self._index.includes_any(self._file, now.symbols)
-        ):
-            self._report(chain, f"this would now mean {spelled(now.path)}; qualify what is meant")
-
-    def _wanted(self, meaning: Meaning, chain: Chain, statement: Statement, place: str) -> Scope | None:
+    def _goal(self, chain: Chain, site: Site, meaning: Meaning) -> Goal | None:
         if not meaning.symbols:
-            unknown = chain.names[meaning.length].text if meaning.length < len(chain.names) else None
-            wanted = self._index.namespace_of_undeclared(meaning.path, unknown)
-            if wanted is None and place != "comment":
-                self._report(
-                    chain,
-                    f"no declaration tells whether {paths.decode(unknown or b'')} moved; requalify it by hand if so",
-                )
-            return wanted
-        symbols = [symbol for symbol in meaning.symbols if symbol.file is self._file] or meaning.symbols
-        fates = {symbol.after for symbol in symbols}
-        if len(fates) == 1:
-            return fates.pop()
-        # Both sides declare it. Functions were reported as a split; for aliases, each side keeps its own.
-        return next((fate for fate in fates if fate[:-1] == self._file.scope_after(statement)), meaning.path)
+            wanted = self._namespace_wanted(chain, meaning)
+            is_used_as_namespace = len(chain.names) > 1 or site.statement.code.word(chain.after) == b"::"
+            return Goal(site, meaning, wanted) if is_used_as_namespace else None
+        if len(chain.names) == 1 and all(symbol.is_found_by_argument for symbol in meaning.symbols):
+            if not any(map(self._index.is_found_by_scope_alone, meaning.symbols)):
+                return None
+        fates = sorted({symbol.after for symbol in meaning.symbols})
+        goals = [Goal(site, meaning, fate) for fate in fates]
+        kept = [goal for goal in goals if self._speller.reaches(as_written(chain, meaning), chain, goal)]
+        if len(goals) == 1 or kept == goals:
+            return goals[0]
+        if len({symbol.after for symbol in meaning.symbols if symbol.kind != "alias"}) < 2:
+            # Each side repeats one using-declaration or typedef, so either will do.
+            return (kept or goals)[0]
+        choices = " or ".join(map(spelled, fates))
+        raise _Undecidable(f"{spelled(chain.names)} could now be {choices}; write the one that is meant")
 
-    def _spelling(
-        self, chain: Chain, statement: Statement, meaning: Meaning, wanted: Scope, place: str
-    ) -> bytes | None:
-        """Keep the spelling, or as much of its start as still holds; failing that, the shortest that works."""
-        written, rest = _texts(chain)[: meaning.length], _texts(chain)[meaning.length :]
-        anchor, through_alias = meaning.anchor, bool(meaning.through and meaning.through.name)
-        options = [] if place == "anywhere" else [written]
-        if wanted[: len(anchor)] == anchor and (
-            len(written) > 1 or not meaning.symbols or place == "anywhere"
-        ):
-            options.append([*written[:through_alias], *wanted[len(anchor) :]])
-        if not chain.is_global:
-            options += [
-                list(wanted[-length:])
-                for length in range(len(wanted) if place == "anywhere" else 1, len(wanted) + 1)
-            ]
-        for names, is_global in [
-            *((names, chain.is_global) for names in options if names),
-            (list(wanted), True),
-        ]:
-            if place == "anywhere" or self._means(names, rest, is_global, statement, chain.start, wanted):
-                return b"::" * is_global + b"::".join(names)
-        return None
+    def _namespace_wanted(self, chain: Chain, meaning: Meaning) -> Scope:
+        if meaning.length == len(chain.names):
+            return self._index.namespace_after(meaning.path)
+        name = chain.names[meaning.length]
+        wanted = self._index.namespace_of_undeclared(meaning.path, name)
+        if wanted is None:
+            raise _Undecidable(f"no declaration tells whether {paths.decode(name)} moved; requalify it if so")
+        return wanted
 
-    def _means(
-        self,
-        names: list[bytes],
-        rest: list[bytes],
-        is_global: bool,
-        statement: Statement,
-        start: int,
-        wanted: Scope,
-    ) -> bool:
-        now = self._after.resolve(names + rest, is_global, statement, start)
-        if now is None or now.path[: len(wanted)] != wanted or now.length < len(names):
+    def _follow_friend(self, chain: Chain, site: Site, meaning: Meaning | None) -> bool:
+        """An unqualified friend is a declaration in the class's own namespace. Returns True if that is all."""
+        file, statement, at = site
+        code = statement.code
+        if len(chain.names) > 1 or b"friend" not in code.words:
             return False
-        # The compiler stops at the first namespace of that name, whether or not it holds the rest.
-        first = self._after.resolve(names[:1], is_global, statement, start)
-        was_hidden = self._before.resolve(names[:1], is_global, statement, start)
-        return (
-            first is None
-            or first.anchor == now.anchor
-            or (was_hidden is not None and was_hidden.path == first.path and self._index.is_unchanged(wanted))
-        )
+        namesakes = self._index.before.symbols.get((*statement.scope, *chain.names), [])
+        function = next((one for one in file.interior(statement).friends if one.at == at), None)
+        if function:
+            namesakes = [one for one in namesakes if one.signature == signature(code, function)]
+        elif code.word(at - 2) != b"friend" or code.word(at + 1) != b";":
+            return False
+        parted = next((one for one in namesakes if one.after[:-1] != statement.scope_after), None)
+        if parted is None:
+            return bool(function or namesakes)
+        if meaning and any(
+            self._is_declared_ahead(one.file, site) for one in meaning.symbols if one in namesakes
+        ):
+            return False
+        if function or code.word(at - 3) == b">":
+            raise _Undecidable(
+                f"this friend is now {spelled(parted.after)}; declare that first, and qualify it"
+            )
+        forward = Forward(parted.after[:-1], b" ".join(code.words[at - 1 : at + 1]) + b";")
+        self.forwards.setdefault(statement, []).append(forward)
+        meaning = Meaning(parted.before, 1, [parted], statement.scope)
+        self._speller.write(file.path, chain, meaning, parted.after, Spelling(parted.after, True))
+        return True
 
-    def _respell(
-        self, chain: Chain, statement: Statement, meaning: Meaning, wanted: Scope, place: str
+    def _is_declared_ahead(self, other: File, site: Site) -> bool:
+        """A header that includes this one back is read after it."""
+        project = self._index.project
+        return other is site.file or (project.sees(site.file, other) and not project.sees(other, site.file))
+
+    def _follow_unknown(self, chain: Chain, site: Site) -> None:
+        """A name that lookup does not find: from outside the repository, or found through its arguments."""
+        index, names, path = self._index, chain.names, site.file.path
+        function = self._stranded.get(names[0]) if len(names) == 1 else None
+        is_call = site.statement.code.word(chain.after) == b"("
+        if function and is_call and index.project.sees(site.file, function.file):
+            meaning = Meaning(function.before, 1, [function], function.before[:-1])
+            self._speller.respell(path, chain, [Goal(site, meaning, function.after)])
+        elif now := index.after.resolve(names, chain.is_global, site):
+            if now.symbols or len(names) > 1:
+                self._escape_capture(chain, site, now)
+        elif len(names) > 1 and MACRO_NAME.fullmatch(names[0]):
+            # A macro may stand for the outer namespaces.
+            self._follow_anywhere(site.file, chain._replace(tokens=chain.tokens[1:], is_global=False))
+
+    def _escape_capture(self, chain: Chain, site: Site, now: Meaning) -> None:
+        """What came from outside is global, unless a using-directive brought it in."""
+        shortcuts = self._index.before.shortcuts_at(site)
+        if chain.is_global or (len(chain.names) == 1 and any(name is None for _, name, _, _ in shortcuts)):
+            raise _Undecidable(f"this would now mean {spelled(now.path)}; qualify what is meant")
+        first = chain.names[:1]
+        if not self._speller.write(
+            site.file.path, chain, Meaning(first, 1, [], ()), first, Spelling(first, True)
+        ):
+            raise _Undecidable(f"this must become ::{spelled(chain.names)}")
+
+    def macros(self) -> None:
+        """A macro's body is read wherever the macro is used, so one spelling must suit all those places."""
+        wanted = self._changing | self._left_behind
+        macros = list(self._index.project.macros())
+        uses = _MacroUses(self._index, macros)
+        for file, macro in macros:
+            if wanted.isdisjoint(macro.body.code.words):
+                continue
+            for chain in macro.body.code.chains():
+                if wanted.isdisjoint(chain.names) or (file, chain.start) in self._done:
+                    continue
+                try:
+                    self._follow_in_macro(file, macro, chain, uses)
+                except _Undecidable as problem:
+                    self._speller.report(file.path, chain, str(problem))
+
+    def _follow_in_macro(self, file: File, macro: Macro, chain: Chain, uses: "_MacroUses") -> None:
+        interior = file.interior(macro.body, is_macro=True)
+        is_local = interior.hides(chain.names[0], chain.at, len(chain.names) > 1)
+        if is_local or chain.names[0] in (macro.parameters or ()):
+            return
+        is_changing = not self._changing.isdisjoint(chain.names)
+        sites = uses.sites(file, macro)
+        if not is_changing and not any(self._has_moved(site.statement) for site in sites):
+            return
+        goals = [goal for site in sites if (goal := self._goal_at_use(chain, site))]
+        failing = [
+            goal for goal in goals if not self._speller.reaches(as_written(chain, goal.meaning), chain, goal)
+        ]
+        if len({goal.wanted for goal in goals}) > 1 and failing:
+            raise _Undecidable(
+                f"{spelled(chain.names)} means different things where {paths.decode(macro.name)} is used; "
+                "requalify it, or split the macro"
+            )
+        if failing:
+            self._speller.respell(file.path, chain, failing + goals)
+        elif not goals and is_changing and len(chain.names) > 1:
+            self._follow_unused(Site(file, macro.body, chain.at), chain, must_decide=True)
+
+    def _goal_at_use(self, chain: Chain, site: Site) -> Goal | None:
+        meaning = self._index.before.resolve(chain.names, chain.is_global, site)
+        if meaning is None or self._is_shadowed(chain, site):
+            return None
+        # A macro that declares the name there takes it along.
+        if len(chain.names) == 1 and any(symbol.statement is site.statement for symbol in meaning.symbols):
+            return None
+        return self._goal(chain._replace(at=site.at), site, meaning)
+
+    def comments(self, file: File) -> None:
+        for comment in file.outline.comments:
+            for chain in _chains_in_comment(comment.tokens[0]):
+                if not self._changing.isdisjoint(chain.names):
+                    self._follow_unused(Site(file, comment, 0), chain, must_decide=False)
+
+    def _follow_unused(self, site: Site, chain: Chain, must_decide: bool) -> None:
+        """Text that no compiler reads here. Its own scope is the best guide, if the name is found there."""
+        meaning = self._index.before.resolve(chain.names, chain.is_global, site)
+        is_found = meaning is not None and (bool(meaning.symbols) or meaning.length == len(chain.names))
+        self._follow_anywhere(site.file, chain, [meaning] if meaning and is_found else [], must_decide)
+
+    def _follow_anywhere(
+        self, file: File, chain: Chain, guesses: list[Meaning] | None = None, must_decide: bool = True
     ) -> None:
-        spelling = self._spelling(chain, statement, meaning, wanted, place)
-        if spelling is None:
-            if place != "comment":
-                self._report(chain, f"no spelling reaches {spelled(wanted)} from here; change it by hand")
-            return
-        old = [b""] * chain.is_global + _texts(chain)[: meaning.length]
-        new, tokens = (
-            spelling.split(b"::"),
-            [Token("", b"", chain.start)] * chain.is_global + chain.names[: meaning.length],
-        )
-        if old == new:
-            return
-        while len(old) > 1 and len(new) > 1 and old[0] == new[0]:
-            old, new, tokens = old[1:], new[1:], tokens[1:]
-        while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
-            old, new, tokens = old[:-1], new[:-1], tokens[:-1]
-        reason = f"{spelled(meaning.path)} " + (
-            f"is now {spelled(wanted)}" if wanted != meaning.path else "stays where it is"
-        )
-        edited = self._draft.replace(
-            self._file.path, tokens[0].start, tokens[-1].end, b"::".join(new), "namespace", reason
-        )
-        if not edited and place != "comment" and self._draft.is_protected(self._file.path):
-            self._report(chain, f"this must become {paths.decode(spelling)}")
+        guesses = guesses or list(self._index.before.by_suffix(chain.names))
+        guesses = [guess for guess in guesses if guess.symbols] or guesses
+        outcomes = {
+            self._spelling_anywhere(chain, guess, wanted): (guess, wanted)
+            for guess in guesses
+            for wanted in self._fates(chain, guess)
+        }
+        if len(outcomes) == 1:
+            spelling, (guess, wanted) = outcomes.popitem()
+            if (
+                spelling
+                and not self._speller.write(file.path, chain, guess, wanted, spelling)
+                and must_decide
+            ):
+                raise _Undecidable(f"this must become {paths.decode(spelling.text)}")
+        elif outcomes and must_decide:
+            raise _Undecidable(
+                f"{spelled(chain.names)} may or may not be the one that moved; qualify it fully"
+            )
 
-    def _report(self, chain: Chain, message: str) -> None:
-        self._draft.report(self._file.path, chain.start, "error", "namespace", message)
+    def _fates(self, chain: Chain, meaning: Meaning) -> set[Scope]:
+        if meaning.symbols:
+            return {symbol.after for symbol in meaning.symbols}
+        try:
+            return {self._namespace_wanted(chain, meaning)}
+        except _Undecidable:
+            return {meaning.path, self._index.changes.heir(meaning.path) or meaning.path}
+
+    def _spelling_anywhere(self, chain: Chain, meaning: Meaning, wanted: Scope) -> Spelling | None:
+        """None if it stays as it is."""
+        if wanted == meaning.path:
+            return None
+        return next(in_same_form(chain, meaning, wanted), Spelling(wanted, chain.is_global))
+
+
+class _MacroUses:
+    def __init__(self, index: Index, macros: list[tuple[File, Macro]]) -> None:
+        self._project = index.project
+        names = {macro.name for _, macro in macros}
+        self._direct: dict[bytes, list[Site]] = {}
+        self._callers: dict[bytes, set[bytes]] = {}
+        for file in index.project:
+            for statement in file.outline.statements:
+                for name in names.intersection(statement.code.words):
+                    site = Site(file, statement, statement.code.words.index(name))
+                    self._direct.setdefault(name, []).append(site)
+        for _, macro in macros:
+            for name in names.intersection(macro.body.code.words):
+                self._callers.setdefault(name, set()).add(macro.name)
+
+    def sites(self, file: File, macro: Macro) -> list[Site]:
+        """Where it is expanded, also through other macros."""
+        names = [macro.name]
+        for name in names:
+            names += sorted(self._callers.get(name, set()).difference(names))
+        sites = (site for name in names for site in self._direct.get(name, []))
+        return [site for site in sites if self._project.may_see(site.file, file)]
 
 
 def _chains_in_comment(comment: Token) -> Iterator[Chain]:
-    for found in _QUALIFIED.finditer(comment.text):
+    for found in _QUALIFIED.finditer(comment.text) if b"::" in comment.text else ():
         start = comment.start + found.start()
         names = [Token("word", word[0], start + word.start()) for word in re.finditer(rb"\w+", found[0])]
         yield Chain(names, bool(found[1]), start, 0)

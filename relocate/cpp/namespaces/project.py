@@ -1,0 +1,143 @@
+"""The files that a change of namespace concerns, and which of them can see which."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from relocate.core import filetypes, paths
+from relocate.core.patterns import any_of
+from relocate.cpp.directives import Include, Sources
+from relocate.cpp.lexer import Token
+from relocate.cpp.namespaces.interior import Interior
+from relocate.cpp.namespaces.outline import Block, Macro, Statement, outline
+from relocate.cpp.namespaces.scopes import Scope
+
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]++|\\\r?\n|\\)*+)")
+_BRACE_MACRO_NAME = rb"\w*(?:NAMESPACE|_NS|NS_)\w*"
+_PROTO_PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
+_PROTO_NAME = re.compile(rb"^(?:message|enum|service)\s+(\w+)", re.MULTILINE)
+
+
+class File:
+    def __init__(
+        self, path: str, text: bytes, braces: dict[bytes, list[Token]], around: Block | None
+    ) -> None:
+        self.path, self.text, self.around = path, text, around
+        self.is_header = not filetypes.is_compiled(path)
+        self.outline = outline(text, braces, around)
+        self._interiors: dict[Statement, Interior] = {}
+
+    def interior(self, statement: Statement, is_macro: bool = False) -> Interior:
+        if statement not in self._interiors:
+            self._interiors[statement] = Interior(statement.code, is_macro)
+        return self._interiors[statement]
+
+
+class Project:
+    """Outlining is slow, so files are loaded only as there is reason to."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._snapshot = sources, sources.snapshot
+        self.files: dict[str, File] = {}
+        # What protobuf generates takes its namespace from the package, which a move leaves alone.
+        self.generated: set[Scope] = set()
+        self.included = cache(self._closure)
+        self.outlined = cache(self._outlined)
+        self._direct_includes = cache(self._included_directly)
+        self._meet = cache(self._are_included_together)
+
+    def __iter__(self) -> Iterator[File]:
+        return iter(self.files.values())
+
+    def _outlined(self, path: str) -> File:
+        return self.files.get(path) or File(path, self._snapshot.text(path), self.brace_macros, None)
+
+    def load(self, candidates: Iterable[str]) -> None:
+        for path in sorted(candidates):
+            if path.endswith(".proto"):
+                self.generated.update(_protobuf_names(self._snapshot.text(path)))
+            elif path not in self.files and self._sources.is_source(path):
+                self.files[path] = self.outlined(path)
+
+    def load_fragments(self) -> None:
+        """A file that is included inside a namespace block is part of that block."""
+        for file in list(self):
+            for include in self._sources.includes(file.path) if file.outline.inner_includes else ():
+                block = file.outline.inner_includes.get(include.at)
+                meant = self._meanings(file.path, include) if block and block.scope else []
+                if len(meant) == 1 and meant[0] != file.path:
+                    self.files[meant[0]] = File(meant[0], self.text(meant[0]), self.brace_macros, block)
+
+    def text(self, path: str) -> bytes:
+        return self._snapshot.text(path)
+
+    def mentioning(self, words: Iterable[bytes]) -> list[str]:
+        pattern = any_of(map(paths.decode, words)) + rb"\b"
+        finder = re.compile(rb"\b" + pattern)
+        return [
+            path
+            for path in self._snapshot.search(pattern)
+            if (path.endswith(".proto") or self._sources.is_source(path)) and finder.search(self.text(path))
+        ]
+
+    def macros_mentioning(self, path: str, words: set[bytes]) -> set[bytes]:
+        """Needs no outline."""
+        definitions = _DEFINE.findall(self.text(path))
+        return {name for name, body in definitions if not words.isdisjoint(re.findall(rb"\w+", body))}
+
+    @cached_property
+    def brace_macros(self) -> dict[bytes, list[Token]]:
+        """Macros such as `BEGIN_NAMESPACE`, which open or close namespaces."""
+        found: dict[bytes, list[Token]] = {}
+        for path in sorted(self._snapshot.search(rb"define[ \t]+" + _BRACE_MACRO_NAME)):
+            for definition in _DEFINE.finditer(self.text(path) if self._sources.is_source(path) else b""):
+                name, body = definition.groups()
+                surplus = body.count(b"{") - body.count(b"}")
+                is_fitting = surplus < 0 or (surplus > 0 and b"namespace" in body)
+                if is_fitting and re.fullmatch(_BRACE_MACRO_NAME, name, re.IGNORECASE):
+                    for macro in outline(definition[0]).macros:
+                        if macro.parameters is None:
+                            found.setdefault(name, macro.body.tokens)
+        return found
+
+    def macros(self) -> Iterator[tuple[File, Macro]]:
+        return ((file, macro) for file in self for macro in file.outline.macros)
+
+    def _meanings(self, path: str, include: Include) -> list[str]:
+        """Goes by names alone, so it may give too many."""
+        beside = paths.join(paths.parent(path), include.spelling)
+        if beside in self._snapshot and not include.angled:
+            return [beside]
+        tail = "/" + include.spelling.lstrip("./")
+        return [
+            other
+            for name in (tail, tail + ".in")
+            for other in self._snapshot.named(paths.name(name))
+            if f"/{other}".endswith(name)
+        ]
+
+    def _included_directly(self, path: str) -> set[str]:
+        return {other for include in self._sources.includes(path) for other in self._meanings(path, include)}
+
+    def _closure(self, path: str) -> set[str]:
+        reached, waiting = {path}, [path]
+        while waiting:
+            fresh = self._direct_includes(waiting.pop()) - reached
+            reached |= fresh
+            waiting += fresh
+        return reached
+
+    def sees(self, file: File, other: File) -> bool:
+        return other.path in self.included(file.path)
+
+    def may_see(self, file: File, other: File) -> bool:
+        """A header may rely on what its includer read first."""
+        return self.sees(file, other) or (file.is_header and self._meet(file.path, other.path))
+
+    def _are_included_together(self, first: str, second: str) -> bool:
+        return any(first in (seen := self.included(path)) and second in seen for path in self.files)
+
+
+def _protobuf_names(text: bytes) -> list[Scope]:
+    package = _PROTO_PACKAGE.search(text)
+    return [(*package[1].split(b"."), name) for name in _PROTO_NAME.findall(text)] if package else []
