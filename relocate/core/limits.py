@@ -4,6 +4,9 @@ FILE_BYTES = 64 * 1024 * 1024
 MAP_BYTES = 32 * 1024 * 1024
 MAP_RULES = 200_000
 SETTINGS_BYTES = 1024 * 1024
+# Untracked files are read only to give notes.
+UNTRACKED_FILES = 2000
+UNTRACKED_BYTES = 1024 * 1024
 
 CMAKE_NESTING = 120  # blocks, calls, includes and subdirectories, added up
 CMAKE_RECURSION = 8  # calls of one function inside itself

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from relocate.core import limits, paths
 from relocate.core.errors import RelocateError
@@ -12,6 +13,10 @@ from relocate.core.text import to_text
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _SIDE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|((?:(?!->|\s#(?:\s|$)).)*+))")
+# A byte order mark, a zero-width space, and the end-of-file mark of DOS.
+_PADDING = "\ufeff\u200b\x1a"
+# In a name without quotes: another kind of comment, list punctuation, another kind of quote, the invisible.
+_STRAY = re.compile(r"""\s#|\s//|[,;]$|^["'`>\u2018\u201c]|[\x00-\x1f\u200b\ufeff]""")
 _NEEDS_QUOTES = re.compile(r'^[\s#"]|\s$|->|\s#|[\\\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]')
 
 
@@ -42,39 +47,75 @@ class Mapping:
         return (f"{_quote(old)} -> {_quote(new or '.')}" for old, new in self.rules.items())
 
 
+class _Rule(NamedTuple):
+    old: str
+    new: str
+    # As it stands in the line, with any quotes.
+    new_as_written: str
+    where: str
+
+
 def _quote(path: str) -> str:
     return json.dumps(path) if _NEEDS_QUOTES.search(path) else path
 
 
-def parse_map(data: bytes, source: str) -> Mapping:
+def parse_map(data: bytes, source: str, is_file: Callable[[str], bool] = lambda path: False) -> Mapping:
     """Read a map file, however its author's editor saved it."""
     if len(data) > limits.MAP_BYTES:
         raise RelocateError(f"{source} is over {limits.MAP_BYTES >> 20} MiB", "Name directories, not files.")
     text = to_text(data)
     if text is None:
         raise RelocateError(f"{source} is not a text file", "Save it as UTF-8, one `old -> new` a line.")
-    mapping = parse_rules(re.split(r"\r\n|\r|\n", paths.decode(text)), source)
+    rules = list(_rules(re.split(r"\r\n|\r|\n", paths.decode(text)), source))
+    for rule in rules:
+        _require_plain_meaning(rule, is_file)
+    mapping = _mapping(rules)
     if not mapping.rules:
         raise RelocateError(f"{source} holds no rule", "Write one `old -> new` a line.")
     return mapping
 
 
+def _require_plain_meaning(rule: _Rule, is_file: Callable[[str], bool]) -> None:
+    """Any name is a valid destination, so a slip of the pen there would go unnoticed."""
+    old, new, written, where = rule
+    is_quoted = re.fullmatch(_QUOTED, written) is not None
+    if is_quoted and re.search(r"[\x00-\x1f]", new):
+        raise RelocateError(
+            f"{where}: a backslash in {written} was read as an escape", "Use forward slashes."
+        )
+    if not is_quoted and (stray := _STRAY.search(written)):
+        remedy = "Start a comment with ` # `. If it is part of the name, put the name in double quotes."
+        raise RelocateError(f"{where}: {written!r} has a stray {stray[0]!r}", remedy)
+    if written.rstrip('"').endswith(("/", "\\")) and is_file(old):
+        remedy = f"A rule gives the whole new name: {old} -> {paths.child(new, paths.name(old))}"
+        raise RelocateError(f"{where}: the file {old} cannot become the directory {written}", remedy)
+
+
 def parse_rules(lines: Iterable[str], source: str) -> Mapping:
+    return _mapping(_rules(lines, source))
+
+
+def _mapping(parsed: Iterable[_Rule]) -> Mapping:
     rules: dict[str, str] = {}
-    for number, line in enumerate(lines, 1):
-        line = line.lstrip("\ufeff\x1a").strip()
-        if not line or line.startswith("#"):
-            continue
-        old, new = _parse_rule(line, f"{source}:{number}")
+    for old, new, _, where in parsed:
         if rules.setdefault(old, new) != new:
-            message = f"{source}:{number}: {old} already goes to {rules[old]}"
-            raise RelocateError(message, "Keep one rule for it.")
-        if len(rules) > limits.MAP_RULES:
-            raise RelocateError(f"{source} has over {limits.MAP_RULES} rules", "Name directories, not files.")
+            raise RelocateError(f"{where}: {old} already goes to {rules[old]}", "Keep one rule for it.")
     return Mapping(rules)
 
 
-def _parse_rule(line: str, where: str) -> tuple[str, str]:
+def _rules(lines: Iterable[str], source: str) -> Iterator[_Rule]:
+    count = 0
+    for number, padded in enumerate(lines, 1):
+        line = padded.strip().strip(_PADDING).strip()
+        if not line or line.startswith("#"):
+            continue
+        count += 1
+        if count > limits.MAP_RULES:
+            raise RelocateError(f"{source} has over {limits.MAP_RULES} rules", "Name directories, not files.")
+        yield _parse_rule(line, f"{source}:{number}")
+
+
+def _parse_rule(line: str, where: str) -> _Rule:
     left = _SIDE.match(line)
     right = _SIDE.match(line, left.end() + 2) if left and line.startswith("->", left.end()) else None
     if not left or not right or line[right.end() :].lstrip()[:1] not in ("", "#"):
@@ -82,12 +123,13 @@ def _parse_rule(line: str, where: str) -> tuple[str, str]:
     old, new = _parse_path(left, where), _parse_path(right, where)
     if not old:
         raise RelocateError(f"{where}: the repository root cannot move", "Name what is inside it.")
-    return old, new
+    return _Rule(old, new, right[0].strip(), where)
 
 
 def _parse_path(side: re.Match[str], where: str) -> str:
     try:
         spelling: str = json.loads(side[1]) if side[1] else side[2].strip().replace("\\", "/")
+        paths.encode(spelling)
     except ValueError:
         raise RelocateError(f"{where}: bad escape in {side[1]}", "Use forward slashes.") from None
     if not spelling:

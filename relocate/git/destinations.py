@@ -10,7 +10,9 @@ from relocate.core import paths
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SYMLINK, Snapshot
+from relocate.git.change import directories_above
 from relocate.git.repository import Repository
+from relocate.git.stepping import is_real_directory
 
 _GIT_DIRECTORY = re.compile(r"(?i)(^|[/\\])(\.git|git~1)[. ]*($|[/\\:])")
 _LONGEST_NAME = 255
@@ -22,28 +24,20 @@ def _folded(path: str) -> str:
 
 def check_tracked(index: Snapshot, mapping: Mapping, renames: dict[str, str]) -> None:
     for _, new in mapping.moves():
-        if _GIT_DIRECTORY.search(new):
-            raise RelocateError(f"{new} is inside git's own directory", "Choose another destination.")
-        if "\0" in new or any(len(paths.encode(part)) > _LONGEST_NAME for part in new.split("/")):
-            raise RelocateError(f"{new[:80]!r} is not a valid file name", "Choose another destination.")
+        _check_name(new)
     arrivals: dict[str, str] = {}
     for old, new in renames.items():
         if arrivals.setdefault(new, old) != old:
             raise RelocateError(
                 f"both {arrivals[new]} and {old} would become {new}", "Give one of them another name."
             )
-        if (
-            not new
-            or (new in index and new not in renames)
-            or any(path not in renames for path in index.under(new))
-        ):
+        occupants = [new] if new in index else index.under(new)
+        if not new or any(path not in renames for path in occupants):
             raise RelocateError(
                 f"{paths.display(new)} already exists, so {old} cannot go there",
                 "Choose another name, or remove it first.",
             )
-    directories = {
-        above for parent in set(map(paths.parent, arrivals)) for above in (parent, *paths.ancestors(parent))
-    }
+    directories = directories_above(arrivals)
     for directory in sorted(directories):
         if directory in arrivals or (directory in index and directory not in renames):
             kind = "a symbolic link" if index.modes.get(directory) == SYMLINK else "a file or submodule"
@@ -51,6 +45,13 @@ def check_tracked(index: Snapshot, mapping: Mapping, renames: dict[str, str]) ->
                 f"{directory} is {kind}, not a directory", "Choose a destination in a real directory."
             )
     _check_case(index, renames, arrivals, directories)
+
+
+def _check_name(new: str) -> None:
+    if _GIT_DIRECTORY.search(new):
+        raise RelocateError(f"{new} is inside git's own directory", "Choose another destination.")
+    if "\0" in new or any(len(paths.encode(part)) > _LONGEST_NAME for part in new.split("/")):
+        raise RelocateError(f"{new[:80]!r} is not a valid file name", "Choose another destination.")
 
 
 def _check_case(
@@ -80,21 +81,13 @@ def _staying_children(index: Snapshot, directory: str, leaving: dict[str, str]) 
 
 def _collided_before(first: str, second: str, arrivals: dict[str, str]) -> bool:
     def origin(path: str) -> str | None:
+        if path in arrivals:
+            return arrivals[path]
         inside = next((new for new in arrivals if paths.is_within(new, path)), None)
-        if inside is None:
-            return path
-        return (
-            arrivals[inside]
-            if inside == path
-            else paths.without_tail(arrivals[inside], paths.below(inside, path))
-        )
+        return path if inside is None else paths.without_tail(arrivals[inside], paths.below(inside, path))
 
     one, other = origin(first), origin(second)
     return one is not None and other is not None and one != other and _folded(one) == _folded(other)
-
-
-def _is_real_directory(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> list[tuple[str, str]]:
@@ -107,16 +100,11 @@ def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> l
 
     def add(old: str, new: str, merging: bool) -> None:
         source = repository.path(old)
-        is_directory = (
-            _is_real_directory(source) and old not in index and not os.path.lexists(f"{source}/.git")
-        )
+        is_checkout = old in index or os.path.lexists(f"{source}/.git")
         merging = merging or new in shared
-        if (
-            is_directory
-            and (old in divided or merging or os.path.lexists(repository.path(new)))
-            and os.listdir(source)
-        ):
-            for name in sorted(os.listdir(source)):
+        piecemeal = old in divided or merging or os.path.lexists(repository.path(new))
+        if piecemeal and not is_checkout and is_real_directory(source) and (names := os.listdir(source)):
+            for name in sorted(names):
                 if paths.child(old, name) not in mapping.rules:
                     add(paths.child(old, name), paths.child(new, name), merging)
         elif os.path.lexists(source):
@@ -132,15 +120,18 @@ def _check_disk(repository: Repository, renames: list[tuple[str, str]]) -> None:
     leaving = {old for old, _ in renames}
     folded = {_folded(old): old for old in leaving}
 
+    def is_source(path: str) -> bool:
+        """Also under another letter case, where the file system ignores it."""
+        twin = folded.get(_folded(path))
+        if path in leaving or twin is None:
+            return path in leaving
+        return os.path.samestat(os.lstat(repository.path(path)), os.lstat(repository.path(twin)))
+
     def is_leaving(path: str) -> bool:
-        for above in (path, *paths.ancestors(path)):
-            twin = folded.get(_folded(above))
-            if above in leaving or (
-                twin and os.path.samestat(*(os.lstat(repository.path(p)) for p in (above, twin)))
-            ):
-                return True
+        if any(map(is_source, (path, *paths.ancestors(path)))):
+            return True
         place = repository.path(path)
-        names = os.listdir(place) if _is_real_directory(place) else []
+        names = os.listdir(place) if is_real_directory(place) else []
         return bool(names) and all(is_leaving(paths.child(path, name)) for name in names)
 
     taken: set[str] = set()
@@ -149,9 +140,9 @@ def _check_disk(repository: Repository, renames: list[tuple[str, str]]) -> None:
             remedy = "Git does not track it, so nothing could bring it back. Move it aside first."
             raise RelocateError(f"{new} is in the way of {old}", remedy)
         taken.add(new)
-    for directory in {above for new in taken for above in paths.ancestors(new) if above}:
+    for directory in sorted(directories_above(taken)):
         place = repository.path(directory)
-        if os.path.lexists(place) and not _is_real_directory(place) and not is_leaving(directory):
+        if os.path.lexists(place) and not is_real_directory(place) and not is_leaving(directory):
             raise RelocateError(
                 f"{directory} is a file or a symbolic link, not a directory", "Choose another destination."
             )
@@ -159,10 +150,8 @@ def _check_disk(repository: Repository, renames: list[tuple[str, str]]) -> None:
 
 
 def require_no_links_above(repository: Repository, files: set[str]) -> None:
-    for directory in {
-        above for parent in set(map(paths.parent, files)) for above in (parent, *paths.ancestors(parent))
-    }:
-        if directory and os.path.islink(repository.path(directory)):
+    for directory in sorted(directories_above(files)):
+        if os.path.islink(repository.path(directory)):
             remedy = f"relocate never writes through a link. Restore it with `git checkout -- {directory}`."
             raise RelocateError(f"{directory} is a symbolic link in the work tree", remedy)
 
@@ -173,6 +162,6 @@ def untracked_within(repository: Repository, index: Snapshot, top: str) -> Itera
         return
     if not index.is_directory(top):
         yield top
-    elif _is_real_directory(repository.path(top)):
+    elif is_real_directory(repository.path(top)):
         for name in os.listdir(repository.path(top)):
             yield from untracked_within(repository, index, f"{top}/{name}")

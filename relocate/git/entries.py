@@ -45,16 +45,8 @@ def difference(repository: Repository, command: str, *arguments: str) -> Differe
 
 def staged_changes(repository: Repository, commit: str | None, *limits: str) -> Difference:
     tree = commit or repository.empty_tree
-    return difference(
-        repository,
-        "diff-index",
-        "--cached",
-        "--ita-invisible-in-index",
-        "--ignore-submodules=none",
-        *limits,
-        tree,
-        "--",
-    )
+    options = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none", *limits)
+    return difference(repository, "diff-index", *options, tree, "--")
 
 
 def set_entries(repository: Repository, index_file: Path, entries: Mapping[str, Entry | None]) -> None:
@@ -68,7 +60,7 @@ def set_entries(repository: Repository, index_file: Path, entries: Mapping[str, 
     result = repository.attempt("update-index", "-z", "--index-info", stdin=nul_joined(rows), env=env)
     if result.status or "Ignoring path" in result.errors:
         raise RelocateError(
-            f"git could not update the index: {result.errors}", "Choose a path that git accepts."
+            f"git could not update the index: {result.errors}", "Correct that, and run this again."
         )
     for flag, command in (
         (SKIP_WORKTREE, ("update-index", "--skip-worktree", "-z", "--stdin")),
@@ -86,15 +78,8 @@ def write_blobs(repository: Repository, blobs: Iterable[bytes]) -> None:
     """One fast-import is several times quicker than a loose object each."""
     stream = b"".join(b"blob\ndata %d\n%s\n" % (len(blob), blob) for blob in blobs)
     if stream:
-        repository.run(
-            "-c",
-            "core.compression=1",
-            "fast-import",
-            "--quiet",
-            "--done",
-            "--depth=0",
-            stdin=stream + b"done\n",
-        )
+        command = ("-c", "core.compression=1", "fast-import", "--quiet", "--done", "--depth=0")
+        repository.run(*command, stdin=stream + b"done\n")
 
 
 def stored_form(repository: Repository, path: str, data: bytes) -> bytes:

@@ -16,6 +16,7 @@ _CONTEXT = 3
 _BINARY_LINE = 52
 _ESCAPES = {0x22: b'\\"', 0x5C: b"\\\\", 0x09: b"\\t", 0x0A: b"\\n"}
 
+# Lines that differ: the start and end among the old lines, then among the new.
 Run = tuple[int, int, int, int]
 
 
@@ -33,13 +34,8 @@ def _quoted(prefix: str, path: str) -> bytes:
     name = paths.encode(prefix + path)
     if not re.search(rb'["\\\x00-\x1f\x7f]', name) and name.decode(errors="ignore").encode() == name:
         return name
-    return (
-        b'"'
-        + b"".join(
-            _ESCAPES.get(byte, bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte) for byte in name
-        )
-        + b'"'
-    )
+    escaped = (_ESCAPES.get(byte, bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte) for byte in name)
+    return b'"%s"' % b"".join(escaped)
 
 
 def file_patch(repository: Repository, change: FileChange) -> bytes:
@@ -69,12 +65,10 @@ def _lines(data: bytes) -> list[bytes]:
 
 
 def _changed_runs(old: list[bytes], new: list[bytes]) -> list[Run]:
+    """Nearly all edits stay within their line, and then no search for an alignment is needed."""
     if len(old) != len(new):
-        return [
-            (i1, i2, j1, j2)
-            for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new).get_opcodes()
-            if tag != "equal"
-        ]
+        opcodes = SequenceMatcher(None, old, new).get_opcodes()
+        return [(i1, i2, j1, j2) for tag, i1, i2, j1, j2 in opcodes if tag != "equal"]
     runs: list[Run] = []
     for index in (index for index, line in enumerate(old) if line != new[index]):
         start = runs.pop()[0] if runs and runs[-1][1] == index else index

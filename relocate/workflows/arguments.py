@@ -11,6 +11,7 @@ from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, parse_map
 from relocate.core.snapshot import Snapshot
+from relocate.git.change import directories_above
 from relocate.git.destinations import untracked_within
 from relocate.git.repository import Repository
 
@@ -25,11 +26,11 @@ def repository_path(repository: Repository, argument: str) -> str | None:
 
 
 def _inside(repository: Repository, argument: str) -> str:
-    path = repository_path(repository, argument) if argument and "\0" not in argument else ""
+    if not argument or "\0" in argument:
+        raise RelocateError(f"{argument!r} names no path", "Check the variables in the command line.")
+    path = repository_path(repository, argument)
     if path is None:
         raise RelocateError(f"{argument} is outside the repository", f"Name a path under {repository.root}.")
-    if not argument:
-        raise RelocateError("an empty argument names no path", "Check the variables in the command line.")
     return path
 
 
@@ -71,7 +72,8 @@ def read_map(repository: Repository, name: str) -> Mapping:
             data = file.read(limits.MAP_BYTES + 1)
     except OSError as error:
         raise RelocateError(f"cannot read the map {name}: {error.strerror}", "Check its path.") from None
-    return parse_map(data, "standard input" if name == "-" else name)
+    source = "standard input" if name == "-" else name
+    return parse_map(data, source, is_file=lambda path: os.path.isfile(repository.path(path)))
 
 
 def require_tracked(repository: Repository, index: Snapshot, path: str, typed: str) -> None:
@@ -86,22 +88,16 @@ def require_tracked(repository: Repository, index: Snapshot, path: str, typed: s
             f"git does not track {typed}", "Add it first with `git add`, or move it with plain `mv`."
         )
     nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
-    shown = nearest and os.path.relpath(
-        repository.path(nearest), repository.working_directory if typed != path else repository.root
-    )
-    raise RelocateError(
-        f"{typed} does not exist",
-        f"Did you mean {shown}?" if shown else "`git ls-files` lists what can move.",
-    )
+    if nearest is None:
+        raise RelocateError(f"{typed} does not exist", "`git ls-files` lists what can move.")
+    start = repository.root if typed == path else repository.working_directory
+    shown = os.path.relpath(repository.path(nearest), start)
+    raise RelocateError(f"{typed} does not exist", f"Did you mean {shown}?")
 
 
 def _nearest(index: Snapshot, path: str, typed: str) -> str | None:
-    directories = {
-        above
-        for parent in set(map(paths.parent, index.modes))
-        for above in (parent, *paths.ancestors(parent))
-    }
-    known = sorted([*directories, *index.modes], key=len)
+    """A tracked path that ends with what was typed, or else the one that is spelled most like it."""
+    known = sorted([*directories_above(index.modes), *index.modes], key=lambda known: (len(known), known))
     tail = "/" + typed.lower().lstrip("./")
     if partial := [candidate for candidate in known if ("/" + candidate.lower()).endswith(tail)]:
         return partial[0]
@@ -121,7 +117,8 @@ def with_exclusions(
         is_excluded = gitignore_matcher(patterns)
     except ValueError as error:
         raise RelocateError(f"bad --exclude pattern: {error}", "Write it as in .gitignore.") from None
-    tracked, untracked = {}, {}
+    tracked: dict[str, str] = {}
+    untracked: dict[str, str] = {}
     for old, _ in mapping.moves():
         start = paths.parent(old) if old in index else old
         tracked |= {path: path for path in index.under(old) or [old] if is_excluded(paths.below(path, start))}

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
-from relocate.core import filetypes
+from relocate.core import filetypes, limits
 from relocate.core.plan import Finding, Plan
 from relocate.core.snapshot import REGULAR, Overlay, Snapshot
-from relocate.core.text import to_text
+from relocate.core.text import is_lfs_pointer, to_text
 from relocate.git import records
 from relocate.git.change import Change, Write
 from relocate.git.entries import UNMERGED, Entry, blob_id, stored_form
 from relocate.git.message import Message
 from relocate.git.patch import FileChange, file_patch
-from relocate.git.snapshots import IndexSnapshot, read_disk
-
-_MOST_UNTRACKED = 2000
-_LARGEST_UNTRACKED = 1024 * 1024
+from relocate.git.snapshots import IndexSnapshot
 
 
 @dataclass
@@ -41,21 +38,19 @@ class Proposal:
 
     def stored(self, path: str, data: bytes) -> bytes:
         """The blob for a file's new contents."""
-        return (
-            stored_form(self.index.repository, path, data)
-            if self.origin(path) in self.index.converted
-            else data
-        )
+        origin = self.origin(path)
+        # Under its old name: the attributes that git can see are still those from before the move.
+        if origin and origin in self.index.converted:
+            return stored_form(self.index.repository, origin, data)
+        return data
 
     def entry(self, path: str, data: bytes | None) -> Entry:
         """The index entry at a new path, with these contents or else its old ones."""
         origin = self.origin(path)
         entry = self.index.entry(origin) if origin else Entry(REGULAR, "")
-        return (
-            entry
-            if data is None
-            else entry._replace(oid=blob_id(self.index.repository, self.stored(path, data)))
-        )
+        if data is None:
+            return entry
+        return entry._replace(oid=blob_id(self.index.repository, self.stored(path, data)))
 
     def patch(self) -> bytes:
         index, contents = self.index, self.plan.final_contents
@@ -82,10 +77,9 @@ class Proposal:
             old = index.entry(path) if path in index else None
             if old != new and not (old and old.flags == UNMERGED):
                 self.change.entries[path] = (old, new)
-        self.change.blobs = [
-            self.stored(path, data)
-            for path, data in (*self.plan.contents.items(), *self.plan.forwarding.items())
-        ]
+        # Both versions of a file that changes again for its forwarding headers, which get their own commit.
+        versions = (*self.plan.contents.items(), *self.plan.forwarding.items())
+        self.change.blobs = [self.stored(path, data) for path, data in versions]
 
     def write(
         self, replan: Callable[[Snapshot], Plan], current: Snapshot, untracked: "Future[list[str]]"
@@ -95,67 +89,67 @@ class Proposal:
         A file that differs from its blob in more than line endings gets a second plan of its
         own, made on the work tree. That plan also finds stale references in untracked files.
         """
-        plan, repository = self.plan, self.index.repository
-        sources = {new: old for old, new in plan.pending.items()}
-        on_disk: dict[str, bytes] = {}
-        for path, data in plan.final_contents.items():
+        plan = self.plan
+        needles = re.compile(plan.needles, re.IGNORECASE)
+        differing = self._write_as_planned(current)
+        differing |= self._relevant_unstaged(current, needles)
+        strays = self._relevant_untracked(current, needles, untracked.result())
+        if differing or strays:
+            second = replan(Overlay(current, contents=differing | strays))
+            contents = second.final_contents
+            for source, found in differing.items():
+                path = plan.pending.get(source, source)
+                if path in contents:
+                    self.change.writes.append(Write(source, path, found, contents[path]))
+            self._take_findings(second, differing, strays)
+        edited = (*plan.final_contents, *(write.path for write in self.change.writes))
+        touched = {*plan.pending, *map(self.origin, edited)}
+        self.dirty = sorted(path for path in touched if path and not self.index.is_clean(path))
+
+    def _write_as_planned(self, current: Snapshot) -> dict[str, bytes]:
+        """Returns the edited files that are not on disk as they were planned on."""
+        sources = {new: old for old, new in self.plan.pending.items()}
+        differing = {}
+        for path, data in self.plan.final_contents.items():
             source = sources.get(path, path)
             if self.origin(path) is None:
                 self.change.writes.append(Write(path, path, None, data))
-            elif (found := read_disk(repository.path(source))) is not None:
+            elif (found := self.index.on_disk(source)) is not None:
                 edited = _in_same_form(current.read(source), data, found)
                 if edited is None:
-                    on_disk[source] = found
+                    differing[source] = found
                 else:
                     self.change.writes.append(Write(source, path, found, edited))
-        needles = re.compile(plan.needles, re.IGNORECASE)
-        on_disk |= self._relevant_unstaged(current, needles, {write.source for write in self.change.writes})
-        strays = self._relevant_untracked(current, needles, untracked.result())
-        if on_disk or strays:
-            second = replan(Overlay(current, contents=on_disk | strays))
-            for source, found in on_disk.items():
-                path = plan.pending.get(source, source)
-                if path in second.final_contents:
-                    self.change.writes.append(Write(source, path, found, second.final_contents[path]))
-            self._take_findings(second, on_disk, strays)
-        touched = {
-            *plan.pending,
-            *(self.origin(write.path) for write in self.change.writes),
-            *map(self.origin, plan.contents),
-        }
-        self.dirty = sorted(path for path in touched if path and not self.index.is_clean(path))
+        return differing
 
-    def _relevant_unstaged(
-        self, current: Snapshot, needles: re.Pattern[bytes], done: set[str]
-    ) -> dict[str, bytes]:
+    def _relevant_unstaged(self, current: Snapshot, needles: re.Pattern[bytes]) -> dict[str, bytes]:
         """Unstaged work may hold references that the index does not."""
         index, found = self.index, {}
+        done = {write.source for write in self.change.writes}
         for path in sorted(index.doubtful):
             place = path if path in current else self.renames[path]
-            data = (
-                None if place in done or index.is_oversize(path) else read_disk(index.repository.path(place))
-            )
-            is_relevant = data is not None and (path in self.renames or needles.search(to_text(data) or b""))
-            if (
-                data is not None
-                and is_relevant
-                and data.replace(b"\r\n", b"\n") != current.read(place).replace(b"\r\n", b"\n")
-            ):
+            data = None if place in done or index.is_oversize(place) else index.on_disk(place)
+            if data is None or not (path in self.renames or needles.search(to_text(data) or b"")):
+                continue
+            planned_on = current.read(place)
+            if _with_lf(data) != _with_lf(planned_on) and not is_lfs_pointer(planned_on):
                 found[place] = data
         return found
 
     def _relevant_untracked(
         self, current: Snapshot, needles: re.Pattern[bytes], untracked: list[str]
     ) -> dict[str, bytes]:
+        def is_code(path: str) -> bool:
+            return filetypes.is_c_family(path) or filetypes.is_cmake(path)
+
         found = {}
-        for path in untracked[:_MOST_UNTRACKED]:
-            if path in current or current.is_directory(path) or self.index.is_oversize(path):
+        # If there are too many to read, sources matter most.
+        for path in sorted(untracked, key=is_code, reverse=True)[: limits.UNTRACKED_FILES]:
+            if current.exists(path) or self.index.is_oversize(path):
                 continue
-            data = read_disk(self.index.repository.path(path)) or b""
-            travels = self.plan.mapping(path) != path and (
-                filetypes.is_c_family(path) or filetypes.is_cmake(path)
-            )
-            if len(data) < _LARGEST_UNTRACKED and (travels or needles.search(to_text(data) or b"")):
+            data = self.index.on_disk(path) or b""
+            travels = self.plan.mapping(path) != path and is_code(path)
+            if len(data) <= limits.UNTRACKED_BYTES and (travels or needles.search(to_text(data) or b"")):
                 found[path] = data
         return found
 
@@ -171,17 +165,21 @@ class Proposal:
                 )
                 plan.findings.append(Finding(edit.path, edit.line, edit.column, "note", "untracked", message))
         for finding in second.errors:
-            if (
-                finding.path in untracked | unstaged
-                and (finding.path, finding.code, finding.message) not in known
-            ):
-                plan.findings.append(
-                    replace(finding, severity="note") if finding.path in untracked else finding
-                )
+            if (finding.path, finding.code, finding.message) in known:
+                continue
+            if finding.path in untracked:
+                plan.findings.append(replace(finding, severity="note"))
+            elif finding.path in unstaged:
+                plan.findings.append(finding)
         plan.findings.sort()
 
 
+def _with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")
+
+
 def _in_same_form(planned_on: bytes, edited: bytes, on_disk: bytes) -> bytes | None:
+    """The edited blob as git would check it out, if only line endings set the two forms apart."""
     if on_disk == planned_on:
         return edited
     return edited.replace(b"\n", b"\r\n") if on_disk == planned_on.replace(b"\n", b"\r\n") else None

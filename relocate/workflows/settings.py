@@ -72,35 +72,51 @@ def parse_settings(data: bytes | None) -> Settings:
 def _strings(value: Any) -> list[str] | None:
     value = [value] if isinstance(value, str) else value
     is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
-    return [item.strip() for item in value if item.strip()] if is_list else None
+    # Only spaces are trimmed: a tab may be the `\t` of a Windows path, which must be reported.
+    return [item.strip(" ") for item in value if item.strip()] if is_list else None
 
 
 def _checked(where: str, key: str, value: Any, default: object) -> Any:
+    """The value, which must be of its default's type."""
     if isinstance(default, dict):
-        outputs = (
-            {source: _strings(names) for source, names in value.items()}
-            if isinstance(value, dict)
-            else {"": None}
-        )
-        if not all(outputs) or None in outputs.values():
-            raise RelocateError(
-                f"{where}: {key} must map a suffix to suffixes", 'For example: ".idl" = [".h", "_stub.h"]'
-            )
-        return outputs
-    if not isinstance(default, list):
-        if type(value) is not type(default):
-            raise RelocateError(
-                f"{where}: {key} must be {'true or false' if isinstance(default, bool) else 'a string'}",
-                "Correct that line.",
-            )
-        return value.replace("\\", "/") if isinstance(value, str) else value
+        return _suffix_table(where, key, value)
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise RelocateError(f"{where}: {key} must be true or false", "Write it without quotes.")
+        return value
+    if isinstance(default, str):
+        if not isinstance(value, str):
+            raise RelocateError(f"{where}: {key} must be a string", f'For example: {key} = "a/b"')
+        return _with_slashes(where, key, value.strip(" "))
     items = _strings(value)
     if items is None:
         raise RelocateError(f"{where}: {key} must be a list of strings", f'For example: {key} = ["a", "b"]')
-    if key in ("ignore", "include-dirs"):
-        if any(re.search(r"[\x00-\x1f]", item) for item in items):
-            raise RelocateError(
-                f"{where}: a backslash in {key} was read as an escape", "Write paths with forward slashes."
-            )
-        items = [re.sub(r"\\(?![\[\]#! ])", "/", item) for item in items]
-    return [paths.join("", item.lstrip("/")) for item in items] if key == "include-dirs" else items
+    if key == "ignore":
+        return [_pattern(where, item) for item in items]
+    if key == "include-dirs":
+        return [paths.join("", _with_slashes(where, key, item).lstrip("/")) for item in items]
+    return items
+
+
+def _suffix_table(where: str, key: str, value: Any) -> dict[str, list[str] | None]:
+    if isinstance(value, dict):
+        outputs = {source.strip(): _strings(names) for source, names in value.items()}
+        if all(outputs) and None not in outputs.values():
+            return outputs
+    raise RelocateError(
+        f"{where}: {key} must map a suffix to suffixes", 'For example: ".idl" = [".h", "_stub.h"]'
+    )
+
+
+def _with_slashes(where: str, key: str, path: str) -> str:
+    if re.search(r"[\x00-\x1f]", path):
+        raise RelocateError(
+            f"{where}: a backslash in {key} was read as an escape", "Write paths with forward slashes."
+        )
+    # Before these characters a backslash is an escape of gitignore's.
+    return re.sub(r"\\(?![\[\]#! ])", "/", path)
+
+
+def _pattern(where: str, written: str) -> str:
+    """Git would match nothing with `./vendor`, and the files meant would be edited."""
+    return re.sub(r"^(!?)\./", r"\1/", _with_slashes(where, "ignore", written))
