@@ -1,22 +1,27 @@
 """Takes each candidate file through the mention engine, in the parts of it that hold mentions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.move import Move
 from relocate.core.patterns import any_of
-from relocate.core.text import Span, Spans
+from relocate.core.text import Span, Spans, line_start
 from relocate.mentions import formats
-from relocate.mentions.engine import Document
-from relocate.mentions.labels import follow_labels
-from relocate.mentions.locating import Locator
+from relocate.mentions.anchors import Anchors, Layout
+from relocate.mentions.deciding import Judge
+from relocate.mentions.formats import Format
+from relocate.mentions.labels import Labels
 from relocate.mentions.pieces import report_pieces
-from relocate.mentions.scanning import Mention, Scanner
+from relocate.mentions.reading import read
+from relocate.mentions.scanning import Mention, Scanner, escaped_forms
+from relocate.mentions.writing import record
 
-_DIRECTIVE = re.compile(r"\s*#\s*(include|import|define|if|elif)")
+_DIRECTIVE = re.compile(rb"\s*#\s*(?:include|import|embed|(?:el)?if\b.*__has_)")
+_MACRO_HEAD = re.compile(r"\s*#\s*define\s+\w+\s+")
+_MAY_MATTER = re.compile(r"\.\.|[*%{(\[]|/\$")
 _MOST_PATTERN_DIRECTORIES = 50
 
 
@@ -33,103 +38,160 @@ class Languages:
 
 
 def pattern_needles(move: Move) -> set[str]:
+    """Text that marks a file as worth reading, though it spells none of the move's names."""
+    return _wildcard_starts(move) | _entered_directories(move) | escaped_forms(move.names)
+
+
+def _wildcard_starts(move: Move) -> set[str]:
     """A wildcard in a directory that a file leaves or enters need not spell that file's name."""
-    directories = {paths.parent(path) for pair in move.files.items() for path in pair}
-    staying = {
-        paths.name(path)
-        for path in directories
-        if path and move.old.is_directory(path) and move.new.is_directory(path)
-    }
-    return {f"{name}/{mark}" for name in sorted(staying)[:_MOST_PATTERN_DIRECTORIES] for mark in "*$"}
+    staying = {path for path in _nearby(move) if move.old.is_directory(path) and move.new.is_directory(path)}
+    names = sorted({paths.name(path) for path in staying if path})[:_MOST_PATTERN_DIRECTORIES]
+    return {f"{name}/{mark}" for name in names for mark in "*$%"}
+
+
+def _entered_directories(move: Move) -> set[str]:
+    """A build file that leaves its directory is named by that directory."""
+    homes = {paths.parent(path) for path in move.files if paths.name(path) in formats.ENTRY_FILES}
+    return {paths.name(home) for home in homes if home and move.new.is_directory(home)}
+
+
+def _nearby(move: Move) -> set[str]:
+    homes = set(map(paths.parent, move.files.values()))
+    return move.touched_directories | homes | {above for home in homes for above in paths.ancestors(home)}
 
 
 def follow_mentions(draft: Draft, candidates: set[str], languages: Languages) -> None:
     move = draft.move
-    scanner = Scanner(
-        move.names, {part for path in move.mapping.rules for part in path.split("/")} | move.names
-    )
-    locator = Locator(move)
-    nearby = move.touched_directories | {
-        above for new in set(map(paths.parent, move.files.values())) for above in (new, *paths.ancestors(new))
-    }
-    wildcards = any_of(pattern_needles(move))
+    # Their wildcards can match a moved file without a hint of its name.
     build_files = {
         path
-        for directory in nearby
-        for name in ("Makefile", "Makefile.am", "Makefile.in", "BUILD", "BUILD.bazel")
+        for directory in _nearby(move)
+        for name in formats.ENTRY_FILES
         if (path := paths.child(directory, name)) in move.old
     }
+    follower = _Follower(draft, languages)
+    if follower.left_directories:
+        candidates = candidates | {
+            path for path in move.old.modes if path.endswith(formats.DIRECTORY_LISTERS)
+        }
     for path in sorted(candidates | build_files):
-        text = move.old.text(path)
-        if not text or path == ".gitmodules" or formats.is_history(path):
-            continue
-        is_source = languages.is_source(path)
-        if is_source or filetypes.is_cmake(path):
-            _follow_in_code(draft, scanner, locator, path, languages, is_source)
-            continue
-        form = formats.format_of(path, text)
-        if b"//" in text:
-            follow_labels(draft, path, form)
+        if move.old.text(path) and path != ".gitmodules":
+            follower.follow(path)
+
+
+class _Follower:
+    def __init__(self, draft: Draft, languages: Languages) -> None:
+        self._draft, self._move, self._languages = draft, draft.move, languages
+        move = draft.move
+        self._layout = Layout(move, languages.search_roots, languages.macro_includers)
+        moved = [*move.mapping.rules, *move.files]
+        components = {part for path in moved for part in path.split("/")} | move.names
+        self._scanner = Scanner(move.names | _entered_directories(move), components)
+        self._wildcard_starts = any_of(_wildcard_starts(move))
+        # The names of directories that stay, though a file leaves them.
+        homes = {
+            paths.parent(old)
+            for old, new in move.files.items()
+            if not new.startswith(paths.parent(old) + "/")
+        }
+        self.left_directories = {paths.name(home) for home in homes if home and move.new.is_directory(home)}
+        self._left_directory = any_of(self.left_directories) + rb"/?(?![\w./-])"
+        self._stems = {paths.name(path).partition(".")[0] for path in move.files}
+
+    def follow(self, path: str) -> None:
+        if self._languages.is_source(path):
+            self._decide(path, formats.COMMENT, self._in_source(path))
+        elif filetypes.is_cmake(path):
+            self._decide(path, formats.COMMENT, self._in_cmake(path))
+        elif not formats.is_history(path):
+            form = formats.format_of(path, self._move.old.text(path))
+            self._decide(path, form, ((mention, form) for mention in self._in_document(path, form)))
+
+    def _decide(self, path: str, form: Format, mentions: Iterator[tuple[Mention, Format]]) -> None:
+        judge = Judge(self._layout, path, form)
+        for mention, passage in mentions:
+            if reading := read(mention, passage):
+                for verdict in judge.decide(reading):
+                    record(self._draft, path, verdict)
+
+    def _unclaimed(self, path: str, spans: list[Span]) -> Iterator[Mention]:
+        for mention in self._scanner.mentions(self._move.old.text(path), spans):
+            if not self._draft.is_claimed(path, mention.start, mention.end):
+                yield mention
+
+    def _holds_name(self, mention: Mention) -> bool:
+        return self._scanner.name.search(paths.encode(mention.text)) is not None
+
+    def _in_document(self, path: str, form: Format) -> Iterator[Mention]:
+        move, text = self._move, self._move.old.text(path)
+        is_alone = self._leaves_its_neighbours(path)
+        also = [rb"\.\."] if path in move.files else []
         if form.nature != "prose":
-            report_pieces(draft, locator, path, form)
-        spans = [(0, len(text))]
-        if not _has_shifted(move, path, text, form):
-            near = rb"|\*" if path in build_files else b""
-            spans = scanner.lines_with_names(text, form.nature == "prose", wildcards + near)
-        document = Document(draft, locator, path, form, languages.search_roots)
-        for mention in scanner.mentions(text, spans):
-            document.follow(mention, [])
+            also.append(rb"[*%]|/\$" if form.nature == "build" else self._wildcard_starts)
+            also.append(self._left_directory)
+        only_in_paths = form.nature == "prose" and form.top is None
+        spans = [(0, len(text))] if is_alone else self._scanner.lines(text, only_in_paths, also)
+        if not spans and path not in move.files:
+            return
+        Labels(self._draft, path, form).follow()
+        if form.nature != "prose":
+            report_pieces(self._draft, Anchors(self._layout, path, form), path, form)
+        for mention in self._unclaimed(path, spans):
+            if (
+                _MAY_MATTER.search(mention.text)
+                or self._holds_name(mention)
+                or paths.name(mention.text.rstrip("/")) in self.left_directories
+                or (is_alone and self._may_name_neighbour(path, form, mention.text))
+            ):
+                yield mention
+
+    def _leaves_its_neighbours(self, path: str) -> bool:
+        """Then a path in it can break without naming anything that moved."""
+        move, home = self._move, paths.parent(path)
+        new_home = paths.parent(move.file(path))
+        return new_home != home and (move.directory(home) != new_home or move.new.is_directory(home))
+
+    def _may_name_neighbour(self, path: str, form: Format, text: str) -> bool:
+        neighbour = paths.child(paths.parent(path), text)
+        return any(mark in text for mark in "./\\") or any(
+            self._move.old.exists(neighbour + suffix) for suffix in ("", *form.implied_suffixes)
+        )
+
+    def _in_code(self, path: str) -> Iterator[Mention]:
+        """The cheap tests come first, so that few files need lexing."""
+        move, text = self._move, self._move.old.text(path)
+        has_moved = paths.parent(move.file(path)) != paths.parent(path)
+        spans = self._scanner.lines(text, True, [rb"\.\./"] if has_moved and b"../" in text else [])
+        for mention in self._unclaimed(path, spans):
+            if "/" in mention.text or "\\" in mention.text:
+                if self._holds_name(mention) or (has_moved and "../" in mention.text):
+                    yield mention
+            elif "." in mention.text and mention.text.partition(".")[0] in self._stems:
+                yield mention
+
+    def _in_source(self, path: str) -> Iterator[tuple[Mention, Format]]:
+        for mention in self._in_code(path):
+            text = mention.source
+            line = line_start(text, mention.start)
+            inert = self._languages.comments_and_strings(path, mention.end)
+            region = inert.around(mention.start)
+            if region is None:
+                if _MACRO_HEAD.fullmatch(mention.before) and not mention.after.partition("/")[0].strip():
+                    yield mention, formats.MACRO
+            elif text.startswith((b"//", b"/*"), region[0]):
+                closing = 2 * text.startswith(b"/*", region[0])
+                yield _without_stars(mention.narrowed(region[0] + 2, region[1] - closing)), formats.COMMENT
+            elif not _DIRECTIVE.match(text, line) or region[0] < line:
+                yield mention, formats.STRING
+
+    def _in_cmake(self, path: str) -> Iterator[tuple[Mention, Format]]:
+        mentions = list(self._in_code(path))
+        prose = Spans(self._languages.cmake_prose(path) if mentions else [])
+        yield from ((mention, formats.COMMENT) for mention in mentions if mention.start in prose)
 
 
-def _has_shifted(move: Move, path: str, text: bytes, form: formats.Format) -> bool:
-    """Could a path in this file break by the file's own move, without naming anything that moved?"""
-    if path not in move.files:
-        return False
-    home = paths.parent(path)
-    with_its_directory = move.directory(home) == paths.parent(move.files[path]) and not move.new.is_directory(
-        home
-    )
-    return b".." in text or not with_its_directory
-
-
-def _follow_in_code(
-    draft: Draft, scanner: Scanner, locator: Locator, path: str, languages: Languages, is_source: bool
-) -> None:
-    move = draft.move
-    text = move.old.text(path)
-    outward = rb"\.\./" if paths.parent(move.file(path)) != paths.parent(path) else b""
-    spans = scanner.lines_with_names(text, True, outward)
-    if not spans:
-        return
-    prose = None if is_source else Spans(languages.cmake_prose(path))
-    document = Document(draft, locator, path, formats.CODE, languages.search_roots)
-    for mention in scanner.mentions(text, spans):
-        if not any(mark in mention.text for mark in "/\\."):
-            continue
-        directive = _DIRECTIVE.match(mention.before) if is_source else None
-        if (
-            directive
-            and directive[1] != "define"
-            and not re.search(r"//|/\*", mention.before + mention.text[:2])
-        ) and (
-            languages.comments_and_strings(path, mention.start).around(
-                mention.start - len(mention.before.lstrip())
-            )
-            is None
-        ):
-            continue
-        region = (prose or languages.comments_and_strings(path, mention.start)).around(mention.start)
-        if region:
-            document.follow(_without_comment_marks(mention, region, text), [])
-        elif directive and "/" in mention.text and not mention.after.strip():
-            document.follow(mention, languages.macro_includers)
-
-
-def _without_comment_marks(mention: Mention, region: Span, text: bytes) -> Mention:
-    written = mention.text
-    if mention.end == region[1] and text.endswith(b"*/", 0, mention.end):
-        written = written.removesuffix("*/")
-    skipped = len(written) - len(written.lstrip("/*")) if mention.start == region[0] else 0
-    return Mention(
-        written[skipped:], mention.start + skipped, mention.before + written[:skipped], mention.after
-    )
+def _without_stars(mention: Mention) -> Mention:
+    """The marks of `///` and `/**` are no part of the path that touches them."""
+    touches_opening = mention.source.endswith((b"//", b"/*"), 0, mention.start)
+    marks = len(mention.text) - len(mention.text.lstrip("/*")) if touches_opening else 0
+    return mention.narrowed(mention.start + marks, mention.end)

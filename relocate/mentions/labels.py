@@ -1,68 +1,125 @@
 """Bazel and GN labels, such as `//base/net:util`."""
 
 import re
+from functools import cached_property
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.mentions.formats import Format
+from relocate.core.text import Span
+from relocate.mentions.formats import FORMATS, Format
+from relocate.mentions.locating import entry_file, package_of
 
-_LABEL = re.compile(rb"//([\w.+/-]*+)(?::([\w.+/*-]++))?")
-_PACKAGE_FILES = ("BUILD", "BUILD.bazel", "BUILD.gn", "BUCK")
+_ABSOLUTE = re.compile(rb"//([\w.+/-]*+)(?::([\w.+/*-]++))?")
+_REPOSITORY = re.compile(rb"@+([\w.-]*)\Z|[\w:/]\Z")
+_RELATIVE = re.compile(rb'"(?!/)([\w.+/-]*+)(?::([\w.+/*-]++))?(?=["(])')
+_IN_DEPENDENCIES = re.compile(rb"(?:deps|configs)\s*[+-]?=\s*\[[^\]]*\Z")
+_WORKSPACE_NAME = re.compile(rb'\b(?:workspace|module)\(\s*name\s*=\s*"([^"]+)"')
 _WORKSPACE_FILES = ("WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel", ".gn")
+_PACKAGE_FILES = tuple(
+    dict.fromkeys(name for row in FORMATS.values() if row.labels != "none" for name in row.entry_files)
+)
 
 
-def follow_labels(draft: Draft, path: str, form: Format) -> None:
-    move, text = draft.move, draft.source(path)
-    top = next((above for above in paths.ancestors(path) if _holds(draft, above, _WORKSPACE_FILES)), "")
-    new_top = move.directory(top) or ""
-    for found in _LABEL.finditer(text):
-        before = text[max(found.start() - 2, 0) : found.start()]
-        in_other_repository = re.search(rb"[\w:/]$", before) is not None
+class Labels:
+    """The labels of one file. Scripts and prose hold them too."""
+
+    def __init__(self, draft: Draft, path: str, form: Format) -> None:
+        self._draft, self._move, self._path, self._form = draft, draft.move, path, form
+        self._text = draft.source(path)
+        self._package_files = _PACKAGE_FILES if form.labels == "none" else form.entry_files
+
+    @cached_property
+    def _workspace(self) -> str:
+        return package_of(self._move.old, self._path, _WORKSPACE_FILES) or ""
+
+    def follow(self) -> None:
+        for found in _ABSOLUTE.finditer(self._text):
+            self._follow_absolute(found)
+        if self._form.labels != "none":
+            for found in _RELATIVE.finditer(self._text):
+                self._follow_relative(found)
+
+    def _follow_absolute(self, found: re.Match[bytes]) -> None:
         written, name = paths.decode(found[1]), paths.decode(found[2] or b"")
-        package = paths.join(top, written.removesuffix("...").rstrip("/."))
-        build_file = _holds(draft, package, _PACKAGE_FILES)
-        is_recursive = written.endswith("...") and move.old.is_directory(package)
-        if not in_other_repository and not build_file and not is_recursive:
-            continue
-        label = (
-            None if in_other_repository else _respelled(draft, new_top, package, build_file, written, name)
-        )
-        end = found.end() - (len(written) - len(written.rstrip(".")) if not name and not is_recursive else 0)
-        if label is None or label == paths.decode(text[found.start() : end]):
-            if form.name in ("bazel", "gn"):
-                draft.claim(path, found.start(), end)
-        elif form.nature != "build":
-            draft.replace(path, found.start(), end, label, "mention", f"//{written} moved")
-        elif not draft.replace(path, found.start(), end, label, "build", f"//{written} moved"):
-            draft.report(path, found.start(), "error", "stale-path", f"this label must become {label}")
+        is_recursive = written.endswith("...")
+        # A full stop after a label ends the sentence.
+        label = paths.decode(found[0]) if is_recursive and not name else paths.decode(found[0]).rstrip(".")
+        span = (found.start(), found.start() + len(label))
+        if self._is_foreign(found.start()):
+            if self._form.labels != "none":
+                self._draft.claim(self._path, *span)
+            return
+        package = paths.join(self._workspace, written.rstrip("./"))
+        if is_recursive:
+            new = self._move.directory(package) if self._move.old.is_directory(package) else None
+            if new is not None:
+                self._write(span, self._absolute(paths.child(new, "..."), name), package)
+        elif target := self._target(package, name.rstrip(".")):
+            self._write(span, self._absolute(*target), package)
 
+    def _follow_relative(self, found: re.Match[bytes]) -> None:
+        written, name = paths.decode(found[1]), paths.decode(found[2] or b"")
+        span = (found.start() + 1, found.end())
+        home, new_home = paths.parent(self._path), paths.parent(self._move.file(self._path))
+        if self._form.labels == "absolute":
+            # A source needs exporting before another package can use it, but a loaded file does not.
+            package = package_of(self._move.old, self._path, self._package_files)
+            if package is None or written or not name.endswith(".bzl"):
+                return
+            if target := self._target(package, name):
+                is_local = target[0] == package_of(
+                    self._move.new, self._move.file(self._path), self._package_files
+                )
+                self._write(span, f":{target[1]}" if is_local else self._absolute(*target), package)
+        elif written and (name or _IN_DEPENDENCIES.search(self._text[max(span[0] - 2000, 0) : span[0]])):
+            package = paths.join(home, written)
+            if target := self._target(package, name):
+                is_right = paths.join(new_home, written) == target[0]
+                directory = written if is_right else paths.relative(target[0], new_home)
+                self._write(span, directory + f":{target[1]}" * bool(target[1]), package)
 
-def _holds(draft: Draft, directory: str, names: tuple[str, ...]) -> str | None:
-    return next((path for name in names if (path := paths.child(directory, name)) in draft.move.old), None)
+    def _is_foreign(self, start: int) -> bool:
+        """Is it part of a URL, or in another repository?"""
+        prefix = _REPOSITORY.search(self._text[max(start - 100, 0) : start])
+        if prefix is None or prefix[1] is None:
+            return prefix is not None
+        files = (paths.child(self._workspace, name) for name in _WORKSPACE_FILES)
+        own = {name for file in files for name in _WORKSPACE_NAME.findall(self._move.old.text(file))}
+        return prefix[1] not in {b"", *own}
 
+    def _target(self, package: str, name: str) -> tuple[str, str] | None:
+        """The new package and name. None if the label named no package."""
+        move = self._move
+        build_file = entry_file(move.old, package, self._package_files)
+        if build_file is None:
+            return None
+        new_package = paths.parent(move.file(build_file))
+        if name and (file := paths.child(package, name)) in move.old:
+            holder = package_of(move.new, move.file(file), self._package_files)
+            new_package = new_package if holder is None else holder
+            return new_package, paths.relative(move.file(file), new_package)
+        if not name and paths.name(new_package) != paths.name(package):
+            # A short label also names the target, which is called what it was.
+            return new_package, paths.name(package)
+        return new_package, name
 
-def _respelled(
-    draft: Draft, top: str, package: str, build_file: str | None, written: str, name: str
-) -> str | None:
-    move = draft.move
-    if written.endswith("...") or build_file is None:
-        new = move.directory(package)
-        return (
-            None
-            if new is None
-            else "//" + paths.child(paths.relative(new, top), "...") + (f":{name}" if name else "")
-        )
-    new = paths.parent(move.file(build_file))
-    file = paths.child(package, name)
-    if name and file in move.old:
-        holders = (
-            above
-            for above in paths.ancestors(move.file(file))
-            if any(paths.child(above, n) in move.new for n in _PACKAGE_FILES)
-        )
-        new = next(holders, new)
-        name = paths.relative(move.file(file), new)
-    elif not name and paths.name(new) != paths.name(package):
-        # A short label also names the target, which is called what it was.
-        name = paths.name(package)
-    return f"//{paths.relative(new, top)}" + (f":{name}" if name else "")
+    def _absolute(self, package: str, name: str) -> str:
+        top = self._move.directory(self._workspace) or ""
+        return f"//{paths.relative(package, top)}" + f":{name}" * bool(name)
+
+    def _write(self, span: Span, label: str, package: str) -> None:
+        draft, path = self._draft, self._path
+        old = self._text[span[0] : span[1]]
+        is_build = self._form.nature == "build"
+        is_settled = self._move.is_new_text(path, old) and self._move.new.is_directory(package)
+        if label.rstrip("/") == paths.decode(old).rstrip("/") or is_settled:
+            draft.claim(path, *span)
+            return
+        is_writable = not re.search(r"""[\s"'\\]|//\.\./|:\.\./""", label)
+        reason = f"{paths.decode(old)} is now {label}"
+        if not is_writable or not draft.replace(
+            path, *span, label, "build" if is_build else "mention", reason
+        ):
+            draft.claim(path, *span)
+            message = f"{reason}; change this label by hand"
+            draft.report(path, span[0], "error" if is_build else "note", "stale-path", message)

@@ -1,31 +1,54 @@
 """What a path-like text names before the move, and where that goes."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
-from relocate.core.patterns import glob_regex
-from relocate.mentions.scanning import VARIABLE
+from relocate.core.snapshot import Snapshot
+from relocate.mentions.wildcards import is_open_ended
 
-_OPEN_ENDED = re.compile(rf"{VARIABLE}|[*?%]")
-_OBJECT = re.compile(rf"\.(?:o|lo|obj|d|Po|Plo|gcno|pic\.o|(?:c|cc|cpp)\.o)|\.?(?:{VARIABLE})")
-_FROM_PROTO = re.compile(r"(?:\.grpc)?\.pb\.(?:h|cc)|_pb2(?:_grpc)?\.py")
-_PROJECT_FILES = (
-    "CMakeLists.txt", "Makefile", "Makefile.am", "configure.ac", "meson.build", "WORKSPACE", "MODULE.bazel",
-    "setup.py", "pyproject.toml", "README.md", "README",
-)  # fmt: skip
+_SOURCES = (*sorted(filetypes.COMPILED), ".S")
+_OBJECT = r"\.(?:(?:pic\.)?o|lo|obj|d|Po|Plo|gcno)|\.?(?:\$[({]|@)(?i:o|lo|\w*obj\w*)[)}@]"
+# A name that ends in one of these derives from a file that ends in one of those.
+_DERIVED = (
+    (re.compile(rf"(.+?)({_OBJECT})"), _SOURCES),
+    (re.compile(r"(.+?)((?:\.grpc)?\.pb\.(?:h|cc|o)|_pb2(?:_grpc)?\.py)"), (".proto",)),
+    (re.compile(r"(.+?)(\.\*)"), (".h", ".hpp", ".c", ".cc", ".cpp")),
+)
+
+
+class Anchor(NamedTuple):
+    """A directory that a path may start from, before and after the move."""
+
+    old: str
+    new: str
+    # Nothing says that the path starts here, so it takes more to believe that it does.
+    is_guess: bool = False
+    # It mirrors the source tree, but holds only what the build writes.
+    is_output: bool = False
+
+
+class Derivation(NamedTuple):
+    """How the name in the text is made from a tracked file's."""
+
+    dropped: str
+    added: str
+
+    def apply(self, path: str) -> str:
+        keeps_suffix = path.endswith(self.dropped)
+        return (path.removesuffix(self.dropped) if keeps_suffix else paths.stem(path)) + self.added
 
 
 class Location(NamedTuple):
     """How far a spelling leads from an anchor."""
 
-    anchor: str
+    anchor: Anchor
     path: str  # the last thing on the way that exists
     rest: tuple[str, ...]  # the components after it
     depth: int  # how many names matched
-    # For `x.o` and the like: the source that `path` stands for ends in this instead.
-    ending: str | None = None
+    derivation: Derivation | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -33,110 +56,79 @@ class Location(NamedTuple):
 
     @property
     def is_pattern(self) -> bool:
-        return any(_OPEN_ENDED.search(part) for part in self.rest)
+        return any(map(is_open_ended, self.rest))
 
 
-class Locator:
-    def __init__(self, move: Move) -> None:
-        self._move = move
-        self._projects: dict[str, list[str]] = {}
+def locate(
+    tree: Snapshot, anchors: Iterable[Anchor], parts: Sequence[str], implied: Sequence[str] = ()
+) -> Location | None:
+    """From the first anchor where all of it exists, or else from the one where most does."""
+    best: Location | None = None
+    for anchor in anchors:
+        found = _walk(tree, anchor, parts, implied)
+        if found and found.is_whole:
+            return found
+        if found and (best is None or found.depth > best.depth):
+            best = found
+    return best
 
-    def projects_around(self, path: str) -> list[str]:
-        directory = paths.parent(path)
-        if directory not in self._projects:
-            self._projects[directory] = [
-                above
-                for above in paths.ancestors(path)
-                if above and any(f"{above}/{name}" in self._move.old for name in _PROJECT_FILES)
-            ]
-        return self._projects[directory]
 
-    def best(self, anchors: list[str], parts: list[str]) -> Location | None:
-        """The first anchor from which all of it exists, or else the one from which most does."""
-        partial: Location | None = None
-        for anchor in anchors:
-            found = self._walk(anchor, parts)
-            if found and found.is_whole:
-                return found
-            if found and (partial is None or found.depth > partial.depth):
-                partial = found
-        return partial
-
-    def _walk(self, anchor: str, parts: list[str]) -> Location | None:
-        old, here, depth = self._move.old, anchor, 0
-        for index, part in enumerate(parts):
-            step = paths.join(here, part)
-            if paths.is_outside(step):
-                return None
-            if not old.exists(step):
-                source = self.source_of(here, part) if index == len(parts) - 1 else None
-                if source:
-                    return Location(anchor, source[0], (), depth + 1, source[1])
+def _walk(tree: Snapshot, anchor: Anchor, parts: Sequence[str], implied: Sequence[str]) -> Location | None:
+    here, depth = anchor.old, 0
+    for index, part in enumerate(parts):
+        step = paths.join(here, part)
+        if paths.is_outside(step):
+            return None
+        if part not in (".", ".."):
+            if not tree.exists(step):
+                for source, derivation in _sources(step, implied) if index == len(parts) - 1 else ():
+                    if source in tree:
+                        return Location(anchor, source, (), depth + 1, derivation)
                 return Location(anchor, here, tuple(parts[index:]), depth)
-            here, depth = step, depth + (part not in (".", ".."))
-        return Location(anchor, here, (), depth)
+            depth += 1
+        here = step
+    return Location(anchor, here, (), depth)
 
-    def source_of(self, directory: str | None, name: str) -> tuple[str, str] | None:
-        """The tracked file from which a name like `x.o` or `x.pb.h` derives, and that name's ending."""
-        found = re.match(r"[\w+-]+?(?=[.$]|_pb2)", name)
-        if not found:
-            return None
-        stem, ending = found[0], name[found.end() :]
-        if _OBJECT.fullmatch(ending):
-            suffixes = [*sorted(filetypes.COMPILED), ".S"]
-        else:
-            suffixes = (
-                [".proto"]
-                if _FROM_PROTO.fullmatch(ending)
-                else [".h", ".c", ".hpp", ".cpp", ".cc"] * (ending == ".*")
-            )
-        old = self._move.old
-        if directory is None:
-            sources = [
-                path
-                for suffix in suffixes
-                for path in old.named(stem + suffix)
-                if paths.name(path) == stem + suffix
-            ]
-            sources = sources[: len(sources) == 1]
-        else:
-            sources = [path for suffix in suffixes if (path := paths.child(directory, stem + suffix)) in old]
-        if len({paths.stem(self._move.file(source)) for source in sources}) != 1:
-            return None
-        return sources[0], ending
 
-    def destination(self, location: Location) -> str | None:
-        """Where the part that exists goes. None if it was deleted or scattered."""
-        moved = self._move.path(location.path)
-        if moved is None or location.ending is None:
-            return moved
-        doubled = location.ending.startswith(paths.suffix(location.path) + ".")
-        return (moved if doubled else paths.stem(moved)) + location.ending.removeprefix(
-            paths.suffix(location.path) * doubled
-        )
+def _sources(path: str, implied: Sequence[str] = ()) -> Iterator[tuple[str, Derivation]]:
+    """The files from which a name like `x.o` or `x.pb.h` could derive."""
+    for pattern, suffixes in _DERIVED:
+        if found := pattern.fullmatch(path):
+            stem, ending = found.groups()
+            if filetypes.is_compiled(stem):
+                yield stem, Derivation("", ending)
+            yield from ((stem + suffix, Derivation(suffix, ending)) for suffix in suffixes)
+    yield from ((path + suffix, Derivation(suffix, "")) for suffix in implied)
 
-    def pattern_changes(
-        self, location: Location, new_directory: str
-    ) -> tuple[list[str], list[str], str | None]:
-        """The files that leave a pattern, those that enter it, and the directory where all its matches now are."""
-        move = self._move
-        tail = re.sub(rf"(?:{VARIABLE})+|%", "*", "/".join(location.rest))
-        was, now = glob_regex(paths.child(location.path, tail)), glob_regex(paths.child(new_directory, tail))
-        leaving = [old for old, new in move.files.items() if was.fullmatch(old) and not now.fullmatch(new)]
-        entering = [new for old, new in move.files.items() if now.fullmatch(new) and not was.fullmatch(old)]
-        home = None
-        if leaving and len(leaving) == sum(
-            1 for path in move.old.under(location.path) if was.fullmatch(path)
-        ):
-            homes = {
-                paths.without_tail(move.file(path), paths.below(path, location.path)) for path in leaving
-            }
-            home = homes.pop() if len(homes) == 1 else None
-        if home is not None:
-            there = glob_regex(paths.child(home, tail))
-            home = (
-                home
-                if sum(1 for path in move.new.under(home) if there.fullmatch(path)) == len(leaving)
-                else None
-            )
-        return leaving, entering, home
+
+def namesakes(tree: Snapshot, name: str) -> list[Location]:
+    """Every file that a name with no directory could mean."""
+
+    def named(wanted: str, derivation: Derivation | None) -> list[Location]:
+        files = [path for path in tree.named(wanted) if paths.name(path) == wanted]
+        homes = [paths.parent(path) for path in files]
+        return [
+            Location(Anchor(home, home), path, (), 1, derivation)
+            for home, path in zip(homes, files, strict=True)
+        ]
+
+    if exact := named(name, None):
+        return exact
+    derived = [found for source, derivation in _sources(name) for found in named(source, derivation)]
+    # `x.*` stands for a header and its source together.
+    return list({paths.stem(found.path): found for found in derived}.values())
+
+
+def destination(move: Move, location: Location) -> str | None:
+    """Where the part that exists goes. None if it was deleted or scattered."""
+    moved = move.path(location.path)
+    return location.derivation.apply(moved) if moved and location.derivation else moved
+
+
+def package_of(tree: Snapshot, path: str, entry_files: Sequence[str]) -> str | None:
+    """The nearest directory above a file that has one of these build files."""
+    return next((above for above in paths.ancestors(path) if entry_file(tree, above, entry_files)), None)
+
+
+def entry_file(tree: Snapshot, directory: str, names: Iterable[str]) -> str | None:
+    return next((path for name in names if (path := paths.child(directory, name)) in tree), None)

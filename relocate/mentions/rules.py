@@ -35,7 +35,7 @@ class _Rules:
         rules = []
         for found in _RULE.finditer(self._snapshot.text(file)):
             written = paths.decode(found[1])
-            pattern = re.sub(r"\\(.)", r"\1", written.lstrip("!"))
+            pattern = re.sub(r"\\(.)", r"\1", written.lstrip("!").replace("[[:space:]]", " "))
             anchored = pattern.strip("/") if "/" in pattern.rstrip("/") else "**/" + pattern.rstrip("/")
             source = re.escape(paths.child(base, "x")[:-1]) + glob_regex(anchored).pattern
             below = "" if file.endswith(".gitattributes") else "/.*" if pattern.endswith("/") else "(?:/.*)?"

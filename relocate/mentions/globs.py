@@ -1,0 +1,70 @@
+"""Deciding on a pattern: it follows its matches if they all go one way, and is a doubt if some leave."""
+
+import re
+
+from relocate.core import filetypes
+from relocate.core.errors import listing
+from relocate.core.move import Move
+from relocate.core.snapshot import Snapshot
+from relocate.mentions import wildcards
+from relocate.mentions.locating import Anchor, Location, package_of
+from relocate.mentions.reading import Reading
+from relocate.mentions.verdicts import Doubt
+
+_GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
+
+
+def follow_pattern(
+    move: Move, home: Anchor, reading: Reading, location: Location, directory: str
+) -> tuple[str, Doubt | None]:
+    """Where the pattern should start now, given that its directory goes to `directory`."""
+    form, tail = reading.form, "/".join(location.rest)
+    if not _is_worth_matching(reading, location, tail):
+        return directory, None
+
+    def reach(tree: Snapshot, path: str) -> bool:
+        package = home.old if tree is move.old else home.new
+        return not form.has_packages or package_of(tree, path, form.entry_files) == package
+
+    changes = wildcards.changes(move, (location.path, directory), tail, reading.is_regex, reach)
+    if changes.new_directory is not None and location.depth and "%" not in tail:
+        return changes.new_directory, None
+    if form.has_git_patterns:
+        return directory, None
+    anchor = location.anchor
+    leaving = [
+        old
+        for old, new in changes.leaving.items()
+        if not (reach(move.new, new) and _sibling_matches(reading, anchor.new, new))
+    ]
+    entering = [
+        new
+        for old, new in changes.entering.items()
+        if filetypes.is_compiled(new) and not _sibling_matches(reading, anchor.old, old)
+    ]
+    if leaving:
+        change = f"no longer matches {listing(leaving, 3)}"
+    elif entering and form.nature == "build" and "*" in tail:
+        change = f"now matches {listing(entering, 3)}"
+    else:
+        return directory, None
+    return directory, Doubt(reading, "pattern", f"{reading.mention.text} {change}")
+
+
+def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:
+    if reading.form.nature == "prose" or location.anchor.is_output or not wildcards.is_specific(tail):
+        return False
+    if location.depth:
+        return True
+    # With no directory to go by, `%.c`, `$(NAME).c` and a script's `*.c` could be anywhere.
+    is_placed = reading.form.nature == "build" or reading.start != "nothing" or reading.climbs
+    return "*" in tail and (is_placed or re.search(r"\w/", tail) is not None)
+
+
+def _sibling_matches(reading: Reading, directory: str, path: str) -> bool:
+    """Does another pattern of the same list match the file? Then the list as a whole is unchanged."""
+    mention = reading.mention
+    before, after = mention.before, mention.after
+    if reading.form.is_free_form:
+        before, after = mention.earlier.rpartition("[")[2], mention.later.partition("]")[0]
+    return any(wildcards.matcher(directory, glob)(path) for glob in _GLOB.findall(f"{before} {after}"))
