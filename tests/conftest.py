@@ -23,6 +23,8 @@ settings.load_profile("seeded")
 def pytest_configure() -> None:
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         del os.environ[name]
+    # Or each of several hundred runs of relocate would compile it anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.update(
         PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
         GIT_CONFIG_GLOBAL=os.devnull,

@@ -17,7 +17,7 @@ _SIDE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|((?:(?!->|\s#(?:\s|$)).)*+))")
 _PADDING = "\ufeff\u200b\x1a"
 # In a name without quotes: another kind of comment, list punctuation, another kind of quote, the invisible.
 _STRAY = re.compile(r"""\s#|\s//|[,;]$|^["'`>\u2018\u201c]|[\x00-\x1f\u200b\ufeff]""")
-_NEEDS_QUOTES = re.compile(r'^[\s#"]|\s$|->|\s#|[\\\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]')
+_NEEDS_QUOTES = re.compile(r'^[\s#"]|\s$|->|\s#|[\\\x00-\x1f\x7f\x85\u2028\u2029\u200b\ufeff\ud800-\udfff]')
 
 
 @dataclass(frozen=True)

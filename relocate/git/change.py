@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -28,6 +28,8 @@ class Change:
     writes: list[Write] = field(default_factory=list)
     entries: Difference = field(default_factory=dict)
     blobs: list[bytes] = field(default_factory=list)
+    # For directories that an undo brings back.
+    directory_modes: dict[str, int] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.renames or self.writes or self.entries)
@@ -39,7 +41,7 @@ class Step(NamedTuple):
     action: Literal["rename", "mkdir", "rmdir"]
     path: str
     to: str = ""
-    # For a rename that puts new contents in place, their digest. For rmdir, the directory's mode.
+    # For a rename that puts new contents in place, their digest. For a directory, its mode, if known.
     detail: str = ""
     # For new contents, where the file that they replace is held.
     replaced: str = ""
@@ -74,17 +76,18 @@ def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
         for n, write in enumerate(change.writes)
         if write.after is not None
     ]
-    vacated = {source for source, _ in change.renames}
-    vacated |= {write.source for write in change.writes if write.after is None}
-    removals = _removals(repository, vacated)
+    # Deepest first. A directory that is not empty by then stays.
+    emptied = sorted(modes_of_emptied(repository, change).items(), reverse=True)
+    removals = [Step("rmdir", directory, detail=str(mode)) for directory, mode in emptied]
     gone: set[str] = set()
     if _must_clear_first(change):
         steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
         steps += removals
         renames = [(f"{hold}/moving-{n}", target) for n, (_, target) in enumerate(renames)]
-        gone, removals = vacated | {step.path for step in removals}, []
+        gone, removals = _vacated(change) | {step.path for step in removals}, []
     arrivals = {target for _, target in renames}
-    steps += _creations(repository, arrivals, [step.to for step in placements], gone)
+    for directory in _missing(repository, arrivals, [step.to for step in placements], gone):
+        steps.append(Step("mkdir", directory, detail=str(change.directory_modes.get(directory, ""))))
     steps += [Step("rename", source, target) for source, target in renames]
     return steps + placements + removals
 
@@ -107,22 +110,26 @@ def _meet(first: set[str], second: set[str]) -> bool:
     return not set(map(str.casefold, first)).isdisjoint(map(str.casefold, second))
 
 
-def _removals(repository: Repository, vacated: set[str]) -> list[Step]:
-    """Deepest first. A directory that is not empty by then stays."""
-    steps = []
-    for directory in sorted(directories_above(vacated) - vacated, reverse=True):
-        if os.path.isdir(repository.path(directory)) and not paths.is_outside(directory):
-            mode = stat.S_IMODE(os.stat(repository.path(directory)).st_mode)
-            steps.append(Step("rmdir", directory, detail=str(mode)))
-    return steps
+def _vacated(change: Change) -> set[str]:
+    deleted = {write.source for write in change.writes if write.after is None}
+    return deleted | {source for source, _ in change.renames}
 
 
-def _creations(repository: Repository, arrivals: set[str], written: list[str], gone: set[str]) -> list[Step]:
+def modes_of_emptied(repository: Repository, change: Change) -> dict[str, int]:
+    """The directories that the change may leave empty."""
+    vacated = _vacated(change)
+    return {
+        directory: stat.S_IMODE(os.stat(repository.path(directory)).st_mode)
+        for directory in directories_above(vacated) - vacated
+        if os.path.isdir(repository.path(directory)) and not paths.is_outside(directory)
+    }
+
+
+def _missing(repository: Repository, arrivals: set[str], written: list[str], gone: set[str]) -> Iterator[str]:
+    """The directories that may have to be made, outermost first."""
     folded = set(map(str.casefold, gone))
-    steps = []
     for directory in sorted(directories_above([*arrivals, *written])):
         lineage = (directory, *paths.ancestors(directory))
         may_go = not folded.isdisjoint(map(str.casefold, lineage))
         if arrivals.isdisjoint(lineage) and (may_go or not os.path.isdir(repository.path(directory))):
-            steps.append(Step("mkdir", directory))
-    return steps
+            yield directory

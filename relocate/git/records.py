@@ -12,7 +12,7 @@ from typing import NamedTuple
 from relocate.core.errors import RelocateError, listing
 from relocate.core.snapshot import SUBMODULE
 from relocate.git import destinations, storage, transaction
-from relocate.git.change import Change, Write, digest
+from relocate.git.change import Change, Write, digest, modes_of_emptied
 from relocate.git.entries import Difference, ObjectReader, staged_changes
 from relocate.git.message import Message, is_continuation
 from relocate.git.repository import Repository, nul_split
@@ -42,6 +42,7 @@ class _Record:
     renames: list[tuple[str, str]]
     writes: list[_Written]
     entries: Difference
+    directory_modes: dict[str, int]
 
 
 def _record_files(repository: Repository, change: Change, message: Message) -> dict[str, bytes]:
@@ -56,6 +57,7 @@ def _record_files(repository: Repository, change: Change, message: Message) -> d
         renames=change.renames,
         writes=writes,
         entries=change.entries,
+        directory_modes=modes_of_emptied(repository, change),
     )
     return {"record.json": record, "originals": b"".join(write.before or b"" for write in change.writes)}
 
@@ -65,7 +67,7 @@ def _damage_remedy(directory: Path) -> str:
 
 
 def _read(directory: Path) -> _Record:
-    keys = {"head", "message", "renames", "writes", "entries"}
+    keys = {"head", "message", "renames", "writes", "entries", "directory_modes"}
     stored = storage.read(directory / "record.json", RECORD_FORMAT, keys, _damage_remedy(directory))
     return _Record(
         directory,
@@ -74,6 +76,7 @@ def _read(directory: Path) -> _Record:
         [(old, new) for old, new in stored["renames"]],
         [_Written(*write) for write in stored["writes"]],
         storage.entries_from(stored["entries"]),
+        stored["directory_modes"],
     )
 
 
@@ -223,6 +226,7 @@ def _reversal(index: IndexSnapshot, record: _Record) -> Change:
         [(new, old) for old, new in record.renames],
         writes,
         {path: (entry_at(index, path), old) for path, (old, _) in record.entries.items()},
+        directory_modes=record.directory_modes,
     )
 
 

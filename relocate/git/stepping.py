@@ -6,6 +6,7 @@ The progress file gains one byte before each step, and loses it once the step ha
 import errno
 import os
 import shutil
+import stat
 from pathlib import Path
 
 from relocate.core.errors import RelocateError, UnfinishedError, listing
@@ -35,11 +36,17 @@ def take(root: Path, steps: list[Step], progress_file: Path) -> None:
             elif step.action == "mkdir" and not is_real_directory(path):
                 progress.write(_BEGUN)
                 os.mkdir(path)
+                _set_mode(path, step.detail)
             elif step.action == "rmdir" and _is_empty_directory(path):
                 progress.write(_BEGUN)
                 os.rmdir(path)
             else:
                 progress.write(_NEEDLESS)
+
+
+def _set_mode(directory: str, mode: str) -> None:
+    if mode and stat.S_IMODE(os.stat(directory).st_mode) != int(mode):
+        os.chmod(directory, int(mode))
 
 
 def _rename(source: str, target: str) -> None:
@@ -70,8 +77,7 @@ def take_back(root: Path, steps: list[Step], progress_file: Path) -> None:
             os.rmdir(path)
         elif step.action == "rmdir":
             os.makedirs(path, exist_ok=True)
-            if os.stat(path).st_mode & 0o7777 != int(step.detail):
-                os.chmod(path, int(step.detail))
+            _set_mode(path, step.detail)
         os.truncate(progress_file, number)
 
 

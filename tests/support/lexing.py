@@ -12,7 +12,7 @@ CMAKE_PIECES = [
     *(b" ", b"\t", b"\n", b"\r\n", b"\\\n"),
 ]
 CPP_PIECES = [
-    *b"// /* */ / * \" ' \\ R\"( )\" R\"x( )x\" u8 1'0 1e+ . :: # ## < > ( ) ; a/b.h".split(b" "),
+    *b'// /* */ / * " \' \\ R"( )" R"x( )x" u8 1\'0 1e+ . :: # ## < > ( ) ; a/b.h'.split(b" "),
     *b"#include #import include_next __has_include import \xef\xbb\xbf \x95\\ \xc3\xa9 \0".split(b" "),
     *(b" ", b"\t", b"\n", b"\r\n", b"\\\n", b"\\\r\n"),
 ]

@@ -1,0 +1,59 @@
+"""The names in `relocate.__all__`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+import relocate
+from tests.support.repos import Files, Repo
+
+
+@pytest.fixture
+def repo(make_repo: Callable[[Files], Repo]) -> Repo:
+    return make_repo({"main.c": '#include "old/a.h"\n', "old/a.h": "int a;\n", "lib/b.h": "int b;\n"})
+
+
+def test_the_public_names() -> None:
+    assert relocate.__all__ == ["Edit", "Finding", "MovePlan", "RelocateError", "Rename", "plan_move"]
+    assert [getattr(relocate, name).__name__ for name in relocate.__all__] == relocate.__all__
+    assert not hasattr(relocate, "Proposal")
+
+
+def test_plan_inspect_and_apply(repo: Repo) -> None:
+    plan = relocate.plan_move("old", Path("new"), cwd=repo.root)
+    assert plan.renames == (relocate.Rename("old/a.h", "new/a.h"),)
+    assert [(edit.path, edit.line, edit.kind) for edit in plan.edits] == [("main.c", 1, "include")]
+    assert plan.findings == ()
+    assert plan.patch() == repo.relocate("move", "-n", "old", "new").stdout
+    assert repo.git("status", "--porcelain") == ""
+
+    plan.apply()
+    assert repo.git("show", ":main.c") == '#include "new/a.h"'
+    repo.relocate("undo")
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_arguments_are_those_of_the_command(repo: Repo) -> None:
+    into = relocate.plan_move(["a.h"], "../lib", cwd=repo.root / "old")
+    merged = relocate.plan_move("old", "lib", cwd=repo.root, exact=True)
+    assert into.renames == merged.renames == (relocate.Rename("old/a.h", "lib/a.h"),)
+
+
+def test_a_refusal_carries_its_remedy(repo: Repo) -> None:
+    with pytest.raises(relocate.RelocateError) as refusal:
+        relocate.plan_move("olf", "new", cwd=repo.root)
+    assert (refusal.value.message, refusal.value.remedy) == ("olf does not exist", "Did you mean old?")
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    ["echo 'int x;' >> main.c", "touch old/c.h && git add old/c.h", "mkdir new && touch new/a.h"],
+)
+def test_a_plan_that_has_gone_stale_changes_nothing(repo: Repo, meanwhile: str) -> None:
+    plan = relocate.plan_move("old", "new", cwd=repo.root)
+    repo.shell(meanwhile)
+    before = repo.tree(), repo.git("ls-files", "--stage")
+    with pytest.raises(relocate.RelocateError):
+        plan.apply()
+    assert (repo.tree(), repo.git("ls-files", "--stage")) == before

@@ -1,0 +1,120 @@
+"""The command line itself: streams, colour, JSON, completion and exit statuses."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import pytest
+
+from tests.support.repos import Files, Repo
+
+COLOUR = b"\x1b["
+
+
+@pytest.fixture
+def repo(make_repo: Callable[[Files], Repo]) -> Repo:
+    return make_repo({"main.c": '#include "src/detail/a.h"\n', "src/detail/a.h": "int a;\n"})
+
+
+def on_a_terminal(repo: Repo, *arguments: str, **environment: str) -> bytes:
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm"} | environment
+    with subprocess.Popen(["relocate", *arguments], cwd=repo.root, env=env, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as screen, suppress(OSError):  # Linux ends it with an error
+            while chunk := screen.read(4096):
+                shown += chunk
+    return shown
+
+
+def test_colour_only_on_a_terminal(repo: Repo) -> None:
+    preview = ("move", "-n", "src/detail", "src/net")
+    assert b'\x1b[32m+#include "src/net/a.h"' in on_a_terminal(repo, *preview)
+    assert COLOUR not in on_a_terminal(repo, *preview, NO_COLOR="1")
+    piped = repo.relocate(*preview)
+    assert COLOUR not in piped.stdout + piped.stderr
+    assert piped.stdout.startswith(b"diff --git") and b"Would move 1 file" in piped.stderr
+
+
+def test_json(repo: Repo) -> None:
+    repo.write({"draft.c": '#include "src/detail/a.h"\n'})
+    plan = json.loads(repo.relocate("move", "--json", "src/detail", "src/net").stdout)
+    assert list(plan) == ["version", "renames", "edits", "findings"]
+    assert plan["version"] == 1
+    assert plan["renames"] == [{"old": "src/detail/a.h", "new": "src/net/a.h"}]
+    (edit,), (finding,) = plan["edits"], plan["findings"]
+    assert list(edit) == ["path", "line", "column", "kind", "old", "new", "reason"]
+    assert (edit["path"], edit["line"], edit["kind"]) == ("main.c", 1, "include")
+    assert list(finding) == ["path", "line", "column", "severity", "code", "message"]
+    assert (finding["path"], finding["severity"]) == ("draft.c", "note")
+
+
+def test_a_dry_run_writes_nothing_even_under_git(repo: Repo) -> None:
+    def everything() -> dict[str, bytes | None]:
+        return {str(path): path.read_bytes() if path.is_file() else None for path in repo.root.rglob("*")}
+
+    before = everything()
+    repo.relocate("move", "-n", "--commit", "src/detail", "src/net")
+    assert everything() == before
+
+
+def test_version_under_both_names(repo: Repo) -> None:
+    version = repo.relocate("--version").stdout.decode()
+    assert version.startswith("relocate 0.") and repo.git("relocate", "--version") == version.strip()
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"), [("relocate mo", "move"), ("relocate move src/d", "src/detail/")]
+)
+def test_completion(repo: Repo, line: str, offered: str) -> None:
+    position = str(len(line.split()) - 1)
+    done = repo.run("relocate", _RELOCATE_COMPLETE="complete_bash", COMP_WORDS=line, COMP_CWORD=position)
+    assert done.stdout.decode().split() == [offered]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("src/detial", "src/detail"), ("detail", "src/detail"), ("SRC\\detail\\a.h", "src/detail/a.h")],
+)
+def test_a_wrong_source_gets_a_suggestion(repo: Repo, typed: str, meant: str) -> None:
+    assert f"Did you mean {meant}?" in repo.relocate("move", typed, "x", status=2).stderr.decode()
+
+
+def move_with_a_mishap(repo: Repo, mishap: str, status: int) -> bytes:
+    """The mishap comes when the directory has moved and its includer is about to be replaced."""
+    program = f"""if True:
+        import signal, sys
+        from relocate.cli.main import main
+
+        def audit(event, arguments):
+            if event == "os.rename" and str(arguments[0]).endswith("new-0"):
+                {mishap}
+
+        sys.addaudithook(audit)
+        main()
+    """
+    before = repo.tree(), (repo.root / ".git/index").read_bytes()
+    done = repo.run(sys.executable, "-c", program, "move", "src/detail", "net", status=status)
+    assert (repo.tree(), (repo.root / ".git/index").read_bytes()) == before
+    assert b"Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_a_bug_exits_3_and_rolls_back(repo: Repo) -> None:
+    assert b"a bug in relocate" in move_with_a_mishap(repo, "raise KeyError('oops')", status=3)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_exits_130_and_rolls_back(repo: Repo, name: str) -> None:
+    # A signal that the test run ignores, as under nohup, would be ignored by relocate too.
+    earlier = signal.signal(getattr(signal, name), signal.SIG_DFL)
+    try:
+        assert b"interrupted" in move_with_a_mishap(repo, f"signal.raise_signal(signal.{name})", status=130)
+    finally:
+        signal.signal(getattr(signal, name), earlier)
