@@ -45,7 +45,11 @@ def plan_move(
 
     Raises RelocateError for a move that the command would refuse.
     """
-    names = [os.fspath(sources)] if isinstance(sources, str | os.PathLike) else list(map(os.fspath, sources))
+    names = (
+        [os.fspath(sources)]
+        if isinstance(sources, str | os.PathLike)
+        else [os.fspath(path) for path in sources]
+    )
     if not names:
         raise RelocateError("there is nothing to move", "Name at least one source.")
     repository = Repository(cwd)

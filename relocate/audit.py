@@ -1,5 +1,7 @@
 """Reads the edited tree again, and reports each reference that no longer means what it did."""
 
+from functools import cache
+
 from relocate.core import filetypes, limits, paths
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
@@ -76,15 +78,30 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
         if captors and includes.binder.is_live(reference):
             if move.by_hand and captors[0] not in move.files.values():
                 return
-            message = f"{include} would now find {paths.display(captors[0])}; choose another name or place for that file"
+            message = f"{include} would now find {paths.display(captors[0])}; give that file another name"
             draft.report(reference.holder, include.start, "error", "captured-include", message)
             return
+
+
+def audit_system_headers(draft: Draft, includes: Includes) -> None:
+    """A file called `time.h` on the search path replaces the real one, even inside the system's headers."""
+    move = draft.move
+    origins = {new: old for old, new in move.files.items()}
+    shadows = cache(system.shadowed_by)
+    for context in [] if move.by_hand else includes.binder.reach.contexts:
+        was = {paths.name(path) for root in context.before for path in shadows(move.old, root.path)}
+        for path in (path for root in context.after for path in shadows(move.new, root.path)):
+            if paths.name(path) not in was:
+                message = (
+                    f"this file would hide the standard <{paths.name(path)}>; choose another name or place"
+                )
+                draft.report(origins.get(path, path), 0, "error", "captured-include", message)
 
 
 def audit_installed_includes(
     draft: Draft, includes: Includes, before: dict[str, list[str]], after: dict[str, list[str]]
 ) -> None:
-    """An include between installed headers must hold in the installed tree too, whose layout is another."""
+    """An include between installed headers must hold in the installed tree too."""
     move = draft.move
     for reference in includes.references:
         include = reference.include

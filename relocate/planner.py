@@ -56,6 +56,7 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
 
     cmake.audit(options.forward)
     audit.audit_includes(draft, includes)
+    audit.audit_system_headers(draft, includes)
     audit.audit_installed_includes(draft, includes, *cmake.installed())
     audit.audit_skipped_files(draft, candidates)
 
@@ -82,7 +83,7 @@ def _needles(move: Move, changing_guards: list[guards.Guard], options: Options) 
 
 
 def _add_forwarding(result: Plan, draft: Draft, cmake: CMakeProject, includes: Includes) -> None:
-    stubs = forwarding_headers(draft.move, includes.search_roots())
+    stubs = forwarding_headers(draft.move, includes.search_roots(), *cmake.installed())
     cmake.install_stubs(stubs)
     installing = draft.contents(filetypes.is_cmake)
     result.forwarding = stubs | {

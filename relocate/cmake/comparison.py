@@ -108,19 +108,25 @@ class Comparison:
         move, after = self._move, self._after
         names = {paths.name(path) for pair in move.files.items() for path in pair}
         was_missing = {paths.name(use.path) for use in truly_before.uses if _is_missing(truly_before, use)}
-        places = {paths.name(goal_use.path): goal_use for goal_use in self._before.uses}
-        for use in after.uses:
-            name = paths.name(use.path)
+        names -= was_missing
+        suspects = [use for use in after.uses if paths.name(use.path) in names]
+        # Where a variable has several values, it is enough that one of them leads to the file.
+        found = {last_literal(use.word) for use in suspects if after.snapshot.exists(use.path)}
+        origins = {new: old for old, new in move.files.items()}
+        for use in suspects:
+            literal = last_literal(use.word)
             if (
-                name in names
-                and name not in was_missing
+                literal
+                and literal not in found
                 and use.path not in self._explained
                 and _is_missing(after, use)
             ):
                 self._explained.add(use.path)
-                if origin := places.get(name):
-                    message = f"this now leads to {_shown(use.path)}, which does not exist; change it by hand"
-                    self._draft.report(*Goal(origin, None).place, "error", "cmake-path", message)
+                path = origins.get(literal.argument.command.path, literal.argument.command.path)
+                message = f"this now leads to {_shown(use.path)}, which does not exist; change it by hand"
+                self._draft.report(
+                    path, self._draft.old_offset(path, literal.start), "error", "cmake-path", message
+                )
 
     def unknowns(self, goals: list[Goal]) -> None:
         """Paths with parts that only CMake can compute, where a moved file could be the one meant."""
@@ -246,7 +252,8 @@ class Comparison:
                 old_owner = next((above for above in paths.ancestors(use.path) if above in list_files), None)
                 owner = next((above for above in paths.ancestors(new) if above in owners), home)
                 if owner != home and old_owner == target.directory.source:
-                    message = f"{new} stays in the target {target.name}; --target {owners[owner][0]} would hand it over"
+                    other = owners[owner][0]
+                    message = f"{new} stays in the target {target.name}; --target {other} would hand it over"
                     self._draft.report(*Goal(use, None).place, "note", "stays-in-target", message)
                     break
 

@@ -1,47 +1,21 @@
-"""Runs a project's CMake code statically, taking both sides of every branch that could go either way."""
+"""Takes the interpreter through every CMake file of a tree, as CMake would reach them."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
-from enum import Enum, auto
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Container
 
-from relocate.cmake import conditions, loops, values
-from relocate.cmake.commands import HANDLERS
+from relocate.cmake import values
 from relocate.cmake.commands.handler import by_signature
 from relocate.cmake.inclusion import directory_variables, find_modules, finish_directory, list_variables
+from relocate.cmake.interpreter import Interpreter
 from relocate.cmake.lexer import Command
-from relocate.cmake.model import Directory, Evaluation, Filter, Role
-from relocate.cmake.purity import variables_if_pure
-from relocate.cmake.recording import Field, record, record_assigned
-from relocate.cmake.scope import Changes, Scope
-from relocate.cmake.signatures import IGNORED, IGNORED_PREFIXES
-from relocate.cmake.state import Arg, State, flatten
-from relocate.cmake.syntax import Block, Clause, Node, Parser
-from relocate.cmake.values import Value
-from relocate.core import filetypes, limits, paths
+from relocate.cmake.model import Directory, Evaluation
+from relocate.cmake.scope import Scope
+from relocate.cmake.state import Arg, State
+from relocate.cmake.syntax import Parser
+from relocate.core import filetypes, paths
 from relocate.core.snapshot import Snapshot
 
-_WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
-_PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
-
-
-class Jump(Enum):
-    RETURN = auto()
-    BREAK = auto()
-    CONTINUE = auto()
-
-
-class Skipped(NamedTuple):
-    """Code that has not run, and what it would have seen."""
-
-    directory: Directory
-    scope: Scope
-    macro_arguments: dict[str, Value]
-    call: Command | None
 
 
 def evaluate(
@@ -57,32 +31,19 @@ def evaluate(
     return evaluator.state.found
 
 
-class _Evaluator:
+class _Evaluator(Interpreter):
     def __init__(self, state: State, parser: Parser) -> None:
-        self.state = state
+        super().__init__(state)
         self._parser = parser
-        self._definitions: dict[str, list[Clause]] = {}
         self._files_run: set[str] = set()
         self._guarded: set[str] = set()
-        self._active: Counter[object] = Counter()
-        self._ran: set[Clause] = set()
-        self._skipped: dict[Clause, Skipped] = {}
         self._finished: dict[str, tuple[Directory, Scope]] = {}
-        self._labels: dict[Command, str] = {}
-        self._loop_results: dict[tuple[object, ...], Changes] = {}
-        self._depth = self._steps = 0
-        # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
-        self._deciding = False
-        self._control: dict[str, Callable[[Command, list[Arg]], Jump | None]] = {
+        self._control |= {
             "include": self._include,
             "find_package": self._include,
             "add_subdirectory": self._add_subdirectory,
             "subdirs": self._add_subdirectory,
             "include_guard": self._include_guard,
-            "cmake_language": self._cmake_language,
-            "return": self._return,
-            "break": lambda command, args: Jump.BREAK,
-            "continue": lambda command, args: Jump.CONTINUE,
         }
 
     def run_everything(self) -> None:
@@ -112,24 +73,6 @@ class _Evaluator:
             state.scope = Scope()
             self._run_directory(Directory(path, paths.child(paths.BUILD_TREE, paths.parent(path)), None))
 
-    def _run_skipped(self) -> None:
-        """Every branch counts, even one that no call in this project takes."""
-        state = self.state
-        state.speculative = True
-        while self._skipped:
-            clause, skipped = self._skipped.popitem()
-            if clause not in self._ran:
-                state.directory, state.scope, state.macro_arguments, state.call = skipped
-                with self._under("never"):
-                    self._run_clause(clause)
-        state.speculative, state.macro_arguments, state.call = False, {}, None
-
-    def _skip(self, clause: Clause, unknown_names: list[str]) -> None:
-        if clause not in self._ran and clause not in self._skipped:
-            state, scope = self.state, Scope(self.state.scope)
-            scope.variables |= {name: values.single(values.unknown(name)) for name in unknown_names}
-            self._skipped[clause] = Skipped(state.directory, scope, state.macro_arguments, state.call)
-
     def _run_directory(self, directory: Directory) -> None:
         state = self.state
         outer = state.directory, state.scope, state.call
@@ -157,239 +100,6 @@ class _Evaluator:
         self._active[path] -= 1
         state.macro_arguments, self._deciding = outer
         state.scope.variables |= {name: value for name, value in outer_variables.items() if value}
-
-    def _run_clause(self, clause: Clause) -> Jump | None:
-        self._ran.add(clause)
-        return self._run(clause.body)
-
-    def _run(self, nodes: list[Node]) -> Jump | None:
-        if nodes and (self._depth >= limits.CMAKE_NESTING or self._steps > limits.CMAKE_COMMANDS):
-            first = nodes[0].head if isinstance(nodes[0], Block) else nodes[0]
-            too_deep = self._depth >= limits.CMAKE_NESTING
-            self.state.found.bounds_reached[first] = "it nests too deeply" if too_deep else "it runs too long"
-            return None
-        self._depth += 1
-        self._steps += len(nodes)
-        jump = None
-        for node in nodes:
-            jump = self._run_block(node) if isinstance(node, Block) else self._run_command(node)
-            # What follows a return at the top of a file is still edited with the rest.
-            if jump and self._deciding:
-                break
-        self._depth -= 1
-        return jump if self._deciding else None
-
-    def _run_command(self, command: Command) -> Jump | None:
-        name = command.name
-        if name not in self._definitions:
-            if name == "message":
-                self.state.found.prose.update(command.arguments)
-                return None
-            if name in IGNORED or name.startswith(IGNORED_PREFIXES):
-                return None
-        return self._dispatch(name, command, self.state.expand(command))
-
-    def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
-        if name in self._definitions and not (
-            self._active[name] and (name in HANDLERS or name in self._control)
-        ):
-            return self._call(name, command, args)
-        name = name.lstrip("_")  # how an override calls the command that it replaced
-        try:
-            if name in self._control:
-                return self._control[name](command, args)
-            if name in _WITH_SUBCOMMAND:
-                name, args = f"{name} {args[0].text}", args[1:]
-            HANDLERS.get(name, by_signature)(self.state, name, args)
-        except IndexError:  # too few arguments, which CMake itself would reject on this branch
-            pass
-        return None
-
-    def _run_block(self, block: Block) -> Jump | None:
-        clause, kind = block.clauses[0], block.head.name
-        if kind == "if":
-            return self._run_if(block)
-        if kind == "foreach":
-            return self._run_foreach(clause)
-        if kind == "while":
-            return self._run_loop(clause, self._while_turns(clause.head))
-        args = self.state.expand(block.head)
-        if kind == "block":
-            return self._run_scoped(clause, args)
-        if args:
-            name = args[0].text.lower()
-            others = [known for known in self._definitions.get(name, []) if known is not clause]
-            self._definitions[name] = [*others[-2:], clause] if self.state.conditions else [clause]
-            self._skip(clause, [*(arg.text for arg in args[1:]), "ARGN", "ARGV", "ARGV0", "ARGV1", "ARGC"])
-        return None
-
-    @contextmanager
-    def _under(self, condition: str) -> Iterator[None]:
-        outer = self.state.conditions
-        self.state.conditions = outer | {condition}
-        yield
-        self.state.conditions = outer
-
-    def _label(self, command: Command) -> str:
-        if command not in self._labels:
-            self._labels[command] = paths.decode(b" ".join(argument.raw for argument in command.arguments))
-        return self._labels[command]
-
-    def _test(self, head: Command) -> bool | None:
-        if head.name == "else":
-            return True
-        args = self.state.expand(head)
-        for index, (test, arg) in enumerate(pairwise(args)):
-            if test.text in _PROBES:
-                record(self.state, [Field(test.text, _PROBES[test.text], arg)])
-            elif test.text == "MATCHES":
-                self.state.found.prose.add(arg.node)
-                subject = args[max(index - 1, 0)]
-                tested = values.words(self.state.variable(subject.text) or subject.value)
-                self.state.found.filters += [Filter(word, tested) for word in arg.words]
-            elif test.text == "STREQUAL":
-                record_assigned(self.state, [arg])
-        return conditions.decide(self.state, args) if self._deciding else None
-
-    def _run_if(self, block: Block) -> Jump | None:
-        scope = self.state.scope
-        outcomes: list[Changes] = []
-        jumps: set[Jump | None] = set()
-        settled = False
-        for number, clause in enumerate(block.clauses):
-            verdict = False if settled else self._test(clause.head)
-            if verdict is False:
-                self._skip(clause, [])
-                continue
-            settled = verdict is True
-            if settled and not outcomes:
-                for later in block.clauses[number + 1 :]:
-                    self._skip(later, [])
-                return self._run_clause(clause)
-            scope.begin_branch()
-            with self._under(f"{self._label(block.head)} #{number}"):
-                jumps.add(self._run_clause(clause))
-            outcomes.append(scope.end_branch())
-        scope.join(outcomes if settled else [*outcomes, {}])
-        return jumps.pop() if settled and len(jumps) == 1 else None
-
-    def _run_foreach(self, clause: Clause) -> Jump | None:
-        """Wrappers run the same loop over the same long list for each target, so reuse the result."""
-        state, names = self.state, variables_if_pure(clause)
-        if names is None:
-            return self._run_loop(clause, loops.foreach(state, clause.head))
-        inputs = (clause, state.directory, *map(state.lookup, names))
-        if inputs not in self._loop_results:
-            state.scope.begin_branch()
-            self._run_loop(clause, loops.foreach(state, clause.head, only_computes=True))
-            self._loop_results[inputs] = state.scope.end_branch()
-        state.scope.join([self._loop_results[inputs]])
-        return None
-
-    def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
-        state, outer = self.state, self._deciding
-        self._deciding = True
-        jump = None
-        for count, is_certain in enumerate(turns):
-            if count == limits.CMAKE_LOOP_TURNS or self._steps > limits.CMAKE_COMMANDS:
-                state.found.bounds_reached[clause.head] = "a loop runs too long"
-                break
-            if is_certain:
-                jump = self._run_clause(clause)
-            else:
-                state.scope.begin_branch()
-                with self._under("?"):
-                    self._run_clause(clause)
-                state.scope.join([state.scope.end_branch(), {}])
-            if jump in (Jump.BREAK, Jump.RETURN):
-                break
-        turns.close()
-        self._deciding = outer
-        self._skip(clause, [paths.decode(argument.raw) for argument in clause.head.arguments[:1]])
-        return jump if jump is Jump.RETURN else None
-
-    def _while_turns(self, head: Command) -> loops.Turns:
-        while verdict := self._test(head):
-            yield True
-        if verdict is None:
-            yield False
-
-    def _run_scoped(self, clause: Clause, args: list[Arg]) -> Jump | None:
-        state, words = self.state, [arg.text for arg in args]
-        if "POLICIES" in words and "VARIABLES" not in words:
-            return self._run_clause(clause)
-        outer, state.scope = state.scope, Scope(state.scope)
-        jump = self._run_clause(clause)
-        self._propagate(words)
-        state.scope.close()
-        state.scope = outer
-        return jump
-
-    def _propagate(self, words: list[str]) -> None:
-        for name in words[words.index("PROPAGATE") + 1 :] if "PROPAGATE" in words else ():
-            self.state.scope.set_in_parent(name, self.state.variable(name) or ())
-
-    def _return(self, _: Command, args: list[Arg]) -> Jump:
-        self._propagate([arg.text for arg in args])
-        return Jump.RETURN
-
-    def _call(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
-        state = self.state
-        record_assigned(state, args)
-        # A recursion whose end cannot be decided would multiply at every level.
-        if self._active[name] >= (
-            2 if "?" in state.conditions or state.speculative else limits.CMAKE_RECURSION
-        ):
-            state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
-            return None
-        outer = state.call, state.macro_arguments, self._deciding
-        state.call, self._deciding = state.call or command, True
-        self._active[name] += 1
-        definitions, jump = self._definitions[name], None
-        if len(definitions) == 1:
-            jump = self._invoke(definitions[0], args)
-        else:
-            outcomes = []
-            for definition in definitions:
-                state.scope.begin_branch()
-                self._invoke(definition, args)
-                outcomes.append(state.scope.end_branch())
-            state.scope.join(outcomes)
-        self._active[name] -= 1
-        state.call, state.macro_arguments, self._deciding = outer
-        return jump
-
-    def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
-        state = self.state
-        names = [paths.decode(argument.raw).strip('"') for argument in definition.head.arguments[1:]]
-        bound = dict.fromkeys(names, values.UNKNOWN_VALUE) | dict(
-            zip(names, (arg.value for arg in args), strict=False)
-        )
-        bound |= {f"ARGV{index}": arg.value for index, arg in enumerate(args)}
-        bound |= {
-            "ARGV": flatten(args),
-            "ARGN": flatten(args[len(names) :]),
-            "ARGC": values.constant(str(len(args))),
-        }
-        if definition.head.name == "macro":
-            state.macro_arguments = bound
-            return self._run_clause(definition)
-        outer, state.scope, state.macro_arguments = state.scope, Scope(state.scope), {}
-        state.scope.variables |= bound
-        state.scope.variables["CMAKE_CURRENT_FUNCTION_LIST_DIR"] = values.single(
-            values.anchored(definition.head.path, holder=True)
-        )
-        self._run_clause(definition)
-        state.scope.close()
-        state.scope = outer
-        return None
-
-    def _cmake_language(self, command: Command, args: list[Arg]) -> Jump | None:
-        words = [arg.text for arg in args]
-        if "CALL" not in words:
-            return None
-        at = words.index("CALL")
-        return self._dispatch(words[at + 1].lower(), command, args[at + 2 :])
 
     def _include(self, command: Command, args: list[Arg]) -> None:
         for path in find_modules(self.state, command.name, args):

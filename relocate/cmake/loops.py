@@ -59,7 +59,7 @@ def _turns(
 
 
 def _sampled(state: State, items: Value) -> Value:
-    """A loop that only reshapes a very long glob treats its files alike: run it for the moving ones and a sample."""
+    """A loop that only reshapes a very long glob treats all alike: take the moving files and a sample."""
 
     def is_wanted(word: Word) -> bool:
         found = values.found_file(word)

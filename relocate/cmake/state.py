@@ -11,7 +11,6 @@ from relocate.cmake.values import Slot, Value, Word
 from relocate.core import limits
 from relocate.core.snapshot import Snapshot
 
-
 # After this many arguments these commands only pass values on, so a long list need not be taken apart.
 _TAKES_WHOLE_LISTS = {"set": 1, "foreach": 1}
 _LONG_LIST = 16

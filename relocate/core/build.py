@@ -34,7 +34,7 @@ class BuildModel:
 
 
 class SuppliedHeader(NamedTuple):
-    """A header name in a build file, for the search path to find: a macro's value, or one forced on a unit."""
+    """A header name in a build file: a macro's value, or a header forced on a unit."""
 
     written: str
     angled: bool

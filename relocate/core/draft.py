@@ -119,6 +119,14 @@ class Draft:
         earlier = (made for made in self._splices.get(path, []) if made.end <= offset and made.start < offset)
         return offset + sum(len(made.new) - (made.end - made.start) for made in earlier)
 
+    def old_offset(self, path: str, offset: int) -> int:
+        """The reverse of `new_offset`. Inside an edit, it is where that edit starts."""
+        for made in self._splices.get(path, []):
+            if offset < made.start + len(made.new):
+                return min(offset, made.start)
+            offset -= len(made.new) - (made.end - made.start)
+        return offset
+
     def contents(self, wanted: Callable[[str], bool] = bool) -> dict[str, bytes]:
         """The bytes of every edited file, under its new path."""
         return {

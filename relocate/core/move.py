@@ -41,6 +41,11 @@ class Move:
     def file(self, path: str) -> str:
         return self.files.get(path, path)
 
+    @cached_property
+    def added(self) -> set[str]:
+        """Files that were written since `before`, such as a forwarding header where a moved one was."""
+        return self.new.modes.keys() - map(self.file, self.before.modes)
+
     def is_new_text(self, path: str, spelling: bytes) -> bool:
         """Was this written since `before`? Then it may already be meant for the new layout."""
         if not self.by_hand:

@@ -154,7 +154,7 @@ class Binder:
         return [self.old.find(reference.spelling, reference.home, context.before) for context in contexts]
 
     def _is_untracked(self, reference: Reference, contexts: list[Context]) -> bool:
-        """Learn of a header that git does not track: in a submodule, outside the repository, or built in place."""
+        """Learn of an untracked header: in a submodule, outside the repository, or built in place."""
         move, spelling = self.move, reference.spelling
         directories = [] if reference.home is None else [reference.home]
         directories += dict.fromkeys(root.path for context in contexts for root in context.before)

@@ -10,7 +10,8 @@ from relocate.core.text import Spans
 # Outside UTF-8, a backslash after a high byte may be the second half of a character.
 _HALF_CHARACTER = rb"[\x80-\xff]\\? |"
 _INERT = rb"""
-      (?P<comment> / (?: / (?: %(half)s \\[ \t]*+\r?\n | [^\n\\%(high)s]++ | \\ )*+ | \* .*? (?: \*/ | \Z ) ) )
+      (?P<comment> / (?: / (?: %(half)s \\[ \t]*+\r?\n | [^\n\\%(high)s]++ | \\ )*+
+                       | \* .*? (?: \*/ | \Z ) ) )
     | (?P<string>  " (?: (?<=R") (?P<tag>[^\s()\\"]{0,16}) \( .*? (?: \)(?P=tag)" | \Z )
                        | (?: %(half)s [^"\\\n%(high)s]++ | \\ (?: \r\n | . )? )*+ "? ) )
     | (?P<char>    ' (?: %(half)s [^'\\\n] | \\. ){1,10}+ ' )

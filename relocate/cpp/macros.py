@@ -130,7 +130,8 @@ class ComputedIncludes:
                 if was.fullmatch(old) and not _still_fits(old, new, pattern, new_pattern, use.path, draft)
             ]
             if lost:
-                message = f"macros assemble this include, and it may mean {listing(lost, 3)}, which moved; change it by hand"
+                meant = listing(lost, 3)
+                message = f"macros assemble this include, and it may mean {meant}; change it by hand"
                 draft.report(use.path, use.at, "error", "computed-include", message)
 
     def _pattern(self, use: Computed) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from relocate.core import paths
 from relocate.core.build import Root, RootRequest, SearchPath
 from relocate.core.draft import Draft
+from relocate.cpp import system
 from relocate.cpp.binding import Binder, Binding, Reference
 from relocate.cpp.resolution import Hit
 
@@ -54,15 +55,15 @@ class Respeller:
         move, binding = self._move, next(binding for binding in reference.bindings if binding.hits)
         if not move.by_hand:
             return False
-        resolves = all(
+        now = [
             self.found_after(reference, other, reference.spelling)
             for other in reference.bindings
             if other.hits
-        )
+        ]
         was_deleted = any(self._binder.moved(hit.file) is None for hit in binding.hits)
-        if resolves and (
-            was_deleted or move.is_new_text(reference.holder, paths.encode(reference.include.written))
-        ):
+        finds_added_file = any(hit.file in move.added for hits in now for hit in hits)
+        is_new_text = move.is_new_text(reference.holder, paths.encode(reference.include.written))
+        if all(now) and (was_deleted or finds_added_file or is_new_text):
             return True
         # Nothing says what the search path is now. If the name still fits, that may be what was changed.
         root = binding.hits[0].root
@@ -164,11 +165,10 @@ class Respeller:
     def _root_for(self, file: str, spelling: str) -> str:
         """The root that keeps the spelling, or else as many of its directories as there are."""
         kept = paths.without_tail(file, spelling)
-        if kept is not None:
-            return kept
         above = list(paths.ancestors(file))
-        wanted = above[min(spelling.count("/"), len(above) - 1)]
-        return wanted if wanted or len(above) == 1 else above[-2]
+        nearest = max(min(spelling.count("/"), len(above) - 2), 0)
+        options = ([] if kept is None else [kept]) + above[nearest:]
+        return next((root for root in options if not system.shadowed_by(self._move.new, root)), options[0])
 
     def respell(self, draft: Draft) -> None:
         for reference in self._references:

@@ -1,5 +1,8 @@
 """Names that belong to the language or the operating system."""
 
+from relocate.core import paths
+from relocate.core.snapshot import Snapshot
+
 _HEADERS = frozenset(
     f"{name}.h"
     for name in """
@@ -22,6 +25,14 @@ _LIBRARY = frozenset(
     valarray variant vector version
     """.split()  # noqa: SIM905
 )
+# The standard libraries include these themselves, so no project file need name them to be affected.
+_USED_BY_THE_SYSTEM = _LIBRARY | {
+    f"{name}.h"
+    for name in """
+    alloca assert ctype endian errno features float inttypes libintl limits locale math pthread sched signal
+    stdarg stddef stdint stdio stdlib string strings time unistd wchar wctype
+    """.split()  # noqa: SIM905
+}
 _DIRECTORIES = frozenset(
     ["sys", "net", "netinet", "arpa", "bits", "linux", "asm", "asm-generic", "mach", "machine"]
 )
@@ -39,3 +50,8 @@ def in_system_directory(spelling: str) -> bool:
         and "/" not in rest
         and (directory != "net" or rest.startswith(("if", "route", "eth")))
     )
+
+
+def shadowed_by(snapshot: Snapshot, root: str) -> set[str]:
+    """The files that would hide a standard header from the system's own, were `root` on the search path."""
+    return {path for name in _USED_BY_THE_SYSTEM if (path := paths.child(root, name)) in snapshot}

@@ -88,7 +88,7 @@ class CommitSnapshot(StoredSnapshot):
 
 
 class IndexSnapshot(StoredSnapshot):
-    """The index. A work-tree file stands in for its blob only when it hashes to the same, since that is quicker."""
+    """The index. For speed, a work-tree file stands in for its blob when it hashes to the same."""
 
     def __init__(self, repository: Repository) -> None:
         self.signature = index_signature(repository)

@@ -53,30 +53,21 @@ def propose(
     with ThreadPoolExecutor(1) as pool:
         index = IndexSnapshot(repository)
         untracked = pool.submit(untracked_files, repository)
-        if index.unmerged:
-            raise RelocateError(f"{listing(index.unmerged)} has conflicts", "Resolve them first.")
         asked = _mapping(repository, index, request)
         mapping, on_disk = arguments.with_exclusions(repository, index, asked, request.exclude)
-        renames = mapping.renames(index)
-        if not renames:
-            raise RelocateError(
-                "nothing would move: every file is excluded or goes onto itself", "Check the rules."
-            )
-        destinations.check_tracked(index, mapping, renames)
+        renames = _checked_renames(index, mapping)
         disk_renames = destinations.disk_renames(repository, index, on_disk)
         travellers = [
             path for old, _ in disk_renames for path in destinations.untracked_within(repository, index, old)
         ]
         options = _options(repository, request, chosen, travellers)
-        proposal = Proposal(
-            index, planner.plan(index, index, mapping, options), renames, travellers=travellers
-        )
+        plan = planner.plan(index, index, mapping, options)
+        proposal = Proposal(index, plan, renames, travellers=travellers)
         proposal.change.renames = disk_renames
         proposal.write(lambda tree: planner.plan(tree, tree, mapping, options), index, untracked)
     proposal.stage()
-    destinations.require_no_links_above(
-        repository, {write.source for write in proposal.change.writes if write.before}
-    )
+    rewritten = {write.source for write in proposal.change.writes if write.before}
+    destinations.require_no_links_above(repository, rewritten)
     for old in sorted(index.submodules & renames.keys()):
         proposal.change.writes += submodules.reconnect(repository, old, renames[old], old)
         proposal.travellers.append(old)
@@ -87,9 +78,19 @@ def propose(
     if chosen.verify:
         from relocate.verify import verify  # most runs need none of it
 
-        after = Overlay(index, renames, proposal.plan.final_contents)
-        verify(index, after, proposal.plan, chosen.define, request.target, repository.root, progress)
+        after = Overlay(index, renames, plan.final_contents)
+        verify(index, after, plan, chosen.define, request.target, repository.root, progress)
     return proposal
+
+
+def _checked_renames(index: IndexSnapshot, mapping: Mapping) -> dict[str, str]:
+    if index.unmerged:
+        raise RelocateError(f"{listing(index.unmerged)} has conflicts", "Resolve them first.")
+    renames = mapping.renames(index)
+    if not renames:
+        raise RelocateError("every file is excluded or goes onto itself", "Check the rules and patterns.")
+    destinations.check_tracked(index, mapping, renames)
+    return renames
 
 
 def _mapping(repository: Repository, index: IndexSnapshot, request: Request) -> Mapping:
@@ -162,9 +163,7 @@ def _note_lost_history(proposal: Proposal) -> None:
             hidden += [new] if inference.similarity(*sides) < inference.RENAME_SIMILARITY else []
     if hidden:
         others = f" (and {counted(len(hidden) - 1, 'other')})" if len(hidden) > 1 else ""
-        message = (
-            f"with these edits git will take this for a new file{others}; --commit --split keeps its history"
-        )
+        message = f"git will take this edited file for a new one{others}; --split keeps its history"
         plan.findings.append(Finding(min(hidden), 1, 1, "note", "history", message))
 
 

@@ -149,10 +149,10 @@ def _remove_at(state: State, _: str, args: list[Arg]) -> None:
 
 def _pop(state: State, name: str, args: list[Arg]) -> None:
     slots = list(_current(state, args[0]))
-    for output in args[1:] or [None]:
-        taken = (slots.pop(0 if name == "list POP_FRONT" else -1),) if slots else ()
-        if output:
-            state.assign(output, taken)
+    end = 0 if name == "list POP_FRONT" else -1
+    taken = [(slots.pop(end),) if slots else () for _ in range(max(len(args) - 1, 1))]
+    for output, value in zip(args[1:], taken, strict=False):
+        state.assign(output, value)
     state.assign(args[0], tuple(slots))
 
 

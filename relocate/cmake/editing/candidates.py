@@ -92,7 +92,8 @@ def _component_by_component(prediction: Prediction, word: Word, old: str, wanted
     old_names, new_names = old.split("/"), wanted.split("/")
     if len(old_names) != len(new_names) or word.text != values.absolute(old):
         return
-    replacements, last = [], None
+    replacements: list[Replacement] = []
+    last = None
     for position in positions(prediction, word):
         site = position.site
         if isinstance(site, Literal):

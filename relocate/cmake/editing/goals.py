@@ -216,6 +216,8 @@ class Goals:
         """A source name whose prefix is added in a way that could not be followed."""
         if not filetypes.is_compiled(word.text) or values.is_absolute(word.text):
             return
+        if self._move.by_hand and paths.join(self._prediction.source(directory), word.text) in self._move.new:
+            return
         fits = [
             root
             for path in self._move.old.named(paths.name(word.text))

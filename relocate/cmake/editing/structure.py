@@ -90,7 +90,7 @@ def _add_base_directories(
 
 
 def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[Goal]) -> list[Goal]:
-    """A find module that left CMAKE_MODULE_PATH cannot be named by path, so add its directory. Returns those met."""
+    """A find module cannot be named by path, so add its new directory. Returns the goals met."""
     met = []
     for goal in unmet:
         use, command = goal.use, goal.use.command

@@ -1,0 +1,1 @@
+"""Times relocate against `git mv` and sed. `make bench ARGS=--help` tells how."""
