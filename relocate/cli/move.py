@@ -2,7 +2,7 @@
 
 import glob
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,6 +11,9 @@ from relocate.cli import terminal
 from relocate.cli.options import DryRun, Json, Verbose
 from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
+
+if TYPE_CHECKING:
+    from relocate.workflows.proposal import Proposal
 
 
 def _switch(name: str, description: str) -> typer.models.OptionInfo:
@@ -82,7 +85,7 @@ def move(
     verbose: Verbose = False,
 ) -> None:
     """Move files, rewrite what names them, and stage it all."""
-    from relocate.cli import report
+    from relocate.git import locks
     from relocate.workflows import moving
 
     paths = paths or []
@@ -115,26 +118,32 @@ def move(
     request = moving.Request(paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message)
     with terminal.progress("Planning") as progress:
         proposal = moving.propose(repository, request, chosen, progress)
-    plan = proposal.plan
-    if not dry_run:
-        proposal.apply()
+    failed = bool(proposal.plan.errors) and not allow_errors
+    if dry_run:
+        _show(proposal, chosen.verify, as_json, verbose, dry_run)
+        terminal.say("Nothing was changed. Run this again without -n to make the move.")
+        raise typer.Exit(int(failed))
+    proposal.apply()
+    with locks.undisturbed():  # the move stands now, and an interruption would claim to have rolled it back
+        _show(proposal, chosen.verify, as_json, verbose, dry_run)
+        if failed or not chosen.commit:
+            state = "Staged, not committed" if chosen.commit else "Staged"
+            terminal.say(f"{state}. Next: {moving.commit_command(repository)} (or: relocate undo)")
+            raise typer.Exit(int(failed))
+    terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
+
+
+def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dry_run: bool) -> None:
+    from relocate.cli import report
+
     if as_json:
-        report.write_json(plan)
+        report.write_json(proposal.plan)
     elif dry_run:
         terminal.write_patch(proposal.patch())
-    report.show_findings(plan.findings, verbose)
-    report.show_summary(plan, proposal.travellers, dry_run)
-    failed = bool(plan.errors) and not allow_errors
-    if chosen.verify:
+    report.show_findings(proposal.plan.findings, verbose)
+    report.show_summary(proposal.plan, proposal.travellers, dry_run)
+    if verified:
         terminal.say("Verified: CMake and the compiler see the same build.")
-    if dry_run:
-        terminal.say("Nothing was changed. Run this again without -n to make the move.")
-    elif chosen.commit and not failed:
-        terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
-    else:
-        state = "Staged, not committed" if chosen.commit else "Staged"
-        terminal.say(f"{state}. Next: {moving.commit_command(repository)} (or: relocate undo)")
-    raise typer.Exit(int(failed))
 
 
 def undo() -> None:

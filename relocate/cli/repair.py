@@ -1,6 +1,7 @@
 """`check` and `fix`."""
 
 import shlex
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -80,16 +81,24 @@ def fix(
     verbose: Verbose = False,
 ) -> None:
     """Repair and stage the references to files that were moved by hand."""
-    from relocate.cli import report
+    from relocate.git import locks
     from relocate.workflows import arguments, moving, repairing
 
     repository = Repository()
     given = None if map_file is None else arguments.read_map(repository, map_file)
     with terminal.progress("Planning"):
         repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), given)
-    plan = repair.plan
     if not dry_run:
         repair.apply()
+    with nullcontext() if dry_run else locks.undisturbed():  # too late to roll back
+        _show_repair(repair, since, dry_run, as_json, verbose)
+    raise typer.Exit(int(bool(repair.plan.errors or repair.left_unstaged)))
+
+
+def _show_repair(repair: "Repair", since: str | None, dry_run: bool, as_json: bool, verbose: bool) -> None:
+    from relocate.cli import report
+
+    plan = repair.plan
     if as_json:
         report.write_json(plan)
     elif dry_run:
@@ -104,7 +113,6 @@ def fix(
         terminal.say("No move was found." + ("" if since else " For one that is committed, add --since REV."))
     if repair.change or repair.left_unstaged:
         terminal.say(_next_step(repair, dry_run))
-    raise typer.Exit(int(bool(plan.errors or repair.left_unstaged)))
 
 
 def _next_step(repair: "Repair", dry_run: bool) -> str:

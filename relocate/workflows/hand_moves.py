@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from relocate.core import filetypes, paths
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SUBMODULE, Snapshot
 from relocate.git import history, inference
@@ -59,9 +60,15 @@ def since_baseline(
     for tip in tips if deleted and added else ():
         hints |= history.renames_between(repository, baseline.commit, tip)
     pairs, unclear = inference.infer(Side(deleted, before.read), Side(added, stored.read), hints)
-    pairs = {old: on_disk.get(new, new) for old, new in pairs.items()} | known
+    pairs = {old: on_disk.get(new, new) for old, new in pairs.items() if not _changes_role(old, new)} | known
     others: list[Snapshot] = [CommitSnapshot(repository, other, stored.reader) for other in baseline.others]
     return HandMove(before, inference.as_mapping(pairs, before, current), unclear, others)
+
+
+def _changes_role(old: str, new: str) -> bool:
+    """When `x.h` becomes the template `x.h.in`, or the reverse, includes go on naming `x.h`."""
+    was, now = (filetypes.language_suffix(path) != paths.suffix(path) for path in (old, new))
+    return was != now
 
 
 def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -> OnDisk:
