@@ -1,5 +1,6 @@
 """Formats the lines that a plan changes."""
 
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from relocate.core import filetypes, paths
@@ -7,30 +8,39 @@ from relocate.core.draft import Draft
 from relocate.core.options import Formatter
 from relocate.core.plan import Edit, Plan
 
-_FORMATTABLE = (filetypes.HEADERS | {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm", ".proto"}) - {
-    ".def"
-}
+_SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm", ".ixx", ".cppm", ".proto"}
+# A .def file is as often a linker script as a header.
+_FORMATTABLE = (filetypes.HEADERS - {".def"}) | _SOURCES
 
 
-def _changes(old: bytes, new: bytes) -> list[tuple[int, int, bytes, bytes]]:
-    """Each changed run of lines: where it starts and ends in `new`, and its text on both sides."""
+def _changes(old: bytes, new: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each changed run of lines: where it starts in `new`, and its text on both sides."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    return [
-        (j1 + 1, j2, b"".join(before[i1:i2]), b"".join(after[j1:j2]))
-        for tag, i1, i2, j1, j2 in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        if tag != "equal"
-    ]
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if tag != "equal":
+            yield new_start + 1, b"".join(before[old_start:old_end]), b"".join(after[new_start:new_end])
+
+
+def _merged(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for first, last in sorted(ranges):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    return merged
 
 
 def format_changes(plan: Plan, draft: Draft, formatter: Formatter) -> None:
     result = draft.result()
+    # clang-format cannot read UTF-16, whose bytes differ from its text.
     lines = {
-        path: ranges
+        path: _merged(ranges)
         for path, ranges in draft.edited_lines().items()
         if paths.suffix(path) in _FORMATTABLE and result.read(path) == result.text(path)
     }
     for path, formatted in formatter(result, lines).items():
-        for line, _, old, new in _changes(result.read(path), formatted):
+        for line, old, new in _changes(result.read(path), formatted):
             plan.edits.append(
                 Edit(path, line, 1, "format", paths.decode(old), paths.decode(new), "clang-format")
             )

@@ -1,29 +1,30 @@
 """Header guards that spell a file's path follow it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.patterns import any_of
-from relocate.core.snapshot import Snapshot
 from relocate.cpp.directives import Sources
 
 _PREAMBLE = rb"(?:\s++|\xef\xbb\xbf|//[^\n]*+|/\*.*?\*/|\#[ \t]*(?:pragma|include)[^\n]*+)*+"
 _OPENING = re.compile(
-    _PREAMBLE
-    + rb"\#[ \t]*(?:ifndef[ \t]+|if[ \t]*![ \t]*defined[ \t(]*)(\w+)[^\n]*+"
-    + _PREAMBLE
-    + rb"\#[ \t]*define[ \t]+\1\b",
-    re.DOTALL,
+    _PREAMBLE + rb"\#[ \t]*(?:ifndef[ \t]+|if[ \t(]*![ \t(]*defined[ \t(]*)(\w+)", re.DOTALL
 )
+_ENDING = re.compile(rb"[^\n]*+" + _PREAMBLE, re.DOTALL)
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w++)(?!\()([^\n/]*)")
+_TEST = re.compile(rb"(?:#[ \t]*ifn?def[ \t]+|defined[ \t(]+)(\w+)")
 _CONDITIONAL = re.compile(rb"#[ \t]*(if|endif)")
-_EXTENSION = re.compile(r"(?i)(?<![a-z0-9])(h|hh|hpp|hxx|cuh|inc|inl|ipp|included?|guard|header)(?![a-z0-9])")
+_GUARD_WORD = re.compile(
+    r"(?i)(?<![a-z0-9])(h|hh|hpp|hxx|cuh|inc|inl|ipp|tcc|included?|guard|header)(?![a-z0-9])"
+)
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-# A guard with a random part needs no directory to be unique.
-_UNIQUE_ID = re.compile(r"(?i)(?<![a-z0-9])(?=[a-f]*[0-9])[0-9a-f]{8,}(?![a-z0-9])")
-_SAMPLE = 200
+# These files tell what once was.
+_HISTORY = re.compile(r"(?i)^(change|news|history|release)|\.(patch|diff)$")
+_HEAD_BYTES = 65_536
 
 # The ways in which projects turn one path component into part of an identifier.
 _STYLES: tuple[Callable[[str], str], ...] = (
@@ -31,6 +32,7 @@ _STYLES: tuple[Callable[[str], str], ...] = (
     lambda name: re.sub(r"\W", "_", _WORD_BREAK.sub("_", name), flags=re.ASCII),
     lambda name: re.sub(r"[\W_]", "", name, flags=re.ASCII),
 )
+_SEPARATORS = ("_", "__", "")
 
 
 class Guard(NamedTuple):
@@ -40,10 +42,15 @@ class Guard(NamedTuple):
     at: int
 
 
-class _Spelling(NamedTuple):
-    """Where a guard spells the last `count` components of its path, and how."""
+class _Use(NamedTuple):
+    path: str
+    at: int
 
-    count: int
+
+class _Spelling(NamedTuple):
+    """Where a guard spells the last components of its path, and how."""
+
+    written: list[str]
     start: int
     end: int
     style: Callable[[str], str]
@@ -56,172 +63,199 @@ def _components(path: str) -> list[str]:
     return paths.stem(path).split("/")
 
 
+def _is_word_edge(guard: str, at: int) -> bool:
+    return at in (0, len(guard)) or "_" in guard[at - 1 : at + 1] or _WORD_BREAK.match(guard, at) is not None
+
+
 def _find_spelling(guard: str, path: str) -> _Spelling | None:
+    """The longest end of the path that the guard spells."""
     parts, lower = _components(path), guard.lower()
-    if _STYLES[2](parts[-1]).lower() not in lower.replace("_", ""):
-        return None
+    letters = lower.replace("_", "")
+    # In `H_H`, the last letter is the extension.
+    extension = re.search(rf"_{re.escape(filetypes.language_suffix(path)[1:])}_*$", lower)
+    limit = extension.start() if extension else len(guard)
     for count in range(len(parts), 0, -1):
-        for style in _STYLES:
-            for separator in ("_", "__"):
-                text = separator.join(map(style, parts[-count:])).lower()
-                start = f"_{lower}_".rfind(f"_{text}_")
-                if start >= 0:
-                    return _Spelling(count, start, start + len(text), style, separator)
+        if _STYLES[-1]("".join(parts[-count:])).lower() not in letters:
+            continue
+        for style, separator in product(_STYLES, _SEPARATORS):
+            pieces = [style(part) for part in parts[-count:]]
+            text = separator.join(pieces).lower()
+            start = lower.rfind(text, 0, limit)
+            end = start + len(text)
+            if all(pieces) and start >= 0 and _is_word_edge(guard, start) and _is_word_edge(guard, end):
+                return _Spelling(_cut(guard[start:end], pieces, separator), start, end, style, separator)
     return None
 
 
-def _opening(text: bytes) -> re.Match[bytes] | None:
-    return _OPENING.match(text, 0, 65_536)
+def _cut(text: str, pieces: list[str], separator: str) -> list[str]:
+    written = []
+    for piece in pieces:
+        written.append(text[: len(piece)])
+        text = text[len(piece) + len(separator) :]
+    return written
 
 
-def _encloses_file(text: bytes, found: re.Match[bytes]) -> bool:
-    """Tells a guard from a default such as `#ifndef SIZE`, `#define SIZE 64`."""
-    value = text[found.end() :].partition(b"\n")[0].strip()
-    if value not in (b"", b"1", found[1]) and not value.startswith((b"/", b"(1)")):
+def _in_case_of(written: str, original: str, name: str, style: Callable[[str], str]) -> str:
+    """`name` in the letter case that made `written` of `original`."""
+    if written.isupper():
+        return style(name).upper()
+    if written == style(original):
+        return style(name)
+    return style(name).lower() if written.islower() else style(name.title() if name.islower() else name)
+
+
+def _derive(guard: str, old: str, new: str, spelling: _Spelling) -> str:
+    """Omit the same leading directories if they still lead the path, or else keep as many components."""
+    written, style = spelling.written, spelling.style
+    before, after = _components(old), _components(new)
+    omitted, spelled = before[: -len(written)], before[-len(written) :]
+    still_lead = after[: len(omitted)] == omitted and len(after) > len(omitted)
+    *directories, name = after[len(omitted) :] if still_lead else after[-len(written) :]
+    separator = spelling.separator
+    if not separator and not guard.isupper() and not guard.islower():
+        style = _STYLES[-1]  # as in `NetSocket_h`
+    # A component without letters, such as a version, shows no case.
+    models = [pair for pair in zip(written, spelled, strict=True) if pair[0].lower() != pair[0].upper()]
+    models = models or [(guard, guard)]
+    pieces = [_in_case_of(*models[0], directory, style) for directory in directories]
+    pieces.append(_in_case_of(*models[-1], name, style))
+    return guard[: spelling.start] + separator.join(pieces) + _with_extension(guard[spelling.end :], old, new)
+
+
+def _with_extension(tail: str, old: str, new: str) -> str:
+    was, now = (filetypes.language_suffix(path)[1:] for path in (old, new))
+    found = re.match(rf"(?i)_*({re.escape(was)})(?![a-z0-9])", tail) if was and now.isalnum() else None
+    if found is None:
+        return tail
+    return tail[: found.start(1)] + (now.upper() if found[1].isupper() else now) + tail[found.end(1) :]
+
+
+def _encloses_file(text: bytes, macro: bytes) -> bool:
+    opening = _OPENING.match(text, 0, _HEAD_BYTES)
+    if opening is None or opening[1] != macro:
         return False
-    if _EXTENSION.search(paths.decode(found[1])):
-        return True
     depth = 1
-    for mark in _CONDITIONAL.finditer(text, found.end()):
+    for mark in _CONDITIONAL.finditer(text, opening.end()):
         depth += 1 if mark[1] == b"if" else -1
         if not depth:
-            return re.fullmatch(rb"[^\n]*+" + _PREAMBLE, text[mark.end() :], re.DOTALL) is not None
+            return _ENDING.fullmatch(text, mark.end()) is not None
     return False
 
 
-def _derive(guard: str, old: str, new: str, spelling: _Spelling, names_only: Callable[[str], bool]) -> str:
-    before, after = _components(old), _components(new)
-    omitted = before[: -spelling.count]
-    kept = (
-        after[len(omitted) :]
-        if after[: len(omitted)] == omitted and len(after) > len(omitted)
-        else after[-spelling.count :]
-    )
-    if spelling.count == 1 and len(kept) > 1 and (_UNIQUE_ID.search(guard) or names_only("/".join(omitted))):
-        kept = kept[-1:]
-    written = guard[spelling.start : spelling.end]
-    text = spelling.separator.join(map(spelling.style, kept))
-    if written.isupper() or (
-        written.islower()
-        and written != spelling.separator.join(map(spelling.style, before[-spelling.count :]))
-    ):
-        text = text.upper() if written.isupper() else text.lower()
-    tail = guard[spelling.end :]
-    was, now = (filetypes.language_suffix(path)[1:] for path in (old, new))
-    if was != now and now.isalnum():
-        tail = re.sub(
-            rf"(?i)^(_+){was}(?![a-z0-9])", lambda m: m[1] + (now.upper() if m[0].isupper() else now), tail
-        )
-    return guard[: spelling.start] + text + tail
+def _guard_at(text: bytes, definition: re.Match[bytes]) -> int | None:
+    """Where a guard is tested. None for any other macro, such as `#ifndef SIZE`, `#define SIZE 64`."""
+    macro = definition[1]
+    is_flag = definition[2].strip() in (b"", b"1", b"(1)", macro)
+    is_named_as_guard = _GUARD_WORD.search(paths.decode(macro)) is not None
+    if not (is_flag or is_named_as_guard):
+        return None
+    tests = _TEST.finditer(text, 0, definition.start())
+    at = next((test.start(1) for test in tests if test[1] == macro), None)
+    is_guard = at is not None and ((is_flag and is_named_as_guard) or _encloses_file(text, macro))
+    return at if is_guard else None
 
 
-def _uses_names_only(snapshot: Snapshot, directory: str) -> bool:
-    """Do the headers in this directory's subdirectories leave their directory out of their guards?"""
-    deeper = [
-        path
-        for path in snapshot.under(directory)
-        if filetypes.is_header(path) and paths.parent(path) != directory
-    ]
-    counts = []
-    for path in deeper[:: len(deeper) // _SAMPLE + 1]:
-        found = _opening(snapshot.text(path))
-        if found and (spelling := _find_spelling(paths.decode(found[1]), path)):
-            counts.append(spelling.count)
-    return counts.count(1) * 2 > len(counts)
+def _guard_of(old: str, new: str, text: bytes) -> Guard | None:
+    stem = paths.encode(_STYLES[-1](_components(old)[-1]).lower())
+    for definition in _DEFINE.finditer(text, 0, _HEAD_BYTES):
+        if stem not in definition[1].lower().replace(b"_", b""):
+            continue
+        name, at = paths.decode(definition[1]), _guard_at(text, definition)
+        if at is not None and (spelling := _find_spelling(name, old)):
+            return Guard(old, name, _derive(name, old, new, spelling), at)
+    return None
 
 
 def changing_guards(draft: Draft) -> list[Guard]:
-    move, guards = draft.move, []
-    habits: dict[str, bool] = {}
-
-    def names_only(directory: str) -> bool:
-        if directory not in habits:
-            habits[directory] = _uses_names_only(move.old, directory)
-        return habits[directory]
-
-    for old, new in move.files.items():
-        if filetypes.is_compiled(old) or not (filetypes.is_c_family(old) or not paths.suffix(old)):
-            continue
-        text = move.old.text(old)
-        found = _opening(text)
-        name = paths.decode(found[1]) if found else ""
-        spelling = _find_spelling(name, old) if found else None
-        if not found or not spelling or move.is_new_text(old, found[1]):
-            continue
-        derived = _derive(name, old, new, spelling, names_only)
-        if derived != name and _encloses_file(text, found) and not draft.is_ignored(old, found.start(1)):
-            guards.append(Guard(old, name, derived, found.start(1)))
-    return [guard for guard in guards if not draft.is_protected(guard.path)]
+    move = draft.move
+    guards = (
+        _guard_of(old, new, move.old.text(old))
+        for old, new in move.files.items()
+        if filetypes.is_c_family(old) or not paths.suffix(old)
+    )
+    return [
+        guard
+        for guard in guards
+        if guard
+        and guard.new != guard.old
+        and not move.is_new_text(guard.path, paths.encode(guard.old))
+        and not draft.is_protected(guard.path)
+    ]
 
 
 def rename_guards(draft: Draft, sources: Sources, guards: list[Guard], candidates: Iterable[str]) -> None:
     if not guards:
         return
-    old = draft.move.old
-    finder = re.compile(any_of(name for guard in guards for name in (guard.old, guard.new)) + rb"\b")
-    uses: dict[str, list[tuple[str, int]]] = {}
-    for path in sorted(candidates):
-        text = old.text(path)
-        for found in finder.finditer(text):
-            if not re.match(rb"\w", text[max(found.start() - 1, 0) : found.start()]):
-                uses.setdefault(paths.decode(found[0]), []).append((path, found.start()))
-    renamed = _without_clashes(draft, guards, uses)
-    for guard in renamed:
-        shared = _other_owners(old, guard, uses)
+    uses = _find_uses(draft, {name for guard in guards for name in (guard.old, guard.new)}, candidates)
+    for guard in _without_clashes(draft, sources, guards, uses):
+        reason = f"the guard of {draft.move.file(guard.path)}"
         for path, at in uses.get(guard.old, []):
-            is_code = (
-                sources.is_source(path)
-                or old.text(path)[max(at - 2, 0) : at] == b"-D"
-                or filetypes.is_cmake(path)
-            )
-            if is_code and (path == guard.path or not shared):
-                draft.replace(
-                    path,
-                    at,
-                    at + len(guard.old),
-                    guard.new,
-                    "guard",
-                    f"the guard of {draft.move.file(guard.path)}",
-                )
+            if sources.is_source(path) or not _HISTORY.search(paths.name(path)):
+                draft.replace(path, at, at + len(guard.old), guard.new, "guard", reason)
 
 
-def _other_owners(snapshot: Snapshot, guard: Guard, uses: dict[str, list[tuple[str, int]]]) -> list[str]:
-    others = {path for path, _ in uses.get(guard.old, []) if path != guard.path}
-    return [
-        path
-        for path in sorted(others)
-        if (found := _opening(snapshot.text(path))) and paths.decode(found[1]) == guard.old
-    ]
+def _find_uses(draft: Draft, names: set[str], candidates: Iterable[str]) -> dict[str, list[_Use]]:
+    finder = re.compile(any_of(names) + rb"\b")
+    word_start = re.compile(rb"(?<!\w)|(?<=[-/][DU])")
+    uses: dict[str, list[_Use]] = {}
+    for path in sorted(candidates):
+        text = draft.move.old.text(path)
+        for found in finder.finditer(text):
+            if word_start.match(text, found.start()):
+                uses.setdefault(paths.decode(found[0]), []).append(_Use(path, found.start()))
+    return uses
 
 
 def _without_clashes(
-    draft: Draft, guards: list[Guard], uses: dict[str, list[tuple[str, int]]]
+    draft: Draft, sources: Sources, guards: list[Guard], uses: dict[str, list[_Use]]
 ) -> list[Guard]:
-    """Two headers under one guard would hide each other, and two that share one may mean to."""
-    snapshot, going = draft.move.old, list(guards)
-    while True:
-        freed = {guard.old for guard in going}
-        taken: dict[str, Guard] = {}
-        problems: dict[Guard, str] = {}
-        for guard in going:
-            holders = [
-                path
-                for path, _ in uses.get(guard.new, [])
-                if filetypes.is_c_family(path) and path != guard.path
-            ]
-            twins = {other.path for other in going if (other.old, other.new) == (guard.old, guard.new)}
-            if sharers := [path for path in _other_owners(snapshot, guard, uses) if path not in twins]:
-                problems[guard] = f"{sharers[0]} has the same guard"
-            elif holders and guard.new not in freed:
-                problems[guard] = f"{holders[0]} already uses {guard.new}"
-            elif taken.setdefault(guard.new, guard).old != guard.old:
-                problems[guard] = f"{taken[guard.new].path} takes {guard.new}"
-            elif not guard.new.isidentifier():
-                problems[guard] = f"{guard.new} is no valid name"
+    """A guard that stays keeps its name from the next one, so this goes round until all fit."""
+    going = [
+        guard
+        for guard in guards
+        if not any(path == guard.path and draft.is_ignored(path, at) for path, at in uses.get(guard.old, []))
+    ]
+    while problems := dict(_problems(draft, sources, going, uses)):
         for guard, problem in problems.items():
-            draft.report(
-                guard.path, guard.at, "note", "guard-kept", f"the guard {guard.old} stays, because {problem}"
-            )
-        if not problems:
-            return going
+            message = f"the guard {guard.old} stays, because {problem}"
+            draft.report(guard.path, guard.at, "note", "guard-kept", message)
         going = [guard for guard in going if guard not in problems]
+    return going
+
+
+def _problems(
+    draft: Draft, sources: Sources, going: list[Guard], uses: dict[str, list[_Use]]
+) -> Iterator[tuple[Guard, str]]:
+    """Two headers under one guard would hide each other, and two that share one may mean to."""
+    move = draft.move
+    renames = {guard.path: (guard.old, guard.new) for guard in going}
+    freed = {guard.old for guard in going}
+    takers: dict[str, Guard] = {}
+
+    def in_code(name: str) -> Iterator[str]:
+        for path, at in uses.get(name, []):
+            if filetypes.is_cmake(path) or (sources.is_source(path) and at not in sources.inert(path, at)):
+                yield path
+
+    for guard in going:
+        users = dict.fromkeys(path for path, _ in uses.get(guard.old, []))
+        others = (path for path in users if renames.get(path) != (guard.old, guard.new))
+        taker = takers.setdefault(guard.new, guard)
+        if not guard.new.isidentifier():
+            yield guard, f"{guard.new} is no valid name"
+        elif sharer := next(
+            (path for path in others if _is_guarded_by(move.old.text(path), guard.old)), None
+        ):
+            yield guard, f"{move.file(sharer)} has the same guard"
+        elif guard.new not in freed and (holder := next(in_code(guard.new), None)):
+            yield guard, f"{move.file(holder)} already uses {guard.new}"
+        elif taker.old != guard.old:
+            yield guard, f"{move.file(taker.path)} takes {guard.new}"
+        elif locked := next((path for path in users if draft.is_protected(path)), None):
+            yield guard, f"{move.file(locked)} uses it and may not be edited"
+
+
+def _is_guarded_by(text: bytes, macro: str) -> bool:
+    name = paths.encode(macro)
+    definitions = (found for found in _DEFINE.finditer(text, 0, _HEAD_BYTES) if found[1] == name)
+    return any(_guard_at(text, definition) is not None for definition in definitions)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from relocate.core import paths
@@ -12,7 +13,12 @@ from relocate.core.errors import RelocateError
 from relocate.core.options import Formatter
 from relocate.core.snapshot import Snapshot
 
-_STYLE_FILES = (".clang-format", "_clang-format", ".clang-format-ignore")
+_STYLE_FILES = (".clang-format", "_clang-format")
+_IGNORE_FILE = ".clang-format-ignore"
+_NO_STYLE_FOR_LANGUAGE = b"do(es) not support"
+_REMEDY = "Correct that, or leave out --format."
+
+_Ranges = list[tuple[int, int]]
 
 
 def find_formatter() -> Formatter:
@@ -21,39 +27,45 @@ def find_formatter() -> Formatter:
         raise RelocateError(
             "--format needs clang-format, which was not found", "Put it on PATH, or name it in CLANG_FORMAT."
         )
-    return lambda tree, lines: _format(program, tree, lines)
+    return partial(_format_tree, os.path.abspath(program))
 
 
-def _format(program: str, tree: Snapshot, lines: dict[str, list[tuple[int, int]]]) -> dict[str, bytes]:
-    styles = {
-        style
-        for path in lines
-        for above in paths.ancestors(path)
-        for name in _STYLE_FILES
-        if (style := paths.child(above, name)) in tree
-    }
-    if lines and not any(tree.named(name) for name in _STYLE_FILES[:2]):
+def _above(tree: Snapshot, path: str, names: tuple[str, ...]) -> set[str]:
+    places = (paths.child(directory, name) for directory in paths.ancestors(path) for name in names)
+    return {place for place in places if place in tree}
+
+
+def _format_tree(program: str, tree: Snapshot, lines: dict[str, _Ranges]) -> dict[str, bytes]:
+    if lines and not any(tree.named(name) for name in _STYLE_FILES):
         raise RelocateError("--format found no tracked .clang-format", "Add one, or leave out --format.")
+    styled = [path for path in lines if _above(tree, path, _STYLE_FILES)]
+    settings = {found for path in styled for found in _above(tree, path, (*_STYLE_FILES, _IGNORE_FILE))}
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         # Copies at their new paths find the style file that applies there.
-        for path in (*styles, *lines):
-            real = paths.join(paths.parent(path), tree.links[path]) if path in tree.links else path
+        for path in (*settings, *styled):
             Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(scratch, path).write_bytes(tree.read(real) if real in tree else b"")
+            Path(scratch, path).write_bytes(_read_through_link(tree, path))
+        results = pool.map(lambda path: _format_file(program, scratch, path, lines[path]), styled)
+        return {path: text for path, text in zip(styled, results, strict=True) if text != tree.read(path)}
 
-        def run(path: str) -> bytes:
-            ranges = [f"--lines={first}:{last}" for first, last in lines[path]]
-            command = [program, "-i", "--style=file", "--fallback-style=none", *ranges, f"./{path}"]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
-            if done.returncode:
-                said = paths.decode(done.stderr).replace(scratch + os.sep, "").strip()
-                raise RelocateError(
-                    f"clang-format failed on {path}: {said}", "Correct that, or leave out --format."
-                )
-            return Path(scratch, path).read_bytes()
 
-        return {
-            path: text
-            for path, text in zip(lines, pool.map(run, lines), strict=True)
-            if text != tree.read(path)
-        }
+def _read_through_link(tree: Snapshot, path: str) -> bytes:
+    real = paths.join(paths.parent(path), tree.links[path]) if path in tree.links else path
+    if real not in tree:
+        raise RelocateError(f"{path} links to {real}, which git does not track", _REMEDY)
+    return tree.read(real)
+
+
+def _format_file(program: str, scratch: str, path: str, ranges: _Ranges) -> bytes:
+    limits = [f"--lines={first}:{last}" for first, last in ranges]
+    command = [program, "-i", "--style=file", "--fallback-style=none", *limits, f"./{path}"]
+    try:
+        done = subprocess.run(
+            command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+    except OSError as error:
+        raise RelocateError(f"cannot run {program}: {error.strerror}", _REMEDY) from error
+    if done.returncode and _NO_STYLE_FOR_LANGUAGE not in done.stderr:
+        said = paths.decode(done.stderr).replace(scratch + os.sep, "").strip()
+        raise RelocateError(f"clang-format failed on {path}: {said}", _REMEDY)
+    return Path(scratch, path).read_bytes()
