@@ -1,13 +1,11 @@
 """The directories that a mention may start from: its file's, a project's, a variable's, a `cd`'s."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
-from relocate.core.text import line_start
 from relocate.mentions.formats import Format, Origin
 from relocate.mentions.locating import Anchor, entry_file
 from relocate.mentions.reading import OWN_DIRECTORY, Reading
@@ -33,7 +31,7 @@ _VALUE = re.compile(
     rf"""(?:({OWN_DIRECTORY})|({VARIABLE}))?"?([\w./\\+-]*)"?"""
     r"""(?:\s*(?:[12&]?> ?\S+ )*(?:&&|;)\s*pwd(?: -P)?)?\s*[)`]?"""
 )
-_CHANGE_DIRECTORY = re.compile(rb"(\(\s*)?\b(?:(?:cd|pushd)[ \t]+(?:/d )?([^;&|\r\n]{1,200})|popd\b)")
+_CHANGE_DIRECTORY = re.compile(r"(\(\s*)?\b(?:(?:cd|pushd)[ \t]++(?:/d )?([^;&|\r\n]*)|popd\b)")
 _DEEPEST_VARIABLE = 8
 # Stands for each level of a working directory whose name is unknown.
 _SOMEWHERE = "\0"
@@ -107,11 +105,11 @@ class Anchors:
 
     def of(self, reading: Reading) -> Iterator[Anchor]:
         form = reading.form
-        if reading.start == "variable":
+        if reading.start in ("variable", "expression") and reading.name:
             yield from self._of_variable(reading.name, reading.climbs)
         elif reading.start == "own directory":
             yield self.home
-        elif reading.start == "expression":
+        elif reading.start in ("variable", "expression"):
             yield from self._of_unknown(reading.climbs, is_guess=not reading.is_regex)
         elif reading.start == "top" and form.top:
             yield from self.at([form.top[1]])
@@ -218,27 +216,18 @@ class Anchors:
             if not paths.is_outside(directory)
         ]
 
-    @cached_property
-    def _changes_of_directory(self) -> list[re.Match[bytes]]:
-        return list(_CHANGE_DIRECTORY.finditer(self._move.old.text(self._path)))
-
     def _working_directory(self, mention: Mention) -> tuple[list[Anchor], bool]:
         """Where the last `cd` led, and whether the mention can only start from there."""
-        changes = self._changes_of_directory
-        if not changes or re.search(r"""\b(?:cd|pushd)\s+["']?\Z""", mention.before):
+        text = mention.earlier if self._form.keeps_directory else mention.before
+        changes = list(_CHANGE_DIRECTORY.finditer(text)) if "cd" in text or "pushd" in text else []
+        last = next((change for change in reversed(changes) if change.end() < len(text)), None)
+        # Where `popd`, `cd -` and `cd ..` lead depends on more than this reads.
+        if last is None or not last[2] or last[2].startswith(("-", "..")):
             return [], False
-        index = bisect_left(changes, mention.start, key=lambda change: change.end())
-        if not index or not (last := changes[index - 1])[2]:
-            return [], False
-        between = mention.source[last.end() : mention.start]
-        on_this_line = last.end() >= line_start(mention.source, mention.start) or not re.search(
-            rb"(?<!\\)(?<!\\\r)\n", between
-        )
-        if last[1] and (b")" in between or not on_this_line):
-            return [], False
-        if not on_this_line and not self._form.keeps_directory:
-            return [], False
-        argument = paths.decode(last[2])
+        argument, between = last[2], text[last.end() :]
+        on_this_line = "\n" not in between
+        if last[1] and (")" in between or not on_this_line):
+            return [], False  # its subshell has ended
         anchors = self._of_value(argument) or []
         tracked = [anchor for anchor in anchors if self._move.old.is_directory(anchor.old)]
         is_plain = re.fullmatch(r"\w[\w/-]*\s*", argument) is not None

@@ -1,5 +1,6 @@
 """Is there enough to go on? `test/debug` may be two words, and `$(BOOST)/include` another tree."""
 
+import re
 from functools import cached_property
 
 from relocate.core import paths
@@ -8,16 +9,19 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import line_end, line_start
 from relocate.mentions import wildcards
 from relocate.mentions.locating import Location, namesakes
-from relocate.mentions.reading import Reading, is_file_name
+from relocate.mentions.reading import Reading
 
 # Every installed package has these.
 _INSTALLED = frozenset({"include", "lib", "lib64", "bin", "share"})
+_BEFORE_COMMAND = re.compile(r"(?:^|[;&|(`]|\w=\S+\s|\brun:|\s-o)\s*\Z")
 
 
 def is_evident(tree: Snapshot, reading: Reading, location: Location) -> bool:
     """Two names that match are enough. With fewer, the context must speak for the path."""
     if location.depth > 1:
         return location.is_whole or location.is_pattern or reading.role != "include"
+    if location.anchor.is_output and reading.form.nature != "build":
+        return False
     if location.depth == 0:
         return _is_start_evident(reading, location)
     if location.is_whole:
@@ -30,6 +34,8 @@ def _is_start_evident(reading: Reading, location: Location) -> bool:
     is_prose = reading.form.nature == "prose"
     if location.anchor.is_guess:
         return False
+    if reading.climbs and reading.form.runs_anywhere:
+        return reading.start in ("variable", "own directory", "expression") and not is_prose
     if reading.climbs:
         return not is_prose or reading.role == "link"
     return not is_prose and (location.is_pattern or reading.role == "search root")
@@ -38,8 +44,15 @@ def _is_start_evident(reading: Reading, location: Location) -> bool:
 def _is_one_name_evident(tree: Snapshot, reading: Reading, location: Location) -> bool:
     if location.anchor.is_guess:
         return not reading.climbs and (location.path not in _INSTALLED or reading.start == "url")
-    is_string = reading.form.nature == "prose" and reading.form.runs_anywhere
-    return location.path in tree or not is_string or reading.climbs
+    if location.path in tree or not reading.form.runs_anywhere or reading.climbs:
+        return True
+    if reading.form.nature == "prose":
+        return False
+    # `./test` may be a program, and `cd test` may enter a directory that the script has just made.
+    mention, name = reading.mention, re.escape(paths.encode(reading.parts[-1]))
+    is_command = reading.parts[0] == "." and _BEFORE_COMMAND.search(mention.before)
+    is_made_here = reading.is_bare and re.search(rb"\bmkdir\b[^;&\n]* %s(?![\w.-])" % name, mention.source)
+    return not is_command and not is_made_here
 
 
 def _is_first_name_evident(tree: Snapshot, reading: Reading, location: Location) -> bool:
@@ -51,10 +64,8 @@ def _is_first_name_evident(tree: Snapshot, reading: Reading, location: Location)
             return not (location.anchor.is_guess and location.path in _INSTALLED)
     if location.anchor.is_guess:
         return False
-    if form.nature == "build" or form.has_git_patterns or reading.role:
-        return True
-    has_a_start = reading.start != "nothing" or reading.parts[0] in (".", "..")
-    if form.nature == "script" and (has_a_start or location.is_pattern or is_file_name(location.rest[-1])):
+    has_known_start = reading.start in ("variable", "own directory") and form.nature == "script"
+    if form.nature == "build" or form.has_git_patterns or reading.role in ("link", "path") or has_known_start:
         return True
     return tree.has_untracked(paths.child(location.path, tail))
 

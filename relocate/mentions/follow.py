@@ -21,7 +21,7 @@ from relocate.mentions.writing import record
 
 _DIRECTIVE = re.compile(rb"\s*#\s*(?:include|import|embed|(?:el)?if\b.*__has_)")
 _MACRO_HEAD = re.compile(r"\s*#\s*define\s+\w+\s+")
-_MAY_MATTER = re.compile(r"\.\.|[*%{(\[]|/\$")
+_PATTERN = re.compile(r"\*|\w/[%${(\[]")
 _MOST_PATTERN_DIRECTORIES = 50
 
 
@@ -46,7 +46,7 @@ def _wildcard_starts(move: Move) -> set[str]:
     """A wildcard in a directory that a file leaves or enters need not spell that file's name."""
     staying = {path for path in _nearby(move) if move.old.is_directory(path) and move.new.is_directory(path)}
     names = sorted({paths.name(path) for path in staying if path})[:_MOST_PATTERN_DIRECTORIES]
-    return {f"{name}/{mark}" for name in names for mark in "*$%"}
+    return {f"{name}/{mark}" for name in names for mark in "*$%{("}
 
 
 def _entered_directories(move: Move) -> set[str]:
@@ -127,8 +127,9 @@ class _Follower:
         is_alone = self._leaves_its_neighbours(path)
         also = [rb"\.\."] if path in move.files else []
         if form.nature != "prose":
-            also.append(rb"[*%]|/\$" if form.nature == "build" else self._wildcard_starts)
-            also.append(self._left_directory)
+            also += [self._wildcard_starts, self._left_directory]
+        if form.nature == "build":
+            also.append(rb"\*")
         only_in_paths = form.nature == "prose" and form.top is None
         spans = [(0, len(text))] if is_alone else self._scanner.lines(text, only_in_paths, also)
         if not spans and path not in move.files:
@@ -138,8 +139,9 @@ class _Follower:
             report_pieces(self._draft, Anchors(self._layout, path, form), path, form)
         for mention in self._unclaimed(path, spans):
             if (
-                _MAY_MATTER.search(mention.text)
-                or self._holds_name(mention)
+                self._holds_name(mention)
+                or (form.nature != "prose" and _PATTERN.search(mention.text))
+                or (path in move.files and ".." in mention.text)
                 or paths.name(mention.text.rstrip("/")) in self.left_directories
                 or (is_alone and self._may_name_neighbour(path, form, mention.text))
             ):

@@ -9,6 +9,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.mentions import wildcards
 from relocate.mentions.locating import Anchor, Location, package_of
 from relocate.mentions.reading import Reading
+from relocate.mentions.scanning import VARIABLE
 from relocate.mentions.verdicts import Doubt
 
 _GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
@@ -44,7 +45,7 @@ def follow_pattern(
     ]
     if leaving:
         change = f"no longer matches {listing(leaving, 3)}"
-    elif entering and form.nature == "build" and "*" in tail:
+    elif entering and form.nature == "build" and "*" in tail and not re.search(VARIABLE, tail):
         change = f"now matches {listing(entering, 3)}"
     else:
         return directory, None
@@ -58,7 +59,8 @@ def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:
         return True
     # With no directory to go by, `%.c`, `$(NAME).c` and a script's `*.c` could be anywhere.
     is_placed = reading.form.nature == "build" or reading.start != "nothing" or reading.climbs
-    return "*" in tail and (is_placed or re.search(r"\w/", tail) is not None)
+    is_glob = "*" in tail and re.search(r"\w", tail) and not re.search(VARIABLE, tail)
+    return bool(is_glob and (is_placed or re.search(r"\w/", tail)))
 
 
 def _sibling_matches(reading: Reading, directory: str, path: str) -> bool:

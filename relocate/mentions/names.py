@@ -59,15 +59,21 @@ def follow_floating_rule(
 
 def doubt_lookalike(move: Move, path: str, reading: Reading, location: Location | None) -> Iterator[Verdict]:
     """For a mention in a script or build file that too little speaks for."""
-    if reading.start == "variable" and location is None:
+    if reading.name and location is None:
         return
     if doubt := _doubt_tail(move, reading):
         yield doubt
     elif location and not location.depth and reading.form.nature == "build":
         yield from follow_name(move, path, reading)
-    elif location and location.depth and reading.start == "nothing" and not (reading.role or reading.climbs):
-        new = move.path(location.path)
-        if new is not None and paths.join(location.anchor.new, reading.parts[0]) != new:
+    elif (
+        location
+        and location.depth
+        and location.rest
+        and not location.anchor.is_guess
+        and "\\" not in reading.written
+    ):
+        new, spelled = move.path(location.path), paths.relative(location.path, location.anchor.old)
+        if new is not None and new != paths.join(location.anchor.new, spelled):
             message = f"{reading.mention.text} may be in {location.path}, which is now {new}"
             yield Doubt(reading, "lookalike", message, "advice")
 

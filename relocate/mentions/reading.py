@@ -35,6 +35,8 @@ _LEADING_VARIABLE = re.compile(
 )
 _AFTER_OWN_DIRECTORY = re.compile(rf"""(?:{OWN_DIRECTORY})["']?\Z""")
 _AFTER_EXPRESSION = re.compile(r"""(?:[+.]\s*["']|[\w})]["']|[)`}]|_[A-Z]+ +")\Z""")
+_OPERAND = re.compile(r"""(\w+)\s*[+.]?\s*["']\Z""")
+_FORMAT_ARGUMENT = re.compile(r"""["']\s*(?:%|,|\.format)[\s(]*([\w.]+)""")
 _BRANCH_URL = re.compile(
     r"//[\w.-]+/[\w.-]+/([\w.-]+)/(?:(?:-/)?(?:blob|tree|raw)/)?(?:main|master|devel(?:op)?|dev|trunk|HEAD)/"
 )
@@ -141,6 +143,9 @@ def _with_start(reading: Reading) -> Reading | None:
         if re.fullmatch(OWN_DIRECTORY, variable[1]):
             return replace(reading, start="own directory", lead=variable[0])
         name = re.sub(r"^\$env:|:-.*|\W", "", variable[1])
+        if variable[1] in ("%s", "{}"):
+            argument = _FORMAT_ARGUMENT.search(reading.mention.after)
+            name = argument[1] if argument else ""
         return replace(reading, start="variable", lead=variable[0], name=name)
     if text.startswith("//") and before.endswith(":"):
         url = _BRANCH_URL.match(text)
@@ -155,5 +160,6 @@ def _with_start(reading: Reading) -> Reading | None:
     if top and slashes == top[0] and (reading.form.nature != "prose" or reading.role == "link"):
         return replace(reading, start="top", lead=slashes)
     if slashes != "//" and _AFTER_EXPRESSION.search(before[-20:]):
-        return replace(reading, start="expression", lead=slashes)
+        operand = _OPERAND.search(before[-80:])
+        return replace(reading, start="expression", lead=slashes, name=operand[1] if operand else "")
     return replace(reading, start="absolute", lead=slashes) if slashes == "/" else None

@@ -1,7 +1,7 @@
 """Files that leave or enter the reach of an ignore, attribute or owner rule."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -11,16 +11,32 @@ from relocate.core.errors import listing
 from relocate.core.patterns import glob_regex
 from relocate.core.snapshot import Snapshot
 
+_KINDS = (".gitignore", ".gitattributes", "CODEOWNERS")
 _OWNER_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _RULE = re.compile(rb"^[ \t]*((?:\\.|[^\s#\[])(?:\\.|\S)*)[ \t]*([^\r\n]*)", re.MULTILINE)
+_MOST_FILES_ONE_BY_ONE = 200
 
 
 class Rule(NamedTuple):
     file: str
+    number: int  # among the rules of its file
     at: int
-    pattern: str
-    effect: str
-    matches: Callable[[str], object]
+    written: str
+    effect: str  # empty for a rule that takes an earlier one back
+    glob: str  # from the directory that the file governs
+    literal: str  # text that every match holds
+
+    def matches(self, path: str) -> bool:
+        if self.literal not in path:
+            return False
+        below = path if self.file.endswith("CODEOWNERS") else paths.below(path, paths.parent(self.file))
+        # A rule for a directory reaches all that is in it, except for attributes and `dir/*`.
+        is_shallow = self.file.endswith(".gitattributes") or (
+            self.file.endswith("CODEOWNERS") and self.written.endswith("/*")
+        )
+        candidates = [] if self.written.endswith("/") else [below]
+        candidates += [] if is_shallow else filter(None, paths.ancestors(below))
+        return any(map(glob_regex(self.glob).fullmatch, candidates))
 
 
 class _Rules:
@@ -31,80 +47,57 @@ class _Rules:
         self.in_file = cache(self._read)
 
     def _read(self, file: str) -> list[Rule]:
-        base = "" if paths.name(file) == "CODEOWNERS" else paths.parent(file)
-        rules = []
+        rules: list[Rule] = []
         for found in _RULE.finditer(self._snapshot.text(file)):
             written = paths.decode(found[1])
-            pattern = re.sub(r"\\(.)", r"\1", written.lstrip("!").replace("[[:space:]]", " "))
-            anchored = pattern.strip("/") if "/" in pattern.rstrip("/") else "**/" + pattern.rstrip("/")
-            source = re.escape(paths.child(base, "x")[:-1]) + glob_regex(anchored).pattern
-            below = "" if file.endswith(".gitattributes") else "/.*" if pattern.endswith("/") else "(?:/.*)?"
-            effect = (
-                ("" if written.startswith("!") else "ignored")
-                if file.endswith(".gitignore")
-                else paths.decode(found[2])
-            )
-            rules.append(
-                Rule(
-                    file,
-                    found.start(),
-                    written,
-                    " ".join(effect.split()),
-                    re.compile(source + below).fullmatch,
-                )
-            )
+            pattern = re.sub(r"\\(.)", r"\1", written.lstrip("!").replace("[[:space:]]", " ")).rstrip("/")
+            glob = pattern.lstrip("/") if "/" in pattern else "**/" + pattern
+            literal = max(re.split(r"\[.*\]|[*?/]", pattern), key=len)
+            effect = " ".join(paths.decode(found[2]).split())
+            if file.endswith(".gitignore"):
+                effect = "" if written.startswith("!") else "ignored"
+            rules.append(Rule(file, len(rules), found.start(), written, effect, glob, literal))
         return rules
 
-    def applying(self, name: str, path: str) -> list[Rule]:
+    def applying(self, kind: str, path: str) -> list[Rule]:
         """Of ignore and owner rules the last one wins; attributes add up."""
-        files = [paths.child(above, name) for above in paths.ancestors(path)][::-1]
-        if name == "CODEOWNERS":
+        if kind == "CODEOWNERS":
             files = [file for file in _OWNER_FILES if file in self._snapshot][:1]
-        rules = [
-            rule
-            for file in files
-            if file in self._snapshot
-            for rule in self.in_file(file)
-            if rule.matches(path)
-        ]
-        return [rule for rule in (rules if name == ".gitattributes" else rules[-1:]) if rule.effect]
+        else:
+            above = [paths.child(directory, kind) for directory in paths.ancestors(path)]
+            files = [file for file in reversed(above) if file in self._snapshot]
+        rules = [rule for file in files for rule in self.in_file(file) if rule.matches(path)]
+        return [rule for rule in (rules if kind == ".gitattributes" else rules[-1:]) if rule.effect]
 
 
 def report_changed_rules(draft: Draft, travellers: Iterable[str]) -> None:
     """`travellers` are the untracked files that move with their directory."""
     move = draft.move
     before, after = _Rules(move.old), _Rules(draft.result())
-    moves = _samples(move.files | {path: move.mapping(path) for path in travellers})
     origins = {new: old for old, new in move.files.items()}
-    changes: dict[tuple[str, int, str], list[str]] = {}
-    for name in (".gitignore", ".gitattributes", "CODEOWNERS"):
-        for old, new in moves.items():
-            was, now = before.applying(name, old), after.applying(name, new)
-            for rules, others, verb in ((was, now, "no longer applies to"), (now, was, "now applies to")):
-                changed = [rule for rule in rules if all(rule.effect != other.effect for other in others)]
-                for rule in changed[:1]:
-                    file = rule.file if rules is was else origins.get(rule.file, rule.file)
-                    at = (
-                        rule.at
-                        if rules is was
-                        else before.in_file(file)[after.in_file(rule.file).index(rule)].at
-                    )
-                    changes.setdefault((file, at, f"{rule.pattern} {verb}"), []).append(new)
-                if changed:
-                    break
-    for (file, at, change), files in changes.items():
-        draft.report(
-            file,
-            at,
-            "note",
-            "rule-reach",
-            f"the rule {change} {listing(files, 3)}; adjust it if that is not meant",
-        )
+    changes: dict[tuple[Rule, str], list[str]] = {}
+    for old, new in _samples(move.files | {path: move.mapping(path) for path in travellers}).items():
+        for kind in _KINDS:
+            was, now = before.applying(kind, old), after.applying(kind, new)
+            if lost := _first_without_equal(was, now):
+                changes.setdefault((lost, "no longer applies to"), []).append(new)
+            elif gained := _first_without_equal(now, was):
+                # Findings are placed in the text before the edits.
+                for rule in before.in_file(origins.get(gained.file, gained.file))[gained.number :][:1]:
+                    changes.setdefault((rule, "now applies to"), []).append(new)
+    for (rule, change), files in changes.items():
+        message = f"the rule {rule.written} {change} {listing(files, 3)}; adjust it if that is not meant"
+        draft.report(rule.file, rule.at, "note", "rule-reach", message)
+
+
+def _first_without_equal(rules: list[Rule], others: list[Rule]) -> Rule | None:
+    effects = {other.effect for other in others}
+    return next((rule for rule in rules if rule.effect not in effects), None)
 
 
 def _samples(moves: dict[str, str]) -> dict[str, str]:
     """In a large move, one file of each kind in each directory stands for the rest."""
-    if len(moves) <= 200:
+    if len(moves) <= _MOST_FILES_ONE_BY_ONE:
         return moves
     kinds = {(paths.parent(old), paths.parent(new), paths.suffix(old)): old for old, new in moves.items()}
     return {old: moves[old] for old in kinds.values()}

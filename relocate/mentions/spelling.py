@@ -24,6 +24,8 @@ def respell(layout: Layout, reading: Reading, location: Location, target: str) -
             message = f"{reading.mention.text} must become {spelling} if it starts from this file's directory"
             return Doubt(reading, "working-directory", message, "advice")
         if paths.climbs(spelling) and not reading.climbs and reading.start == "nothing":
+            if paths.without_tail(target, reading.spelling) is not None:
+                return None  # it was the end of the file's path, and still is
             spelling = _from_the_top(layout, reading, target)
     return Rewrite(reading, spelling, location.path)
 

@@ -32,14 +32,14 @@ def is_specific(tail: str) -> bool:
 @lru_cache(maxsize=1024)
 def matcher(directory: str, tail: str, is_regex: bool = False) -> Callable[[str], object]:
     """Tells the files that `tail` matches from a directory, and those in a directory that it matches."""
-    pieces, done, tail = [re.escape(directory)], 0, "/" + tail
+    pieces, done, tail = [re.escape(directory)], 0, "/" * bool(directory) + tail
     for count, mark in enumerate((_REGEX_MARK if is_regex else _GLOB_MARK).finditer(tail)):
         if count == _MOST_MARKS:
             return lambda path: False
         pieces += [re.escape(tail[done : mark.start()]), _meaning(mark[0])]
         done = mark.end()
     pattern = re.compile("".join(pieces) + re.escape(tail[done:]) + ("" if is_regex else r"(?:/|\Z)"))
-    return pattern.match if directory else lambda path: pattern.match("/" + path)
+    return pattern.match
 
 
 def _meaning(mark: str) -> str:
@@ -70,7 +70,12 @@ def changes(move: Move, directories: tuple[str, str], tail: str, is_regex: bool,
     # A variable keeps its value, and so does not find a file under another name as a wildcard would.
     has_variable = "*" not in tail and re.search(VARIABLE, tail) is not None
     leaving, entering = {}, {}
-    for old, new in move.files.items():
+    nearby = (
+        (old, new)
+        for old, new in move.files.items()
+        if old.startswith(old_directory) or new.startswith(new_directory)
+    )
+    for old, new in nearby:
         before, after = was(old) and reach(move.old, old), now(new) and reach(move.new, new)
         if before and after and has_variable:
             after = paths.below(old, old_directory) == paths.below(new, new_directory)
