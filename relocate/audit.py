@@ -49,6 +49,15 @@ def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> No
         )
     elif draft.is_protected(reference.holder) and (spelling := includes.respeller.choose(reference)):
         code, message = "include", f"{include} must become {spelling}"
+    elif captors := [
+        hit.file
+        for hit in includes.respeller.found_after(reference, reference.bindings[0], reference.spelling)
+    ]:
+        found, meant_file = paths.display(captors[0]), paths.display(moved[0] or "")
+        code, message = (
+            "captured-include",
+            f"{include} would find {found}, not {meant_file}; rename one of them",
+        )
     else:
         file = moved[0] or ""
         remedy = f"put {paths.display(paths.parent(file))} on the search path and spell it from there"

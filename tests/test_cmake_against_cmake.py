@@ -79,7 +79,8 @@ PROJECTS = {
     """,
     "inherited search paths": """
         add_library(base INTERFACE)
-        target_include_directories(base INTERFACE $<BUILD_INTERFACE:${CMAKE_SOURCE_DIR}/src> $<INSTALL_INTERFACE:sub>)
+        target_include_directories(base INTERFACE $<BUILD_INTERFACE:${CMAKE_SOURCE_DIR}/src>
+          $<INSTALL_INTERFACE:sub>)
         target_sources(base INTERFACE src/b.c)
         add_library(p::base ALIAS base)
         add_library(mid src/a.c)

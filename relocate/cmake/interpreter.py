@@ -106,6 +106,8 @@ class Interpreter:
                 return None
             if name in IGNORED or name.startswith(IGNORED_PREFIXES):
                 return None
+        if self._deciding:
+            self.state.found.repeated.add(command)
         return self._dispatch(name, command, self.state.expand(command))
 
     def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
@@ -158,6 +160,8 @@ class Interpreter:
         if head.name == "else":
             return True
         args = self.state.expand(head)
+        if self._deciding:
+            self.state.found.repeated.add(head)
         for index, (test, arg) in enumerate(pairwise(args)):
             if test.text in _PROBES:
                 record(self.state, [Field(test.text, _PROBES[test.text], arg)])

@@ -175,6 +175,10 @@ class Evaluation:
     not_paths: list[Word] = field(default_factory=list)
     # A list element, and the word that removes it: they must go on being spelled alike.
     same_text: list[tuple[Word, Word]] = field(default_factory=list)
+    # Commands that ran inside a function or a loop.
+    repeated: set[Command] = field(default_factory=set)
+    # Words that no edit may change.
+    project_names: list[Word] = field(default_factory=list)
     prose: set[Argument] = field(default_factory=set)
     # Paths that start with an unknown variable.
     unrooted: list[tuple[Word, Argument]] = field(default_factory=list)

@@ -3,6 +3,7 @@
 from relocate.cmake import installation
 from relocate.cmake.comparison import Comparison
 from relocate.cmake.editing import handover, structure
+from relocate.cmake.editing.exceptions import add_exceptions
 from relocate.cmake.editing.globs import GlobKeeper
 from relocate.cmake.editing.goals import Goal, Goals
 from relocate.cmake.editing.prediction import Prediction
@@ -62,8 +63,10 @@ class CMakeProject:
         write_replacements(draft, prediction.replacements, solver.reasons)
         structure.give_build_directories(old, prediction, draft)
         unmet = [goal for goal in solver.unmet if not solver.is_met(goal)]
-        for goal in structure.add_module_paths(prediction, draft, unmet):
-            self._goals.remove(goal)
+        met_otherwise = structure.add_module_paths(prediction, draft, unmet)
+        met_otherwise += add_exceptions(prediction, draft, unmet, old.repeated)
+        for goal in met_otherwise:
+            goal.firm = False
         structure.follow_filters(old, prediction, draft)
         self._note_renames(solver)
         if old.globs:

@@ -157,17 +157,19 @@ class Respeller:
                 for hit, file in zip(binding.hits, moved, strict=True):
                     if file and (len(moved) == 1 or paths.without_tail(file, reference.spelling) is not None):
                         beside = hit.root.path if hit.root else paths.parent(reference.path)
-                        wanted = self._root_for(file, reference.spelling)
+                        wanted = self._root_for(file, reference.spelling, binding.after)
                         if all(root.path != wanted for root in binding.after):
                             requests |= {RootRequest(unit, beside, wanted) for unit in binding.context.units}
         return requests
 
-    def _root_for(self, file: str, spelling: str) -> str:
+    def _root_for(self, file: str, spelling: str, present: SearchPath) -> str:
         """The root that keeps the spelling, or else as many of its directories as there are."""
         kept = paths.without_tail(file, spelling)
         above = list(paths.ancestors(file))
         nearest = max(min(spelling.count("/"), len(above) - 2), 0)
         options = ([] if kept is None else [kept]) + above[nearest:]
+        # One that is on the path already did not help: an earlier root hides the file.
+        options = [root for root in options if all(root != other.path for other in present)] or options
         return next((root for root in options if not system.shadowed_by(self._move.new, root)), options[0])
 
     def respell(self, draft: Draft) -> None:

@@ -197,5 +197,5 @@ def commit(proposal: Proposal, split: bool) -> list[str]:
             Commit(message.continued("Add forwarding headers at the old paths"), entries(plan.final_contents))
         )
     repository = proposal.index.repository
-    remedy = f"The move is staged. Commit it with `{commit_command(repository)}`, or take it back with `relocate undo`."
+    remedy = f"The move is staged. Next: {commit_command(repository)} (or: relocate undo)"
     return commit_all(repository, commits, remedy)

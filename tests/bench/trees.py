@@ -7,7 +7,10 @@ from tests.bench.measuring import shell
 LINUX_ARCHIVE = Path("/usr/src/linux-source-6.1.tar.xz")
 FILES_IN_A_MODULE = 10
 
-_COMMIT = "git init -q && git add -Af && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm base"
+_COMMIT = (
+    "git init -q && git add -Af && "
+    "git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm base"
+)
 
 
 def linux(scratch: Path) -> Path | None:

@@ -8,6 +8,7 @@ from relocate.cmake.model import Role
 from relocate.cmake.recording import ELSEWHERE, record_assigned, record_path
 from relocate.cmake.state import Arg, State, flatten
 from relocate.cmake.values import Slot, Value
+from relocate.core import paths
 
 _ARITHMETIC = re.compile(r"\s*(-?\d{1,15})\s*(?:([-+*])\s*(-?\d{1,15})\s*)?")
 
@@ -18,7 +19,7 @@ def note_values(state: State, name: str, args: list[Arg]) -> None:
             for word in arg.words:
                 record_path(state, word, Role.DIRECTORY, arg.node)
     elif ELSEWHERE.search(name):
-        record_assigned(state, [arg for arg in args if values.ROOT in arg.text])
+        record_assigned(state, [arg for arg in args if values.ROOT in arg.text or paths.suffix(arg.text)])
     else:
         record_assigned(state, args)
 
@@ -63,6 +64,7 @@ def _option(state: State, _: str, args: list[Arg]) -> None:
 def _project(state: State, _: str, args: list[Arg]) -> None:
     directory = state.directory
     directory.project = directory
+    state.found.project_names += args[0].words
     source, binary = values.single(directory.source_word), values.single(directory.binary_word)
     state.scope.set("PROJECT_NAME", args[0].value)
     state.scope.set("PROJECT_SOURCE_DIR", source)

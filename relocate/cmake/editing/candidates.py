@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     replacements: list[Replacement]
     position: Position
     adds_climb: bool = False
+    is_last_resort: bool = False
 
 
 def positions(
@@ -77,7 +78,10 @@ def for_path(prediction: Prediction, word: Word, old: str, wanted: str) -> Itera
                 yield Candidate(
                     [Replacement(site, text)], position, paths.climbs(text) and not paths.climbs(site.text)
                 )
-        elif following and following.text.startswith("/"):
+            continue
+        if not values.is_absolute(site.text) and (text := spell(prediction, head, site.text, tail, wanted)):
+            yield Candidate([Replacement(site, text, variable="")], position, is_last_resort=True)
+        if following and following.text.startswith("/"):
             yield from _without_variable(prediction, position, site, following, wanted)
         elif tail[:1] in ("", "/"):
             text = spell(prediction, head + prediction.part_text(site), "/.", tail, wanted)

@@ -7,7 +7,7 @@ from relocate.cmake.editing import candidates, writing
 from relocate.cmake.editing.goals import last_literal
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.lexer import Argument
-from relocate.cmake.model import Evaluation, Target, Use
+from relocate.cmake.model import Evaluation, Role, Target, Use
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.errors import RelocateError
@@ -54,11 +54,23 @@ def hand_over(evaluation: Evaluation, prediction: Prediction, draft: Draft, rece
         raise RelocateError(
             "--target has no source to hand over", "It applies to moved files that a target can hold."
         )
+    _report_lost_properties(evaluation, draft, receiver, files)
     staying = {use.path for use in receiver.sources if _list_entry(use)}
     for path in sorted(files - staying, key=move.file):
         if not _is_globbed(evaluation, prediction, receiver, move.file(path)):
             _enlist(prediction, draft, receiver, move.file(path))
     return files
+
+
+def _report_lost_properties(evaluation: Evaluation, draft: Draft, receiver: Target, files: set[str]) -> None:
+    """A source's properties count only for the targets of the directory that sets them."""
+    for use in evaluation.uses:
+        sets_property = (
+            use.command.name in ("set_source_files_properties", "set_property") and use.role is Role.PATH
+        )
+        if sets_property and use.path in files and use.directory is not receiver.directory:
+            message = f"this will not reach {receiver.name}; move it to {receiver.directory.list_file}"
+            draft.report(use.command.path, use.command.start, "error", "source-properties", message)
 
 
 def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target, path: str) -> bool:

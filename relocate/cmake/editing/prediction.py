@@ -17,7 +17,7 @@ def site_key(site: Site) -> SiteKey:
 
 
 class Replacement(NamedTuple):
-    """A literal becomes `text`. A reference gains `text` after it, or gives way to `variable`."""
+    """A literal becomes `text`. A reference gains `text` after it, or gives way to `variable` and `text`."""
 
     site: Site
     text: str = ""
@@ -46,7 +46,7 @@ class Prediction:
                 return self.text(part.word)
             if replacement.variable is None:
                 return self.text(part.word) + replacement.text
-            return self.variable_text(replacement.variable, part.directory)
+            return self.variable_text(replacement.variable, part.directory) + replacement.text
         if isinstance(part, Anchor):
             return self._anchor_text(part)
         if isinstance(part, Derived):

@@ -42,6 +42,7 @@ class Solver:
         self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
         # Goals that needed an edit, whether or not one was found.
         self.unmet: list[Goal] = []
+        self._pinned = {key for word in evaluation.project_names for key in _site_keys(word)}
         self.reasons: dict[SiteKey, str] = {}
         self.renamed: dict[NameKey, str] = {}
 
@@ -117,6 +118,7 @@ class Solver:
             if outcome is not None:
                 settled, renames = outcome
                 rank = (
+                    candidate.is_last_resort,
                     renames,
                     candidate.adds_climb,
                     self._reach(candidate.position, wanted, settled),
@@ -180,6 +182,7 @@ class Solver:
     def _may_edit(self, replacement: Replacement) -> bool:
         path, start, _ = site_key(replacement.site)
         off_limits = self._draft.is_protected(path) or self._draft.is_ignored(path, start)
+        off_limits = off_limits or site_key(replacement.site) in self._pinned
         return not off_limits and can_write(replacement.text, replacement.site.argument)
 
     def _index(self) -> None:

@@ -97,7 +97,7 @@ def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[Goal]) ->
         if command.name == "find_package" and goal.wanted and paths.name(goal.wanted) == paths.name(use.path):
             variable, rest = writing.from_directory(prediction, use.directory, paths.parent(goal.wanted))
             text = f"list(APPEND CMAKE_MODULE_PATH {writing.new_argument(rest, variable)})"
-            if writing.insert_command_before(draft, command, text, f"{use.path} is now {goal.wanted}"):
+            if writing.insert_commands_before(draft, command, [text], f"{use.path} is now {goal.wanted}"):
                 met.append(goal)
     return met
 

@@ -45,7 +45,7 @@ def write_replacements(
         if site.argument.quoting != "bracket":
             text = _escape(text, quoted=site.argument.quoting == "quoted" or site.argument in to_quote)
         if variable is not None:
-            text = f"${{{variable}}}" if variable else ""
+            text = (f"${{{variable}}}" if variable else "") + text
         elif isinstance(site, Reference):
             text = paths.decode(site.argument.command.text[start:end]) + text
         draft.replace(path, start, end, text, "cmake", reasons[path, start, end])
@@ -142,8 +142,7 @@ def insert_command(draft: Draft, after: Command, text: str, reason: str) -> bool
     return draft.replace(after.path, at, at, line, "cmake", reason)
 
 
-def insert_command_before(draft: Draft, command: Command, text: str, reason: str) -> bool:
+def insert_commands_before(draft: Draft, command: Command, lines: list[str], reason: str) -> bool:
     gap = newline_at(command.text, command.start) + indentation(command.text, command.start)
-    return draft.replace(
-        command.path, command.start, command.start, paths.encode(text) + gap, "cmake", reason
-    )
+    text = b"".join(paths.encode(line) + gap for line in lines)
+    return draft.replace(command.path, command.start, command.start, text, "cmake", reason)
