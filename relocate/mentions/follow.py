@@ -96,6 +96,7 @@ class _Follower:
         }
         self.left_directories = {paths.name(home) for home in homes if home and move.new.is_directory(home)}
         self._left_directory = any_of(self.left_directories) + rb"/?(?![\w./-])"
+        self._suffixes = {paths.suffix(path) for pair in move.files.items() for path in pair}
         self._stems = {paths.name(path).partition(".")[0] for path in move.files}
 
     def follow(self, path: str) -> None:
@@ -140,12 +141,16 @@ class _Follower:
         for mention in self._unclaimed(path, spans):
             if (
                 self._holds_name(mention)
-                or (form.nature != "prose" and _PATTERN.search(mention.text))
+                or (form.nature != "prose" and self._may_match_moved_file(mention.text))
                 or (path in move.files and ".." in mention.text)
                 or paths.name(mention.text.rstrip("/")) in self.left_directories
                 or (is_alone and self._may_name_neighbour(path, form, mention.text))
             ):
                 yield mention
+
+    def _may_match_moved_file(self, text: str) -> bool:
+        suffix = paths.suffix(text)
+        return bool(_PATTERN.search(text)) and (suffix in self._suffixes or not suffix[1:].isalnum())
 
     def _leaves_its_neighbours(self, path: str) -> bool:
         """Then a path in it can break without naming anything that moved."""

@@ -174,7 +174,8 @@ FORMATS: dict[str, Format] = {
         _BAZEL,
         files=r"(WORKSPACE|MODULE)(\.bazel)?|.*\.bzl",
         origins=("root", "project", "beside"),
-        roles=(*_BAZEL.roles, ("path", r'\bpath\s*=\s*"')),
+        # A long string here is the BUILD file of another repository.
+        roles=(("none", r'=\s*"""(?:[^"]|"(?!""))*+|\bname\s*=\s*"'), ("path", r'\bpath\s*=\s*"')),
         confined=(),
         has_packages=False,
     ),

@@ -9,7 +9,7 @@ from relocate.core.text import Span
 from relocate.mentions.formats import FORMATS, Format
 from relocate.mentions.locating import entry_file, package_of
 
-_ABSOLUTE = re.compile(rb"//([\w.+/-]*+)(?::([\w.+/*-]++))?")
+_ABSOLUTE = re.compile(rb"//(?<!://)([\w.+/-]*+)(?::([\w.+/*-]++))?")
 _REPOSITORY = re.compile(rb"@+([\w.-]*)\Z|[\w:/]\Z")
 _RELATIVE = re.compile(rb'"(?!/)([\w.+/-]*+)(?::([\w.+/*-]++))?(?=["(])')
 _IN_DEPENDENCIES = re.compile(rb"(?:deps|configs)\s*[+-]?=\s*\[[^\]]*\Z")
@@ -79,7 +79,7 @@ class Labels:
                 self._write(span, directory + f":{target[1]}" * bool(target[1]), package)
 
     def _is_foreign(self, start: int) -> bool:
-        """Is it part of a URL, or in another repository?"""
+        """Is it part of a longer word, or in another repository?"""
         prefix = _REPOSITORY.search(self._text[max(start - 100, 0) : start])
         if prefix is None or prefix[1] is None:
             return prefix is not None

@@ -132,6 +132,8 @@ def _in_paths(names: set[str]) -> list[bytes]:
 
 def _without_punctuation(run: str) -> tuple[int, str]:
     """Drop a compiler flag, Markdown's emphasis, a URL's query, a full stop and a line's continuation."""
+    if run[0] not in "-/*" and run[-1] not in ".\\" and "?" not in run:
+        return 0, run
     flag = _LEADING_FLAG.match(run)
     skipped = flag.end() if flag else 0
     written = re.sub(r"\?\w+$", "", run[skipped:]).rstrip("\\?")
