@@ -61,6 +61,15 @@ def test_a_doubtful_rule_is_refused(line: str, cause: str) -> None:
     assert str(refusal.value).startswith("map:2: ") and cause in str(refusal.value)
 
 
+def test_a_legacy_encoding_is_refused_only_where_it_would_change_a_name() -> None:
+    assert parse_map(b"# caf\xe9\ncaf\xe9/a -> caf\xe9/b", "map").rules == {"caf\udce9/a": "caf\udce9/b"}
+    assert parse_settings(b"# caf\xe9\n") == Settings()
+    with pytest.raises(RelocateError, match=r"map:1: .* not UTF-8"):
+        parse_map(b"old -> caf\xe9", "map")
+    with pytest.raises(RelocateError, match=r"toml:1: .* not UTF-8"):
+        parse_settings(b'ignore = ["caf\xe9"]')
+
+
 def test_windows_paths_in_settings() -> None:
     settings = parse_settings(rb"""
         ignore = ['.\vendor\net']
@@ -79,6 +88,8 @@ def test_windows_paths_in_settings() -> None:
         (r'ignore = ["src\net"]', ":2: .*backslash"),
         (r'compile-commands = "out\build.json"', ":2: .*backslash"),
         ("guards = False", "line 2"),
+        ("guards =\xa0false", r"line 2.*\n.*\\xa0"),
+        ("ignore = [", "closed"),
     ],
 )
 def test_bad_settings_are_refused(line: str, said: str) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from relocate.core import limits, paths
 from relocate.core.errors import RelocateError
 from relocate.core.snapshot import Snapshot
-from relocate.core.text import to_text
+from relocate.core.text import is_utf8, to_text
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _SIDE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|((?:(?!->|\s#(?:\s|$)).)*+))")
@@ -86,6 +86,8 @@ def _require_plain_meaning(rule: _Rule, is_file: Callable[[str], bool]) -> None:
     if not is_quoted and (stray := _STRAY.search(written)):
         remedy = "Start a comment with ` # `. If it is part of the name, put the name in double quotes."
         raise RelocateError(f"{where}: {written!r} has a stray {stray[0]!r}", remedy)
+    if not is_utf8(written) and is_utf8(old):
+        raise RelocateError(f"{where}: {written!a} is not UTF-8", "Save the map as UTF-8.")
     if written.rstrip('"').endswith(("/", "\\")) and is_file(old):
         remedy = f"A rule gives the whole new name: {old} -> {paths.child(new, paths.name(old))}"
         raise RelocateError(f"{where}: the file {old} cannot become the directory {written}", remedy)

@@ -29,6 +29,11 @@ def is_lfs_pointer(data: bytes) -> bool:
     return data.startswith(_LFS_POINTER)
 
 
+def is_utf8(name: str) -> bool:
+    """Did all of a name's bytes decode? `paths.decode` keeps the others as surrogates."""
+    return re.search(r"[\ud800-\udfff]", name) is None
+
+
 def to_text(data: bytes) -> bytes | None:
     """The editable form of a file, or None for one that must never be edited."""
     if data[:1] in b"\xff\xfe\0" and (codec := _wide_encoding(data)):

@@ -28,7 +28,7 @@ class Change:
     writes: list[Write] = field(default_factory=list)
     entries: Difference = field(default_factory=dict)
     blobs: list[bytes] = field(default_factory=list)
-    # For directories that an undo brings back.
+    # Directories that an undo brings back or keeps, empty or not.
     directory_modes: dict[str, int] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
@@ -77,8 +77,8 @@ def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
         if write.after is not None
     ]
     # Deepest first. A directory that is not empty by then stays.
-    emptied = sorted(modes_of_emptied(repository, change).items(), reverse=True)
-    removals = [Step("rmdir", directory, detail=str(mode)) for directory, mode in emptied]
+    emptied = _modes(repository, _left_behind(change) - change.directory_modes.keys())
+    removals = [Step("rmdir", path, detail=str(emptied[path])) for path in sorted(emptied, reverse=True)]
     gone: set[str] = set()
     if _must_clear_first(change):
         steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
@@ -115,12 +115,23 @@ def _vacated(change: Change) -> set[str]:
     return deleted | {source for source, _ in change.renames}
 
 
-def modes_of_emptied(repository: Repository, change: Change) -> dict[str, int]:
+def _left_behind(change: Change) -> set[str]:
     """The directories that the change may leave empty."""
     vacated = _vacated(change)
+    return directories_above(vacated) - vacated
+
+
+def directories_to_restore(repository: Repository, change: Change) -> dict[str, int]:
+    """With their modes: those that the change may remove, and the empty ones that it fills."""
+    filled = directories_above(target for _, target in change.renames) - _vacated(change)
+    empty = {path for path in _modes(repository, filled) if not os.listdir(repository.path(path))}
+    return _modes(repository, _left_behind(change) | empty)
+
+
+def _modes(repository: Repository, directories: set[str]) -> dict[str, int]:
     return {
         directory: stat.S_IMODE(os.stat(repository.path(directory)).st_mode)
-        for directory in directories_above(vacated) - vacated
+        for directory in directories
         if os.path.isdir(repository.path(directory)) and not paths.is_outside(directory)
     }
 

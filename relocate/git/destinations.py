@@ -113,7 +113,18 @@ def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> l
     for old, new in mapping.moves():
         add(old, new, not targets.keys().isdisjoint(paths.ancestors(new)))
     _check_disk(repository, renames)
+    _check_worktrees(repository, {old for old, _ in renames})
     return renames
+
+
+def _check_worktrees(repository: Repository, leaving: set[str]) -> None:
+    """Git would lose track of a linked worktree that travelled, and in time prune its index and HEAD."""
+    prefix = f"worktree {repository.root.as_posix()}/"
+    for row in repository.line("worktree", "list", "--porcelain").split("\n"):
+        path = row.removeprefix(prefix)
+        if row.startswith(prefix) and not leaving.isdisjoint((path, *paths.ancestors(path))):
+            remedy = "Take it out with `git worktree move`, or leave it behind with --exclude."
+            raise RelocateError(f"{path} is a linked worktree", remedy)
 
 
 def _check_disk(repository: Repository, renames: list[tuple[str, str]]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from relocate.core.errors import RelocateError, listing
 from relocate.core.snapshot import SUBMODULE
 from relocate.git import destinations, storage, transaction
-from relocate.git.change import Change, Write, digest, modes_of_emptied
+from relocate.git.change import Change, Write, digest, directories_to_restore
 from relocate.git.entries import Difference, ObjectReader, staged_changes
 from relocate.git.message import Message, is_continuation
 from relocate.git.repository import Repository, nul_split
@@ -57,7 +57,7 @@ def _record_files(repository: Repository, change: Change, message: Message) -> d
         renames=change.renames,
         writes=writes,
         entries=change.entries,
-        directory_modes=modes_of_emptied(repository, change),
+        directory_modes=directories_to_restore(repository, change),
     )
     return {"record.json": record, "originals": b"".join(write.before or b"" for write in change.writes)}
 

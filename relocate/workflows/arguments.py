@@ -67,6 +67,8 @@ def from_arguments(
 
 
 def read_map(repository: Repository, name: str) -> Mapping:
+    if name == "-" and sys.stdin is None:
+        raise RelocateError("standard input is closed", "Pipe the map in, or name its file.")
     try:
         with sys.stdin.buffer if name == "-" else (repository.working_directory / name).open("rb") as file:
             data = file.read(limits.MAP_BYTES + 1)

@@ -9,7 +9,7 @@ from typing import Any
 from relocate.core import limits, paths
 from relocate.core.errors import RelocateError
 from relocate.core.options import Options
-from relocate.core.text import to_text
+from relocate.core.text import is_utf8, to_text
 
 FILE = ".relocate.toml"
 
@@ -53,9 +53,8 @@ def parse_settings(data: bytes | None) -> Settings:
     source = re.sub(r"\r\n?", "\n", paths.decode(text)).lstrip("\ufeff").rstrip("\x1a")
     try:
         table = tomllib.loads(source)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "Write paths with forward slashes." if "\\" in source else "Correct that line."
-        raise RelocateError(f"{FILE} is not valid TOML: {error}", hint) from None
+    except (ValueError, RecursionError) as error:
+        raise RelocateError(f"{FILE} is not valid TOML: {error}", _syntax_remedy(source, error)) from None
     defaults, known = Settings(), [entry.name.replace("_", "-") for entry in fields(Settings)]
     values = {}
     for key, value in table.items():
@@ -67,6 +66,15 @@ def parse_settings(data: bytes | None) -> Settings:
         name = key.replace("-", "_")
         values[name] = _checked(where, key, value, getattr(defaults, name))
     return Settings(**values)
+
+
+def _syntax_remedy(source: str, error: Exception) -> str:
+    found = re.search(r"at line (\d+)", str(error))
+    line = source.split("\n")[int(found[1]) - 1] if found else ""
+    if "\\" in line:
+        return "Write paths with forward slashes."
+    # Escaped, so that a typographic quote or a no-break space shows.
+    return f"Correct that line: {line[:120]!a}" if line else "Check that every quote and bracket is closed."
 
 
 def _strings(value: Any) -> list[str] | None:
@@ -113,6 +121,8 @@ def _with_slashes(where: str, key: str, path: str) -> str:
         raise RelocateError(
             f"{where}: a backslash in {key} was read as an escape", "Write paths with forward slashes."
         )
+    if not is_utf8(path):
+        raise RelocateError(f"{where}: a path in {key} is not UTF-8", "Save the file as UTF-8.")
     # Before these characters a backslash is an escape of gitignore's.
     return re.sub(r"\\(?![\[\]#! ])", "/", path)
 
