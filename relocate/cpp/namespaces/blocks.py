@@ -39,6 +39,10 @@ def _scope_of(stack: list[_Level]) -> Scope:
     return stack[-1].scope if stack else ()
 
 
+def _levels_around(scope: Scope, stack: list[_Level]) -> list[_Level]:
+    return [level for level in stack if is_inside(scope, level.scope)]
+
+
 def _inner_scopes(block: Block) -> Iterator[Scope]:
     if block.destination is not None or not block.children:
         yield block.scope_after
@@ -126,9 +130,7 @@ class BlockWriter:
             self._children(block.children, [*stack, _Level(block, goal, b"", b"")])
             return
         opening, closing = (block.start, block.head[-1].end), self._closing_span(block)
-        kept = self._levels_around(
-            goal[:-1] if block.names else goal, stack, keep=is_inside(goal, _scope_of(stack))
-        )
+        kept = stack if is_inside(goal, _scope_of(stack)) else _levels_around(goal[:-1], stack)
         if not self._can_leave(stack[len(kept) :], block.start, goal):
             return
         levels = self._levels(block, _scope_of(kept), goal)
@@ -139,10 +141,6 @@ class BlockWriter:
         self._replace(opening, before + openings, goal)
         self._replace(closing, closings + after, goal)
         self._retitle_shared_comments(block, goal, closing[1])
-
-    def _levels_around(self, scope: Scope, stack: list[_Level], keep: bool = False) -> list[_Level]:
-        """The outer levels that may stay open."""
-        return stack if keep else [level for level in stack if is_inside(scope, level.scope)]
 
     def _levels(self, block: Block, outside: Scope, goal: Scope) -> list[_Level]:
         """The braces that lead from `outside` to `goal`, in the style of `block`."""
@@ -182,7 +180,7 @@ class BlockWriter:
 
     def _transit(self, goal: Scope, stack: list[_Level], at: int) -> tuple[list[_Level], list[_Level]] | None:
         """The levels to close and those to open, on the way to `goal`."""
-        kept = self._levels_around(goal, stack)
+        kept = _levels_around(goal, stack)
         left = stack[len(kept) :]
         if not self._can_leave(left, at, goal):
             return None
@@ -236,16 +234,11 @@ class BlockWriter:
 
     def _closing_span(self, block: Block) -> tuple[int, int]:
         """The brace, with its comment if no other brace shares that."""
-        brace = block.closers[0]
-        comment = next(iter(block.closing_comments), None)
-        is_own = (
-            comment and self._text[line_start(self._text, brace.start) : comment.start].strip(b" \t;") == b"}"
-        )
-        return brace.start, (
-            brace.start + len(self._text[brace.start : comment.end].rstrip())
-            if comment and is_own
-            else brace.end
-        )
+        brace, text = block.closers[0], self._text
+        for comment in block.closing_comments[:1]:
+            if text[line_start(text, brace.start) : comment.start].strip(b" \t;") == b"}":
+                return brace.start, comment.start + len(comment.text.rstrip())
+        return brace.start, brace.end
 
     def _start_with_comments(self, start: int) -> int:
         """A statement takes along the comment lines directly above it."""

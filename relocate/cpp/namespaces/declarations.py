@@ -58,7 +58,7 @@ def _looks_like_macro(code: Code, at: int) -> bool:
 
 
 def _type_head(code: Code, flat: list[int]) -> tuple[int, int] | None:
-    """If this defines or forward-declares a type: the positions in `flat` of its keyword and its head's end."""
+    """If this defines or forward-declares a type: where in `flat` its head starts and ends."""
     words = [code.words[at] for at in flat]
     end = next((place for place, word in enumerate(words) if word in _AFTER_DECLARATOR), None)
     keyword = next((place for place, word in enumerate(words[:end]) if word in TYPE_KEYWORDS), None)

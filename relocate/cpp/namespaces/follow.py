@@ -4,9 +4,13 @@ from collections.abc import Sequence
 
 from relocate.core.draft import Draft
 from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces import choosing, hazards
+from relocate.cpp.namespaces import choosing
 from relocate.cpp.namespaces.blocks import BlockWriter
+from relocate.cpp.namespaces.goals import Goals
+from relocate.cpp.namespaces.guessing import follow_comments
+from relocate.cpp.namespaces.hazards import Hazards
 from relocate.cpp.namespaces.index import Index
+from relocate.cpp.namespaces.macro_bodies import MacroBodies
 from relocate.cpp.namespaces.project import Project
 from relocate.cpp.namespaces.scopes import spelled
 from relocate.cpp.namespaces.shortcuts import Shortcuts
@@ -48,12 +52,11 @@ def _rewrite(draft: Draft, index: Index) -> None:
     speller = Speller(draft, index)
     shortcuts = Shortcuts(draft, index, speller)
     index.find_owners()
-    requalifier = Requalifier(draft, index, speller, done=shortcuts.follow())
-    requalifier.macros()
+    goals = Goals(index, speller, settled=shortcuts.follow())
+    MacroBodies(goals).follow()
     for file in index.project:
-        requalifier.code(file)
-        requalifier.comments(file)
+        requalifier = Requalifier(goals, file)
+        requalifier.run()
+        follow_comments(goals, file)
         BlockWriter(draft, file, requalifier.forwards).write()
-    hazards.report_clashes(draft, index)
-    hazards.report_lost_operators(draft, index)
-    hazards.report_lost_directives(draft, index, shortcuts.foreign)
+    Hazards(draft, index).report(shortcuts.foreign)

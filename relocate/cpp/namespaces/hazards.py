@@ -1,95 +1,117 @@
-"""Reports what a change of namespace breaks that no requalifying can mend."""
+"""Reports what a change of namespace breaks, or leaves, that no requalifying can mend."""
 
 from collections.abc import Iterator
+from functools import cache
 
-from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.lookup import Shortcut
+from relocate.cpp.namespaces.lookup import Shortcut, Site
 from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File
-from relocate.cpp.namespaces.scopes import is_inside, spelled
+from relocate.cpp.namespaces.project import PROTO_PACKAGE, File
+from relocate.cpp.namespaces.scopes import Scope, is_inside, spelled
 from relocate.cpp.namespaces.symbols import Symbol
 
 
-def report_clashes(draft: Draft, index: Index) -> None:
-    """A moved name, or a new namespace, may already be taken where it arrives."""
-    for symbol in index.moved:
-        rival = next(
-            (other for other in index.after.symbols[symbol.after] if _clash(index, symbol, other)), None
+class Hazards:
+    def __init__(self, draft: Draft, index: Index) -> None:
+        self._draft, self._index = draft, index
+        self._crossed = index.changes.crossed()
+        self._parted = cache(self._parted_from)
+
+    def report(self, foreign_shortcuts: list[Shortcut]) -> None:
+        self._taken_names()
+        self._taken_namespaces()
+        self._lost_operators()
+        self._lost_directives(foreign_shortcuts)
+        self._proto_packages()
+
+    def _error(self, file: File, offset: int, message: str) -> None:
+        self._draft.report(file.path, offset, "error", "namespace", message)
+
+    def _taken_names(self) -> None:
+        table = self._index.after
+        for symbol in self._index.moved:
+            rival = next((other for other in table.symbols[symbol.after] if self._clash(symbol, other)), None)
+            if rival or symbol.after in table.namespaces:
+                holder = f"in {self._draft.move.file(rival.file.path)}" if rival else "as a namespace"
+                message = f"{spelled(symbol.after)} is already declared {holder}; rename one of them"
+                self._error(symbol.file, symbol.start, message)
+
+    def _clash(self, symbol: Symbol, other: Symbol) -> bool:
+        if other.before == symbol.before or symbol.signature != other.signature:
+            return False
+        if symbol.kind == other.kind == "alias":
+            return False  # the same alias may be declared twice
+        if any(one.is_private or (one.kind == "alias" and not one.file.is_header) for one in (symbol, other)):
+            sees = self._index.project.sees
+            return sees(symbol.file, other.file) or sees(other.file, symbol.file)
+        return True
+
+    def _taken_namespaces(self) -> None:
+        table = self._index.after
+        for scope in table.namespaces.keys() - self._index.before.namespaces.keys():
+            for symbol in table.symbols.get(scope, []):
+                if symbol.file.is_header or table.is_open_in(scope, symbol.file):
+                    message = f"{spelled(scope)} would also be a namespace; rename this, or choose another"
+                    self._error(symbol.file, symbol.start, message)
+
+    def _parted_from(self, before: Scope, after: Scope) -> dict[File, list[Statement]]:
+        """The code that was inside one namespace, and is not inside the other."""
+        parted: dict[File, list[Statement]] = {}
+        for file in self._index.project:
+            for statement in file.outline.statements:
+                if is_inside(statement.scope, before) and not is_inside(statement.scope_after, after):
+                    parted.setdefault(file, []).append(statement)
+        return parted
+
+    def _losers(self, file: File, statement: Statement) -> Iterator[tuple[File, list[Statement]]]:
+        """By file, the code that saw this statement from its own namespace and no longer does."""
+        if statement.scope in self._crossed or statement.scope != statement.scope_after:
+            for other, statements in self._parted(statement.scope, statement.scope_after).items():
+                if self._index.project.sees(other, file):
+                    yield (
+                        other,
+                        [one for one in statements if other is not file or one.start > statement.start],
+                    )
+
+    def _lost_operators(self) -> None:
+        """An operator on types from elsewhere is found only from inside its namespace."""
+        for operator in self._index.symbols:
+            if operator.kind != "function" or not operator.is_operator:
+                continue
+            sign = operator.declaration.name.removeprefix(b"operator").removeprefix(b'""')
+            is_lost = not self._index.is_found_by_argument(operator)
+            for file, statements in self._losers(operator.file, operator.statement) if is_lost else ():
+                if user := next((one for one in statements if sign in b"".join(one.code.words)), None):
+                    name = spelled(operator.after)
+                    self._error(
+                        file, user.start, f"this no longer sees {name}; if it uses that, add `using {name};`"
+                    )
+
+    def _lost_directives(self, foreign: list[Shortcut]) -> None:
+        """What `using namespace std;` brings in is not indexed, so its uses cannot be found."""
+        for directive in foreign:
+            home, statement, _ = directive.site
+            if directive.name or directive.until is not None:
+                continue
+            for file, statements in self._losers(home, statement):
+                if user := next((one for one in statements if self._lacks(file, one, directive)), None):
+                    text = f"using namespace {spelled(directive.chain.names)};"
+                    place = self._draft.move.file(home.path)
+                    self._error(file, user.start, f"this no longer sees `{text}` in {place}; repeat it here")
+
+    def _lacks(self, file: File, statement: Statement, directive: Shortcut) -> bool:
+        if any(one.kind == "type" and not one.defines for one in statement.declarations):
+            return False  # a forward declaration needs nothing
+        in_force = self._index.after.shortcuts_at(Site(file, statement, len(statement.tokens) - 1))
+        return not any(
+            target == directive.target and is_inside(statement.scope_after, home)
+            for home, _, target, _ in in_force
         )
-        if rival or symbol.after in index.after.namespaces:
-            holder = f"in {draft.move.file(rival.file.path)}" if rival else "as a namespace"
-            message = f"{spelled(symbol.after)} is already declared {holder}; rename one of them"
-            draft.report(symbol.file.path, symbol.start, "error", "namespace", message)
-    for scope in index.after.namespaces.keys() - index.before.namespaces.keys():
-        for symbol in index.after.symbols.get(scope, []):
-            if symbol.file.is_header or index.after.is_open_in(scope, symbol.file):
-                message = f"{spelled(scope)} would also be a namespace; rename this, or choose another"
-                draft.report(symbol.file.path, symbol.start, "error", "namespace", message)
 
-
-def _clash(index: Index, symbol: Symbol, other: Symbol) -> bool:
-    if other.before == symbol.before or symbol.signature != other.signature:
-        return False
-    if symbol.kind == other.kind == "alias":
-        return False  # the same alias may be declared twice
-    if symbol.is_private or other.is_private:
-        return index.project.sees(symbol.file, other.file) or index.project.sees(other.file, symbol.file)
-    return True
-
-
-def _parted_from(index: Index, file: File, statement: Statement) -> Iterator[tuple[File, Statement]]:
-    """The code that was in this statement's namespace and saw it, and that now is outside."""
-    for other in index.project:
-        parted = [
-            one
-            for one in other.outline.statements
-            if is_inside(one.scope, statement.scope) and not is_inside(one.scope_after, statement.scope_after)
-        ]
-        if parted and index.project.sees(other, file):
-            yield from ((other, one) for one in parted)
-
-
-def _is_crossed(index: Index, statement: Statement) -> bool:
-    return statement.scope in index.changes.crossed() or statement.scope != statement.scope_after
-
-
-def report_lost_operators(draft: Draft, index: Index) -> None:
-    """An operator on types from elsewhere is found only from inside its namespace, and cannot be qualified."""
-    for operator in index.symbols:
-        if not (operator.is_operator and _is_crossed(index, operator.statement)):
-            continue
-        if not index.is_found_by_scope_alone(operator) or operator.kind != "function":
-            continue
-        sign = operator.declaration.name.removeprefix(b"operator").removeprefix(b'""')
-        users = (
-            (file, statement)
-            for file, statement in _parted_from(index, operator.file, operator.statement)
-            if sign in b"".join(statement.code.words)
-        )
-        for file, statement in dict(reversed(list(users))).items():
-            name = spelled(operator.after)
-            message = f"this no longer sees {name}; if it uses that, add `using {name};`"
-            draft.report(file.path, statement.start, "error", "namespace", message)
-
-
-def report_lost_directives(draft: Draft, index: Index, foreign: list[Shortcut]) -> None:
-    """What `using namespace std;` brings in is not indexed, so its uses cannot be found."""
-    for directive in foreign:
-        file, statement, _ = directive.site
-        if directive.name or directive.until is not None or not _is_crossed(index, statement):
-            continue
-        for other, user in dict(reversed(list(_parted_from(index, file, statement)))).items():
-            site = directive.site._replace(file=other, statement=user, at=0)
-            is_mere_forward = all(not one.defines and one.kind == "type" for one in user.declarations)
-            if not (user.declarations and is_mere_forward) and not any(
-                target == directive.target and is_inside(user.scope_after, home)
-                for home, _, target, _ in index.after.shortcuts_at(site._replace(at=len(user.tokens) - 1))
-            ):
-                name = paths.decode(b"::".join(directive.chain.names))
-                place = draft.move.file(file.path)
-                message = (
-                    f"this no longer sees `using namespace {name};` in {place}; repeat that here if needed"
-                )
-                draft.report(other.path, user.start, "error", "namespace", message)
+    def _proto_packages(self) -> None:
+        for path in self._draft.move.files:
+            package = PROTO_PACKAGE.search(self._draft.source(path)) if path.endswith(".proto") else None
+            if package and self._index.changes.heir(tuple(package[1].split(b"."))) is not None:
+                message = "this package stays, since it is part of the wire format; so does its C++ namespace"
+                self._draft.report(path, package.start(1), "note", "namespace", message)

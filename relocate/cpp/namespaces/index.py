@@ -1,10 +1,12 @@
 """Everything that is known about the names on both sides of a change of namespace."""
 
+from functools import cache
+
 from relocate.core.draft import Draft
 from relocate.cpp.namespaces.lookup import Site, Table
 from relocate.cpp.namespaces.placement import Placement
 from relocate.cpp.namespaces.project import Project
-from relocate.cpp.namespaces.scopes import Changes, Scope, common, is_inside
+from relocate.cpp.namespaces.scopes import Changes, Scope, common, is_inside, shared_length
 from relocate.cpp.namespaces.symbols import Symbol, symbols_of
 
 
@@ -12,15 +14,30 @@ class Index:
     def __init__(self, draft: Draft, project: Project, changes: Changes) -> None:
         self.project, self.changes = project, changes
         self._crossed = changes.crossed()
-        self._namespace_words = {scope[-1] for scope in self._crossed}
+        self.namespace_words = {scope[-1] for scope in self._crossed}
         self._load(draft)
         self.symbols = symbols_of(project, changes)
         Placement(draft, project, changes, self.symbols).place()
         self.before = Table(project, self.symbols, is_after=False)
         self.after = Table(project, self.symbols, is_after=True)
         self.moved = [one for one in self.symbols if one.before != one.after and one.kind != "member"]
-        # Outside moved code, only a chain that has one of these names can change its meaning.
-        self.changing_names = self._namespace_words | self._names_below(self.moved)
+        # Functions that were found through their arguments' namespace, and are now parted from it.
+        self.stranded = {
+            one.declaration.name: one
+            for one in self.symbols
+            if one.kind == "function"
+            and changes.heir(one.statement.scope) is not None
+            and self.parameter_types(one)
+            and not self._is_beside_parameter(one)
+        }
+        self._stays = cache(self._has_something_left)
+        self.namespace_of_undeclared = cache(self._namespace_of_undeclared)
+
+    def changing_names(self) -> set[bytes]:
+        """The names that moved, and those of the namespaces that were entered or emptied."""
+        entered = {name for old, new in self.changes.items() for name in new[shared_length(old, new) :]}
+        emptied = {scope[-1] for scope in self._crossed if scope not in self.after.namespaces}
+        return self._names_below(self.moved) | entered | emptied
 
     def _names_below(self, symbols: list[Symbol]) -> set[bytes]:
         """Their names, and those of the namespaces between them and the one that changes."""
@@ -44,7 +61,7 @@ class Index:
                 if (symbol.file.path in draft.move.files or symbol.file.around) and not symbol.is_private
             ]
         )
-        words = self._namespace_words
+        words = self.namespace_words
         openers = {name for name, body in project.brace_macros.items() if words & {one.text for one in body}}
         project.load(project.mentioning(words | openers))
         # Other files can reach a moved name only through a macro, an alias or a directive of a header.
@@ -66,7 +83,7 @@ class Index:
             if b"namespace" in statement.code.words[:2]
         ]
         shortcuts += [macro.body.code.words[-1:] for file in headers for macro in file.outline.macros]
-        return any(not self._namespace_words.isdisjoint(words) for words in shortcuts)
+        return any(not self.namespace_words.isdisjoint(words) for words in shortcuts)
 
     def names_left_behind(self) -> set[bytes]:
         """The names that moved code stops or starts to see."""
@@ -98,16 +115,16 @@ class Index:
         heir = self.changes.heir(scope)
         return scope if heir is None or self._stays(scope) else heir
 
-    def _stays(self, scope: Scope) -> bool:
-        for file in self.before.namespaces.get(scope, ()):
-            statements = file.outline.statements if file else []
-            if not file or any(is_inside(s.scope, scope) and s.scope_after == s.scope for s in statements):
-                return True
-        return False
+    def _has_something_left(self, scope: Scope) -> bool:
+        return any(
+            is_inside(statement.scope, scope) and statement.scope_after == statement.scope
+            for file in self.before.namespaces.get(scope, ())
+            for statement in file.outline.statements
+        )
 
-    def namespace_of_undeclared(self, scope: Scope, name: bytes) -> Scope | None:
+    def _namespace_of_undeclared(self, scope: Scope, name: bytes) -> Scope | None:
         """For a name that no declaration shows, go by which side's headers mention it. None if both do."""
-        if self.changes.heir(scope) is None or (*scope, name) in self.project.generated:
+        if self.changes.heir(scope) is None:
             return scope
         if not self._stays(scope):
             return self.namespace_after(scope)
@@ -125,6 +142,9 @@ class Index:
         names = ((*function.statement.scope, word) for word in function.parameter_words)
         return [one for name in names for one in self.before.symbols.get(name, []) if one.kind == "type"]
 
-    def is_found_by_scope_alone(self, function: Symbol) -> bool:
-        """After the change, none of its arguments' types leads to its namespace."""
-        return all(one.after[:-1] != function.after[:-1] for one in self.parameter_types(function))
+    def _is_beside_parameter(self, function: Symbol) -> bool:
+        return any(one.after[:-1] == function.after[:-1] for one in self.parameter_types(function))
+
+    def is_found_by_argument(self, function: Symbol) -> bool:
+        """Is it meant to be found through its arguments, and will it still be?"""
+        return function.goes_with_arguments and self._is_beside_parameter(function)

@@ -55,16 +55,14 @@ class Meaning(NamedTuple):
 class Table:
     def __init__(self, project: Project, symbols: list[Symbol], is_after: bool) -> None:
         self._project, self._is_after = project, is_after
-        # Each namespace, with the files that open it. None stands for generated code.
-        self.namespaces: dict[Scope, set[File | None]] = {}
+        # Each namespace, with the files that open it.
+        self.namespaces: dict[Scope, set[File]] = {}
         self.symbols: dict[Scope, list[Symbol]] = {}
         self.shortcuts: list[Shortcut] = []
         # In `int a::f(T t) {...}`, lookup starts in `a` from the index of the parenthesis.
         self.owners: dict[Statement, tuple[int, Scope]] = {}
         self._inline: set[bytes] = set()
         self._seen_shortcuts: dict[File, tuple[int, list[Shortcut]]] = {}
-        for name in project.generated:
-            self._open(name[:-1], None)
         for file in project:
             self._add_namespaces(file)
         for symbol in symbols:
@@ -80,7 +78,7 @@ class Table:
         for scope in scopes:
             self._open(scope, file)
 
-    def _open(self, scope: Scope, file: File | None) -> None:
+    def _open(self, scope: Scope, file: File) -> None:
         for outer in enclosing(scope):
             self.namespaces.setdefault(outer, set()).add(file)
 
@@ -93,7 +91,7 @@ class Table:
 
     def is_open_in(self, scope: Scope, file: File, sight: _Sight | None = None) -> bool:
         openers, sees = self.namespaces.get(scope, ()), sight or self._project.sees
-        return file in openers or any(other is None or sees(file, other) for other in openers)
+        return file in openers or any(sees(file, other) for other in openers)
 
     def resolve(self, names: Scope, is_global: bool, site: Site) -> Meaning | None:
         """Going by what the file includes; failing that, by what may be included with it."""

@@ -6,6 +6,7 @@ a forward declaration, an out-of-line member or a specialisation goes with what 
 
 from collections.abc import Iterable
 
+from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.cpp.namespaces.outline import Block, Statement
 from relocate.cpp.namespaces.project import Project
@@ -26,7 +27,8 @@ class Placement:
         self._draft, self._project, self._changes = draft, project, changes
         # Each block that spells the last name of an old namespace, with whether its file takes it along.
         self._blocks = {
-            block: file.path in draft.move.files and not draft.is_ignored(file.path, block.start)
+            block: file.path in draft.move.files
+            and not (file.is_generated or draft.is_ignored(file.path, block.start))
             for file in project
             for block in file.outline.blocks
             if any(scope in changes for scope in enclosing(block.scope)[: len(block.names)])
@@ -76,13 +78,15 @@ class Placement:
         return heir if moves and heir is not None else scope
 
     def _side(self, symbol: Symbol) -> Side:
+        if symbol.file.is_generated:
+            return False
         if self._draft.is_ignored(symbol.file.path, symbol.start) or symbol.is_private:
             return None
         if symbol.kind == "member":
             return self._side_of_member(symbol)
         if symbol.kind == "alias":
             return self._file_side(symbol) if symbol.file.is_header else None
-        if symbol.is_found_by_argument:
+        if symbol.goes_with_arguments:
             return self._side_of_operator(symbol)
         return self._side_of_name(symbol.before, symbol)
 
@@ -106,10 +110,19 @@ class Placement:
         side = _agreed(map(self._file_side, deciding))
         if side is None and public and not is_type:
             side = self._side_of_redeclared(public, definitions)
-        if side is None:
-            # Each side has its own, as alternatives for two platforms do.
-            seen = [symbol for symbol in deciding if self._project.sees(asker.file, symbol.file)]
-            side = _agreed(map(self._file_side, seen)) if asker not in deciding else None
+        return self._side_of_nearest(deciding, asker) if side is None else side
+
+    def _side_of_nearest(self, namesakes: list[Symbol], asker: Symbol) -> Side:
+        """Each side has its own, as alternatives for two platforms do, or an amalgamated copy."""
+        project, path = self._project, asker.file.path
+
+        def nearness(symbol: Symbol) -> tuple[bool, bool, bool, int]:
+            other = symbol.file
+            is_seen, may_be_seen = project.sees(asker.file, other), project.may_see(asker.file, other)
+            return other is asker.file, is_seen, may_be_seen, paths.shared_depth(path, other.path)
+
+        best = max(map(nearness, namesakes), default=None)
+        side = _agreed(self._file_side(symbol) for symbol in namesakes if nearness(symbol) == best)
         return self._file_side(asker) if side is None else side
 
     def _side_of_redeclared(self, public: list[Symbol], definitions: list[Symbol]) -> Side:
@@ -118,12 +131,15 @@ class Placement:
         going, staying = ({one.signature for one in side} for side in (moved, stayed))
         if going == staying:
             return _agreed(map(self._file_side, definitions)) if definitions else True
-        if going > staying or going < staying:
-            return going > staying
+        # The smaller set may be forward declarations from the larger.
+        for small, large, side in ((stayed, going, True), (moved, staying, False)):
+            if all(one.signature in large for one in small):
+                return None if any(one.declaration.defines for one in small) and not side else side
         for symbol, other in ((moved[0], stayed[0]), (stayed[0], moved[0])):
+            place = self._draft.move.file(other.file.path)
             message = (
-                f"the overloads of {spelled(symbol.before)} here and in {self._draft.move.file(other.file.path)} "
-                "would be split between two namespaces; move them together, or rename one"
+                f"the overloads of {spelled(symbol.before)} here and in {place} would be split "
+                "between two namespaces; move them together, or rename one"
             )
             self._draft.report(symbol.file.path, symbol.start, "error", "namespace", message)
         return None

@@ -10,11 +10,11 @@ from relocate.cpp.directives import Include, Sources
 from relocate.cpp.lexer import Token
 from relocate.cpp.namespaces.interior import Interior
 from relocate.cpp.namespaces.outline import Block, Macro, Statement, outline
-from relocate.cpp.namespaces.scopes import Scope
 
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]++|\\\r?\n|\\)*+)")
 _BRACE_MACRO_NAME = rb"\w*(?:NAMESPACE|_NS|NS_)\w*"
-_PROTO_PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
+_GENERATED_SUFFIX = re.compile(r"(\.grpc)?\.pb\.h$")
+PROTO_PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
 _PROTO_NAME = re.compile(rb"^(?:message|enum|service)\s+(\w+)", re.MULTILINE)
 
 
@@ -24,6 +24,7 @@ class File:
     ) -> None:
         self.path, self.text, self.around = path, text, around
         self.is_header = not filetypes.is_compiled(path)
+        self.is_generated = path.endswith(".proto")
         self.outline = outline(text, braces, around)
         self._interiors: dict[Statement, Interior] = {}
 
@@ -39,8 +40,6 @@ class Project:
     def __init__(self, sources: Sources) -> None:
         self._sources, self._snapshot = sources, sources.snapshot
         self.files: dict[str, File] = {}
-        # What protobuf generates takes its namespace from the package, which a move leaves alone.
-        self.generated: set[Scope] = set()
         self.included = cache(self._closure)
         self.outlined = cache(self._outlined)
         self._direct_includes = cache(self._included_directly)
@@ -50,13 +49,12 @@ class Project:
         return iter(self.files.values())
 
     def _outlined(self, path: str) -> File:
-        return self.files.get(path) or File(path, self._snapshot.text(path), self.brace_macros, None)
+        text = _generated_header(self.text(path)) if path.endswith(".proto") else self.text(path)
+        return self.files.get(path) or File(path, text, self.brace_macros, None)
 
     def load(self, candidates: Iterable[str]) -> None:
         for path in sorted(candidates):
-            if path.endswith(".proto"):
-                self.generated.update(_protobuf_names(self._snapshot.text(path)))
-            elif path not in self.files and self._sources.is_source(path):
+            if path not in self.files and (path.endswith(".proto") or self._sources.is_source(path)):
                 self.files[path] = self.outlined(path)
 
     def load_fragments(self) -> None:
@@ -65,8 +63,12 @@ class Project:
             for include in self._sources.includes(file.path) if file.outline.inner_includes else ():
                 block = file.outline.inner_includes.get(include.at)
                 meant = self._meanings(file.path, include) if block and block.scope else []
-                if len(meant) == 1 and meant[0] != file.path:
+                if block and len(meant) == 1 and meant[0] != file.path and self._is_fragment(meant[0], block):
                     self.files[meant[0]] = File(meant[0], self.text(meant[0]), self.brace_macros, block)
+
+    def _is_fragment(self, path: str, block: Block) -> bool:
+        """A header that opens the project's namespace itself was read before, and its guard now skips it."""
+        return all(own.scope[:1] != block.scope[:1] for own in self.outlined(path).outline.blocks)
 
     def text(self, path: str) -> bytes:
         return self._snapshot.text(path)
@@ -109,12 +111,13 @@ class Project:
         if beside in self._snapshot and not include.angled:
             return [beside]
         tail = "/" + include.spelling.lstrip("./")
-        return [
+        found = (
             other
-            for name in (tail, tail + ".in")
+            for name in (tail, tail + ".in", _GENERATED_SUFFIX.sub(".proto", tail))
             for other in self._snapshot.named(paths.name(name))
             if f"/{other}".endswith(name)
-        ]
+        )
+        return list(dict.fromkeys(found))
 
     def _included_directly(self, path: str) -> set[str]:
         return {other for include in self._sources.includes(path) for other in self._meanings(path, include)}
@@ -132,12 +135,16 @@ class Project:
 
     def may_see(self, file: File, other: File) -> bool:
         """A header may rely on what its includer read first."""
-        return self.sees(file, other) or (file.is_header and self._meet(file.path, other.path))
+        if other.is_generated or self.sees(file, other):
+            return True
+        return file.is_header and self._meet(file.path, other.path)
 
     def _are_included_together(self, first: str, second: str) -> bool:
         return any(first in (seen := self.included(path)) and second in seen for path in self.files)
 
 
-def _protobuf_names(text: bytes) -> list[Scope]:
-    package = _PROTO_PACKAGE.search(text)
-    return [(*package[1].split(b"."), name) for name in _PROTO_NAME.findall(text)] if package else []
+def _generated_header(proto: bytes) -> bytes:
+    """Declares what protobuf would. A move leaves the package alone, so this is never edited."""
+    package = PROTO_PACKAGE.search(proto)
+    types = b"".join(b"struct %s {};" % name for name in _PROTO_NAME.findall(proto))
+    return b"namespace %s { %s }" % (package[1].replace(b".", b"::"), types) if package else b""

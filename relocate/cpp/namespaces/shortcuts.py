@@ -112,7 +112,7 @@ class Shortcuts:
                 for symbol in index.symbols
                 if symbol.is_operator
                 and symbol.statement.scope == shortcut.target
-                and index.is_found_by_scope_alone(symbol)
+                and not index.is_found_by_argument(symbol)
                 and index.project.sees(file, symbol.file)
             }
         return True in fates, False in fates

@@ -54,15 +54,15 @@ class Speller:
     def __init__(self, draft: Draft, index: Index) -> None:
         self._draft, self._index = draft, index
 
-    def choose(self, chain: Chain, goals: list[Goal]) -> Spelling | None:
+    def choose(self, chain: Chain, goals: list[Goal], must_qualify: bool = False) -> Spelling | None:
         """Keep the spelling, or its form; failing that, take the shortest that works."""
         _, meaning, wanted = goals[0]
         written = as_written(chain, meaning)
-        if all(self.reaches(written, chain, goal) for goal in goals):
+        if not must_qualify and all(self.reaches(written, chain, goal) for goal in goals):
             return written
         options = list(in_same_form(chain, meaning, wanted))
         if not chain.is_global:
-            shortest = 1 if meaning.length == 1 else min(2, len(wanted))
+            shortest = 2 if must_qualify else min(meaning.length, 2, len(wanted))
             options += [Spelling(wanted[-length:], False) for length in range(shortest, len(wanted) + 1)]
         options.append(Spelling(wanted, True))
         fitting = (

@@ -50,7 +50,7 @@ class Symbol:
         return self.code.words[self.declaration.at] == b"operator"
 
     @property
-    def is_found_by_argument(self) -> bool:
+    def goes_with_arguments(self) -> bool:
         return self.kind == "function" and (
             self.is_operator or self.declaration.name in _CUSTOMISATION_POINTS
         )
