@@ -103,42 +103,24 @@ class Translator:
 
     def _take(self, tree: _Tree, run: list[Step]) -> _Tree:
         """Make a run of steps as one move."""
-        files = tree.files
-        origins: dict[str, str] = {}
-        dropped: set[str] = set()
-        collisions = []
-        for step in run:
-            pairs = step.move.mapping.renames(files)
-            taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
-            # Going back, what stands at a moved file's old path is a forwarding header.
-            stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]
-            dropped.update(origins.pop(path, path) for path in stubs)
-            blocked = _blocked(pairs, {old for old, new in taken.items() if new not in stubs})
-            collisions += [_collision(old, pairs.pop(old)) for old in sorted(blocked)]
-            origins |= {new: origins.pop(old, old) for old, new in pairs.items()}
-            files = Overlay(files, pairs, removed=stubs)
-        start = Overlay(tree.files, removed=dropped) if dropped else tree.files
-        pairs = {old: new for new, old in origins.items() if old != new}
-        mapping = run[0].move.mapping
-        if len(run) > 1 or collisions:
-            mapping = inference.as_mapping(pairs, start, files)
-        edited, errors = {pairs.get(path, path) for path in tree.edited - dropped}, []
+        pairs, dropped, collisions = _net_effect(tree.files, run)
+        files = Overlay(tree.files, removed=dropped) if dropped else tree.files
+        edited = {pairs.get(path, path) for path in tree.edited - dropped}
+        findings = [replace(found, path=pairs.get(found.path, found.path)) for found in tree.findings]
+        findings += collisions
         if pairs:
-            plan = planner.plan(start, start, mapping, self._options_for(run[0].move))
-            files, errors = Overlay(start, pairs, plan.contents), plan.errors
+            mapping = run[0].move.mapping
+            if len(run) > 1 or collisions:
+                mapping = inference.as_mapping(pairs, files, Overlay(files, pairs))
+            plan = planner.plan(files, files, mapping, self._options_for(run[0].move))
+            files = Overlay(files, pairs, plan.contents)
             edited.update(plan.contents)
-        unmoved = {
-            path: old for path, old in tree.origins.items() if path not in pairs and path not in dropped
-        }
-        earlier = (replace(found, path=pairs.get(found.path, found.path)) for found in tree.findings)
-        return _Tree(
-            tree.stored,
-            files if pairs else start,
-            unmoved | {new: tree.origin(old) for old, new in pairs.items()},
-            frozenset(edited),
-            tree.dropped | set(map(tree.origin, dropped)),
-            (*earlier, *collisions, *errors),
-        )
+            findings += plan.errors
+        gone = pairs.keys() | dropped
+        origins = {path: origin for path, origin in tree.origins.items() if path not in gone}
+        origins |= {new: tree.origin(old) for old, new in pairs.items()}
+        stubs = tree.dropped | set(map(tree.origin, dropped))
+        return _Tree(tree.stored, files, origins, frozenset(edited), stubs, tuple(findings))
 
     def _options_for(self, move: RecordedMove) -> Options:
         options = replace(
@@ -163,8 +145,8 @@ class Translator:
             if theirs is None or theirs == fork.files.read(path):
                 continue
             conformer = Conformer(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
-            edited = new.files.read(path) if path in new.files else None
-            before[path], after[path] = conformer.conform(old.files.read(path), edited or b"")
+            edited = new.files.read(path) if path in new.files else b""
+            before[path], after[path] = conformer.conform(old.files.read(path), edited)
         return before, after
 
 
@@ -179,6 +161,25 @@ def _runs(steps: list[Step]) -> Iterator[list[Step]]:
             run.append(step)
     if run:
         yield run
+
+
+def _net_effect(files: Snapshot, run: list[Step]) -> tuple[dict[str, str], set[str], list[Finding]]:
+    """The renames that the steps come to, the forwarding headers that give way, and any collisions."""
+    origins: dict[str, str] = {}
+    dropped: set[str] = set()
+    collisions = []
+    for step in run:
+        pairs = step.move.mapping.renames(files)
+        taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
+        # Going back, what stands at a moved file's old path is a forwarding header.
+        stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]
+        dropped.update(origins.pop(path, path) for path in stubs)
+        blocked = _blocked(pairs, {old for old, new in taken.items() if new not in stubs})
+        collisions += [_collision(old, pairs.pop(old)) for old in sorted(blocked)]
+        arrivals = {new: origins.pop(old, old) for old, new in pairs.items()}
+        origins |= arrivals
+        files = Overlay(files, pairs, removed=stubs)
+    return {old: new for new, old in origins.items() if old != new}, dropped, collisions
 
 
 def _blocked(pairs: dict[str, str], taken: set[str]) -> set[str]:
@@ -223,25 +224,22 @@ def _new_findings(old: _Tree, new: _Tree) -> list[Finding]:
 
 def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[Step]) -> Iterator[Finding]:
     for path in (path for path, (was, _) in changes.items() if not was):
-        # A new directory's files are as much in doubt as one new file would be.
-        is_nested = not parent.is_directory(paths.parent(path))
-        anchor = next(
-            above for above in (path, *paths.ancestors(path)) if parent.is_directory(paths.parent(above))
-        )
-        divided = None
+        entry, divided = _outermost_new(parent, path), None
         for step in steps:
-            if (
-                paths.parent(anchor) in step.split
-                and path not in step.pairs
-                and not (is_nested and "/" not in anchor)
-            ):
-                divided = paths.parent(anchor)
-            path, anchor = step.move.mapping(path), step.move.mapping(anchor)
+            if paths.parent(entry) in step.split and path not in step.pairs:
+                divided = paths.parent(entry)
+            path, entry = step.move.mapping(path), step.move.mapping(entry)
         if divided is not None:
-            message = f"this new file was in {paths.display(divided)}, which was split"
-            yield Finding(
-                path, 1, 1, "note", "split-directory", f"{message}; check that it is in the right part"
-            )
+            message = f"this new file was in {paths.display(divided)}, which was split; check its place"
+            yield Finding(path, 1, 1, "note", "split-directory", message)
+
+
+def _outermost_new(parent: Snapshot, path: str) -> str:
+    """The new file, or the new directory that holds it, unless that is a top-level one."""
+    directories = [
+        above for above in paths.ancestors(path) if "/" in above and not parent.is_directory(above)
+    ]
+    return directories[-1] if directories else path
 
 
 def _in_forwarding_headers(new: _Tree, changes: Difference) -> Iterator[Finding]:
