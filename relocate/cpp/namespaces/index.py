@@ -117,9 +117,9 @@ class Index:
 
     def _has_something_left(self, scope: Scope) -> bool:
         return any(
-            is_inside(statement.scope, scope) and statement.scope_after == statement.scope
+            is_inside(part.scope, scope) and part.scope_after == part.scope
             for file in self.before.namespaces.get(scope, ())
-            for statement in file.outline.statements
+            for part in (*file.outline.statements, *(one for one in file.outline.blocks if not one.children))
         )
 
     def _namespace_of_undeclared(self, scope: Scope, name: bytes) -> Scope | None:

@@ -43,6 +43,7 @@ class Project:
         self.included = cache(self._closure)
         self.outlined = cache(self._outlined)
         self._direct_includes = cache(self._included_directly)
+        self.macro_seen_by = cache(self._find_macro)
         self._meet = cache(self._are_included_together)
 
     def __iter__(self) -> Iterator[File]:
@@ -104,6 +105,13 @@ class Project:
 
     def macros(self) -> Iterator[tuple[File, Macro]]:
         return ((file, macro) for file in self for macro in file.outline.macros)
+
+    def _find_macro(self, file: File, name: bytes) -> Macro | None:
+        for path in sorted(self.included(file.path)):
+            for definition in _DEFINE.finditer(self.text(path)) if name in self.text(path) else ():
+                if definition[1] == name and (found := outline(definition[0]).macros):
+                    return found[0]
+        return None
 
     def _meanings(self, path: str, include: Include) -> list[str]:
         """Goes by names alone, so it may give too many."""

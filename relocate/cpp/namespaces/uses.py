@@ -7,6 +7,7 @@ from relocate.cpp.namespaces.declarations import signature
 from relocate.cpp.namespaces.goals import Goals, Undecidable
 from relocate.cpp.namespaces.guessing import follow_guess
 from relocate.cpp.namespaces.lookup import Meaning, Site
+from relocate.cpp.namespaces.macro_arguments import fates_of_argument
 from relocate.cpp.namespaces.outline import Statement
 from relocate.cpp.namespaces.project import File
 from relocate.cpp.namespaces.scopes import spelled
@@ -17,7 +18,7 @@ from relocate.cpp.namespaces.symbols import Symbol
 class Requalifier:
     def __init__(self, goals: Goals, file: File) -> None:
         self._goals, self._index, self._speller, self._file = goals, goals.index, goals.speller, file
-        # Declarations to add, for classes that only a `friend class` had declared.
+        # Declarations to add ahead of a statement, where qualifying alone will not do.
         self.forwards: dict[Statement, list[Forward]] = {}
 
     def run(self) -> None:
@@ -42,7 +43,23 @@ class Requalifier:
         elif (meaning := self._index.before.resolve(chain.names, chain.is_global, site)) is None:
             self._follow_unknown(chain, site)
         elif goal := self._goals.of(chain, site, meaning):
+            self._meet(chain, goal)
+
+    def _meet(self, chain: Chain, goal: Goal) -> None:
+        if self._goals.is_met(chain, goal):
+            return
+        fates = fates_of_argument(self._index.project, goal.site)
+        if "pasted" not in fates:
             self._speller.respell(self._file.path, chain, [goal])
+        elif "name" in fates:
+            statement = goal.site.statement
+            spelling = self._speller.choose(chain, [goal]) or Spelling(goal.wanted, True)
+            self._declare(statement, Forward(statement.scope_after, b"using " + spelling.text + b";"))
+
+    def _declare(self, statement: Statement, forward: Forward) -> None:
+        """Once is enough for a file."""
+        if not any(forward in earlier for earlier in self.forwards.values()):
+            self.forwards.setdefault(statement, []).append(forward)
 
     def _befriended(self, chain: Chain, site: Site) -> list[Symbol] | None:
         """An unqualified friend is sought in the class's own namespace alone. None for any other name."""
@@ -71,7 +88,7 @@ class Requalifier:
         elif is_class and code.word(at - 3) != b">":
             spelling = Spelling(wanted, True)
             forward = Forward(wanted[:-1], b" ".join(code.words[at - 1 : at + 1]) + b";")
-            self.forwards.setdefault(statement, []).append(forward)
+            self._declare(statement, forward)
         # In `friend Type ::f();`, the compiler would read `Type::f`.
         is_glued = spelling and spelling.is_global and not is_class and code.is_name(at - 1)
         if (
