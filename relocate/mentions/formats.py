@@ -74,16 +74,22 @@ class Format:
 
 
 _QUOTE = r"""["']?"""
+_ASSIGNED = r"\s*[:+?]?=[^\]=]*"
 _HASH = r"(?:^|\s)#"
 _ALL_ROLES: tuple[Role | None, ...] = (None, "include", "search root", "path")
 _FROM_FILE: tuple[Origin, ...] = ("file", "project", "root")
 
 _INCLUDE: tuple[Role, str] = ("include", r"""[#%]\s*(?:include|import)\s*(?:\\*["<]|&lt;|&quot;)""")
-_COMMANDS: tuple[tuple[Role, str], ...] = (
+_COMPILING: tuple[tuple[Role, str], ...] = (
     _INCLUDE,
-    ("search root", rf"""(?:^|[\s"'=,])(?:-I|-isystem|-iquote|/I)\s*{_QUOTE}"""),
+    ("search root", rf"""(?<![^\s"'=,])(?:-I|-isystem|-iquote|/I)\s*{_QUOTE}"""),
+    ("search root", rf"\b(?i:inc\w*(?:dirs|paths?)|cpppath){_ASSIGNED}"),
+)
+_COMMANDS: tuple[tuple[Role, str], ...] = (
+    *_COMPILING,
     ("subdirectory", rf"(?:(?i:make)\b[^;&|]* -C|\b(?:cd|pushd)\s)\s*{_QUOTE}"),
-    ("path", rf"(?:\s-[LC]|\bcmake\b.* -S|\bfind\s)\s*{_QUOTE}"),
+    ("path", rf"(?:\s-[LC]|\bcmake\b.* -S|\bfind(?:\s++[^\s(!;&|-][^\s;&|]*+)*\s)\s*{_QUOTE}"),
+    ("path", rf"DIR(?:S|ECTORIES){_ASSIGNED}"),
 )
 _SHELL_ASSIGNMENT = (
     r"""^[ \t]*(?:(?:export|local|readonly|(?i:set))[ \t]+)?"?(\w+)=["']?([^\r\n#]*?)["']?[ \t]*\r?$"""
@@ -95,8 +101,8 @@ _MAKE = Format(
     _FROM_FILE,
     escapes.make,
     roles=(
-        *_COMMANDS,
         ("subdirectory", r"\b(?:\w*SUBDIRS|(?:subdir|obj)-\S+)\s*[:+?]?=.*"),
+        *_COMMANDS,
         ("path", r"\b(?:VPATH|EXTRA_DIST|\w+_(?:SCRIPTS|DATA))\s*[:+?]?=.*|^vpath\s+\S+\s.*"),
     ),
     comment=_HASH,
@@ -284,7 +290,7 @@ FORMATS: dict[str, Format] = {
         r".*\.(py|pl|pm|rb|lua|js|ts|go|rs|tcl|cmake)(\.in)?",
         "script",
         escape=escapes.string,
-        roles=(*_COMMANDS[:2], ("regex", r"""\bre\.\w+\(r?["'][^"']*""")),
+        roles=(*_COMPILING, ("regex", r"""\bre\.\w+\(r?["'][^"']*""")),
         comment=_HASH + r"|(?:^|\s)//\s",
         runs_anywhere=True,
     ),

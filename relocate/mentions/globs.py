@@ -2,7 +2,7 @@
 
 import re
 
-from relocate.core import filetypes
+from relocate.core import filetypes, paths
 from relocate.core.errors import listing
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
@@ -13,6 +13,7 @@ from relocate.mentions.scanning import VARIABLE
 from relocate.mentions.verdicts import Doubt
 
 _GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
+_PATTERN_RULE = re.compile(r":[ \t]*([\w./-]*%[\w.]*)")
 
 
 def follow_pattern(
@@ -55,7 +56,7 @@ def follow_pattern(
 def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:
     if reading.form.nature == "prose" or location.anchor.is_output or not wildcards.is_specific(tail):
         return False
-    if location.depth:
+    if location.depth or (reading.form.has_packages and "*" in tail):
         return True
     # With no directory to go by, `%.c`, `$(NAME).c` and a script's `*.c` could be anywhere.
     is_placed = reading.form.nature == "build" or reading.start != "nothing" or reading.climbs
@@ -64,9 +65,12 @@ def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:
 
 
 def _sibling_matches(reading: Reading, directory: str, path: str) -> bool:
-    """Does another pattern of the same list match the file? Then the list as a whole is unchanged."""
+    """Does another pattern of the same list, or another pattern rule, match the file in its stead?"""
     mention = reading.mention
     before, after = mention.before, mention.after
+    if "%" in reading.spelling:
+        rules = _PATTERN_RULE.findall(paths.decode(mention.source))
+        return any(wildcards.matcher(directory, rule)(path) for rule in rules if rule != mention.text)
     if reading.form.is_free_form:
         before, after = mention.earlier.rpartition("[")[2], mention.later.partition("]")[0]
     return any(wildcards.matcher(directory, glob)(path) for glob in _GLOB.findall(f"{before} {after}"))

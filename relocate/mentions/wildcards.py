@@ -88,5 +88,7 @@ def changes(move: Move, directories: tuple[str, str], tail: str, is_regex: bool,
     if home is None or home == new_directory:
         return Changes(leaving, entering, None)
     matches = sum(1 for path in move.old.under(old_directory) if was(path))
-    there = sum(1 for path in move.new.under(home) if matcher(home, tail, is_regex)(path))
+    there = sum(
+        1 for path in move.new.under(home) if matcher(home, tail, is_regex)(path) and reach(move.new, path)
+    )
     return Changes(leaving, entering, home if len(leaving) == matches == there else None)
