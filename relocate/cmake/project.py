@@ -70,7 +70,8 @@ class CMakeProject:
         structure.follow_filters(old, prediction, draft)
         self._note_renames(solver)
         if old.globs:
-            GlobKeeper(old, self._new(), prediction, draft, self._keys).keep(self._handed_over)
+            GlobKeeper(old, self._new(), prediction, draft, self._keys).restore_leavers(self._handed_over)
+            GlobKeeper(old, self._new(), prediction, draft, self._keys).exclude_newcomers(self._handed_over)
 
     def _note_renames(self, solver: Solver) -> None:
         for key, target in self._old.targets.items():

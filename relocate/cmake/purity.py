@@ -1,7 +1,7 @@
 """Loops that only compute variables, and so give the same result for the same inputs."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from relocate.cmake.syntax import Block, Clause, Node
 from relocate.core import paths
@@ -14,7 +14,7 @@ _NOT_LOCAL = re.compile(rb"PARENT_SCOPE|CACHE|EXISTS|IS_DIRECTORY|TARGET\b|\$\{[
 _NAME = re.compile(rb"[\w.+-]+")
 
 
-@cache
+@lru_cache(maxsize=4096)
 def variables_if_pure(loop: Clause) -> tuple[str, ...] | None:
     """Every word in the loop that could be a variable. None if it does more than compute."""
     names = dict.fromkeys(_NAME.findall(loop.head.text, loop.head.start, loop.head.end))

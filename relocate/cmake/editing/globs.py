@@ -1,6 +1,6 @@
 """Files that leave or enter a glob keep the targets that they had."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from relocate.cmake import globbing, values
@@ -12,6 +12,7 @@ from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 
+_SOMETIMES = " (on some branches)"
 _NOT_CONSUMERS = ("source_group", "if", "elseif", "set_source_files_properties", "set_property")
 
 
@@ -22,11 +23,16 @@ def _consumers(evaluation: Evaluation, rename: Callable[[str], str]) -> dict[str
     for key, target in evaluation.targets.items():
         for use in target.sources + target.interface_sources:
             in_targets.add(use)
-            found.setdefault(use.path, set()).add(rename(key))
+            # Being in a target on some branches only is not the same as always being in it.
+            found.setdefault(use.path, set()).add(rename(key) + _SOMETIMES * ("?" in use.conditions))
     for use in evaluation.uses:
         if use.role is not Role.GLOB and use not in in_targets and use.command.name not in _NOT_CONSUMERS:
             found.setdefault(use.path, set()).add(f"{use.command.name}()")
     return found
+
+
+def _whatever_the_branch(consumers: set[str]) -> set[str]:
+    return {consumer.removesuffix(_SOMETIMES) for consumer in consumers}
 
 
 class GlobKeeper:
@@ -51,32 +57,40 @@ class GlobKeeper:
     def _has(self) -> dict[str, set[str]]:
         return _consumers(self._after, str)
 
-    def keep(self, handed_over: dict[str, str]) -> None:
-        """`handed_over` files are meant to leave the globs of their old targets."""
-        move, draft = self._move, self._draft
+    def _compared(self) -> Iterator[tuple[Glob, dict[str | None, str], dict[str, Word]]]:
+        """Each glob, with the old path of each file that it should match, and what it does match now."""
+        move = self._move
         now: dict[tuple[str, int, str], dict[str, Word]] = {}
         for glob in self._after.globs:
-            now.setdefault((glob.command.path, glob.command.start, glob.directory.list_file), {}).update(
-                glob.matches
-            )
+            place = (glob.command.path, glob.command.start, glob.directory.list_file)
+            now.setdefault(place, {}).update(glob.matches)
         runs: dict[tuple[str, int, str], list[Glob]] = {}
         for glob in self._before.globs:
-            command = glob.command
-            key = (
-                move.file(command.path),
-                draft.new_offset(command.path, command.start),
+            path, start = glob.command.path, glob.command.start
+            place = (
+                move.file(path),
+                self._draft.new_offset(path, start),
                 move.file(glob.directory.list_file),
             )
-            runs.setdefault(key, []).append(glob)
-        for key, globs in runs.items():
-            matches = now.get(key, {})
-            were = {move.path(path): path for glob in globs for path in glob.matches}
-            lost = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
-            suspects = [path for path in matches if path not in were or path in self._origins]
-            self._restore(globs[0], [new for new in lost if self._has_lost(were[new], new)], were)
-            self._exclude(
-                globs[0], {path: matches[path] for path in suspects if self._has_joined(path, handed_over)}
+            runs.setdefault(place, []).append(glob)
+        for place, globs in runs.items():
+            yield (
+                globs[0],
+                {move.path(path): path for glob in globs for path in glob.matches},
+                now.get(place, {}),
             )
+
+    def restore_leavers(self, handed_over: dict[str, str]) -> None:
+        """`handed_over` files are meant to leave the globs of their old targets."""
+        for glob, were, matches in list(self._compared()):
+            left = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
+            self._restore(glob, [new for new in left if self._has_lost(were[new], new)], were)
+
+    def exclude_newcomers(self, handed_over: dict[str, str]) -> None:
+        for glob, were, matches in list(self._compared()):
+            suspects = [path for path in matches if path not in were or path in self._origins]
+            joined = [path for path in suspects if self._has_joined(path, handed_over, path in were)]
+            self._exclude(glob, {path: matches[path] for path in joined})
 
     def _has_lost(self, old: str, new: str) -> bool:
         had, has = self._had.get(old, set()), self._has.get(new, set())
@@ -85,13 +99,19 @@ class GlobKeeper:
             return bool(had) and not has and filetypes.is_compiled(new) and old != new
         return bool(had - has)
 
-    def _has_joined(self, path: str, handed_over: dict[str, str]) -> bool:
+    def _has_joined(self, path: str, handed_over: dict[str, str], matched_before: bool) -> bool:
         old = self._origins.get(path, path)
         if self._move.by_hand or path not in self._move.new:
             return False
+        has, had = self._has.get(path, set()), self._had.get(old, set())
         if old in handed_over:
-            return any(key in self._after.targets for key in self._has.get(path, set()) - {handed_over[old]})
-        return bool(self._has.get(path, set()) - self._had.get(old, set()))
+            return any(key in self._after.targets for key in _whatever_the_branch(has) - {handed_over[old]})
+        # A glob that had the file all along is at fault only if a filter used to keep it from every user.
+        return (
+            bool(has and not had)
+            if matched_before
+            else bool(_whatever_the_branch(has) - _whatever_the_branch(had))
+        )
 
     def _runs_once(self, glob: Glob) -> bool:
         return sum(other.command is glob.command for other in self._before.globs) == 1
@@ -130,7 +150,9 @@ class GlobKeeper:
     def _add_to_targets(self, old: str, new: str) -> None:
         """A glob inside a function serves other callers too, so name the file at this one."""
         for target in self._before.targets.values():
-            is_missing = self._renamed.get(target.key, target.key) not in self._has.get(new, set())
+            is_missing = self._renamed.get(target.key, target.key) not in _whatever_the_branch(
+                self._has.get(new, set())
+            )
             if target.call and is_missing and any(use.path == old for use in target.sources):
                 argument = writing.new_argument(
                     paths.relative(new, self._prediction.source(target.directory))

@@ -19,8 +19,8 @@ from relocate.core.draft import Draft
 _TAKES_MORE_DIRECTORIES = ("include_directories", "target_include_directories")
 
 
-def places_run(evaluation: Evaluation, argument: Argument) -> set[Directory]:
-    return {use.directory for use in evaluation.uses if use.argument is argument}
+def places_run(evaluation: Evaluation, argument: Argument) -> set[str]:
+    return {use.directory.source for use in evaluation.uses if use.argument is argument}
 
 
 def give_build_directories(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:
