@@ -180,55 +180,43 @@ class Comparison:
     def targets(
         self, renamed: dict[str, str], generated: dict[str, str], handed_over: dict[str, str]
     ) -> None:
-        move = self._move
-        top_of = {
-            directory.source: self._prediction.source(directory) for directory in self._before.directories
-        }
         for key, target in self._before.targets.items():
             if target.call is None:
                 continue
             other = self._after.targets.get(renamed.get(key, key))
             if other is None or other.call is None:
-                self._report_target(target, f"the target {target.name} is no longer defined under that name")
+                self._report_target(target, "would no longer be defined under that name")
                 continue
-            was = {self._before.source_path(use) for use in target.sources} - handed_over.keys()
+            was = _real_sources(self._before, target) - handed_over.keys()
             was |= {path for path, receiver in handed_over.items() if receiver == key}
-            expected = {
-                generated.get(path) or move.file(path) for path in was if self._is_real(self._before, path)
-            }
-            found = {
-                path
-                for use in other.sources
-                if self._is_real(self._after, path := self._after.source_path(use))
-            }
-            lost = sorted(expected - found - self._explained)
-            gained = sorted(
-                path for path in found - expected - self._explained if not filetypes.is_header(path)
+            self._compare_sources(
+                target, other, {generated.get(path) or self._move.file(path) for path in was}
             )
-            if lost or gained:
-                changes = [
-                    f"{verb} {listing(list(map(_shown, names)))}"
-                    for verb, names in (("lose", lost), ("gain", gained))
-                    if names
-                ]
-                self._report_target(target, f"the target {target.name} would {' and '.join(changes)}")
-            top = target.directory.top.source
-            links = {
-                renamed.get(target_key(top, link.name), target_key(top_of.get(top, top), link.name))
-                for link in target.links
-            }
-            if dropped := links - {target_key(other.directory.top.source, link.name) for link in other.links}:
-                self._report_target(
-                    target, f"the target {target.name} would no longer link {listing(sorted(dropped))}"
-                )
+            self._compare_links(target, other, renamed)
 
-    @staticmethod
-    def _is_real(evaluation: Evaluation, path: str) -> bool:
-        return path in evaluation.snapshot or (path in evaluation.outputs and UNKNOWN not in path)
+    def _compare_sources(self, target: Target, other: Target, expected: set[str]) -> None:
+        found = _real_sources(self._after, other)
+        lost = expected - found - self._explained
+        gained = {path for path in found - expected - self._explained if not filetypes.is_header(path)}
+        changes = [
+            f"{verb} {listing(sorted(map(_shown, files)))}"
+            for verb, files in (("lose", lost), ("gain", gained))
+            if files
+        ]
+        if changes:
+            self._report_target(target, f"would {' and '.join(changes)}")
+
+    def _compare_links(self, target: Target, other: Target, renamed: dict[str, str]) -> None:
+        top, new_top = target.directory.top.source, other.directory.top.source
+        expected = {
+            renamed.get(target_key(top, link.name), target_key(new_top, link.name)) for link in target.links
+        }
+        if dropped := expected - {target_key(new_top, link.name) for link in other.links}:
+            self._report_target(target, f"would no longer link {listing(sorted(dropped))}")
 
     def _report_target(self, target: Target, problem: str) -> None:
         if target.call:
-            message = f"{problem}; correct its definition by hand"
+            message = f"the target {target.name} {problem}; correct its definition by hand"
             self._draft.report(target.call.path, target.call.start, "error", "target-changed", message)
 
     def new_homes(self, handed_over: dict[str, str]) -> None:
@@ -256,6 +244,16 @@ class Comparison:
                     message = f"{new} stays in the target {target.name}; --target {other} would hand it over"
                     self._draft.report(*Goal(use, None).place, "note", "stays-in-target", message)
                     break
+
+
+def _real_sources(evaluation: Evaluation, target: Target) -> set[str]:
+    """Without the names that only a branch which cannot happen would give."""
+    named = {evaluation.source_path(use) for use in target.sources}
+    return {
+        path
+        for path in named
+        if path in evaluation.snapshot or (path in evaluation.outputs and UNKNOWN not in path)
+    }
 
 
 def _with_same_unknowns(path: str, was: str, now: str) -> str:

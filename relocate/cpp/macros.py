@@ -136,17 +136,13 @@ class ComputedIncludes:
 
     def _pattern(self, use: Computed) -> str | None:
         """The name that a use comes to, with `*` for each macro that has no one definition."""
-        if len(use.words) == 1 and all(
-            macro.body[:1] in (["<"], []) or macro.body[0][0] == '"'
-            for macro in self._macros.get(use.words[0], [])
-        ):
+        definitions = self._macros.get(use.words[0], []) if len(use.words) == 1 else None
+        if definitions is not None and all(self._held_by(macro) or not macro.body for macro in definitions):
             return None
         text = "".join(self._expand(use.words, use.path, 0)).strip('"<>')
         text = re.sub(r"\*+", "*", text.replace('"', ""))
-        has_name = re.search(r"\w", paths.stem(text)) is not None
-        return (
-            text if has_name and re.fullmatch(r"[\w./*+-]+", text) and ("." in text or "/" in text) else None
-        )
+        is_path = re.fullmatch(r"[\w./*+-]+", text) and ("." in text or "/" in text)
+        return text if is_path and re.search(r"\w", paths.stem(text)) else None
 
     def _definition(self, name: str, path: str) -> Macro | None:
         known = self._macros.get(name, [])

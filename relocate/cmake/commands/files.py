@@ -57,19 +57,21 @@ def _glob(state: State, name: str, args: list[Arg]) -> None:
 
 def _aux_source_directory(state: State, _: str, args: list[Arg]) -> None:
     glob = Glob(args[0].node.command, state.directory, [], False, {}, args[1].node)
-    for word in args[0].words:
-        use = record_path(state, values.concat(word, values.fixed("/*")), Role.GLOB, args[0].node)
-        for path in filter(
-            filetypes.is_compiled, matching(state.snapshot, use.path, False, False) if use else ()
-        ):
-            text = f"{word.text}/{paths.name(path)}"
-            found = values.anchored(path)
-            if not values.is_absolute(text):
-                found = values.derive(relative_text, found, state.directory.source_word)
-            glob.matches[path] = Word(text, (values.Derived(text, str, (found,)),), found.weight + 1)
-        glob.patterns += [use] if use else []
+    for directory in args[0].words:
+        if use := record_path(state, values.concat(directory, values.fixed("/*")), Role.GLOB, args[0].node):
+            glob.patterns.append(use)
+            sources = filter(filetypes.is_compiled, matching(state.snapshot, use.path, False, False))
+            glob.matches |= {path: _aux_word(state, directory, path) for path in sources}
     state.found.globs.append(glob)
     state.assign(args[1], (state.variable(args[1].text) or ()) + _listed(glob.matches, bool(glob.patterns)))
+
+
+def _aux_word(state: State, directory: Word, path: str) -> Word:
+    """Spelled with the directory as it was given, and following its file like any match."""
+    text, found = f"{directory.text}/{paths.name(path)}", values.anchored(path)
+    if not values.is_absolute(text):
+        found = values.derive(relative_text, found, state.directory.source_word)
+    return Word(text, (values.Derived(text, str, (found,)),), found.weight + 1)
 
 
 def _generate(state: State, name: str, args: list[Arg]) -> None:

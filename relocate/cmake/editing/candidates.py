@@ -39,8 +39,8 @@ def positions(
             yield from positions(prediction, part.inputs[0], old_head, head, rest)
         if isinstance(part, Literal | Reference):
             following = word.parts[index + 1] if index + 1 < len(texts) else None
-            adjacent = isinstance(following, Literal) and following.start == part.end
-            yield Position(part, old_head, head, rest, following if adjacent else None)  # type: ignore[arg-type]
+            adjacent = following if isinstance(following, Literal) and following.start == part.end else None
+            yield Position(part, old_head, head, rest, adjacent)
         old_head, head = old_head + part.text, head + texts[index]
 
 
