@@ -130,7 +130,7 @@ def install_stubs(
     for path, names in now.items():
         for name in names:
             holders.setdefault(name, []).append(path)
-    writer = _RuleWriter(before, prediction)
+    writer = _RuleWriter(before, after, prediction)
     for stub in sorted(stubs):
         header = draft.move.file(stub)
         for name, placing in was.get(stub, {}).items():
@@ -153,11 +153,12 @@ def install_stubs(
 class _RuleWriter:
     """Gathers stubs into one new command for each place that they go to."""
 
-    def __init__(self, before: Evaluation, prediction: Prediction) -> None:
+    def __init__(self, before: Evaluation, after: Evaluation, prediction: Prediction) -> None:
         self._prediction = prediction
         self._destinations: dict[Command, set[str]] = {}
         for rule in before.installed:
             self._destinations.setdefault(rule.use.command, set()).add(rule.destination)
+        self._destinations_after = {rule.destination for rule in after.installed}
         # Keyed by the command to follow, and the text before and after the files.
         self._rules: dict[tuple[Command, str, str], list[str]] = {}
         self._end_of_loop = cache(_end_of_loop)
@@ -185,8 +186,9 @@ class _RuleWriter:
                 draft.report(command.path, command.start, "error", "forward", f"add {text} here")
 
     def _is_settled(self, use: Use) -> bool:
-        """Does the command have one destination, so that its text can be repeated beside it?"""
-        return use.call is use.command and len(self._destinations[use.command]) == 1
+        """Does the command have one destination, which the move leaves alone? Then its text can be reused."""
+        destinations = self._destinations[use.command]
+        return use.call is use.command and len(destinations) == 1 and destinations <= self._destinations_after
 
     def _destination(self, placing: Placing) -> str | None:
         command, extra = placing.use.command, paths.parent(placing.below)

@@ -1,5 +1,6 @@
 """Reports what a change of namespace breaks, or leaves, that no requalifying can mend."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -10,6 +11,19 @@ from relocate.cpp.namespaces.outline import Statement
 from relocate.cpp.namespaces.project import PROTO_PACKAGE, File
 from relocate.cpp.namespaces.scopes import Scope, is_inside, spelled
 from relocate.cpp.namespaces.symbols import Symbol
+
+
+def _use_of(sign: bytes) -> re.Pattern[bytes]:
+    if sign.startswith(b'""'):
+        return re.compile(rb"""(?:["'] ?|\b\d[\w.']*)""" + re.escape(sign[2:]) + rb"\b")
+    # `|` is not `||`, nor `|=`.
+    return re.compile(rb"(?<![-+<>=!&|])" + re.escape(sign) + rb"(?![<>=|])(?!(?<=&)&|(?<=\+)\+|(?<=-)-)")
+
+
+def _text(statement: Statement) -> bytes:
+    """Without comments, and with a space only where tokens were apart."""
+    code = statement.code
+    return b"".join(word + b" " * (not code.touches_next(at)) for at, word in enumerate(code.words))
 
 
 class Hazards:
@@ -79,10 +93,10 @@ class Hazards:
         for operator in self._index.symbols:
             if operator.kind != "function" or not operator.is_operator:
                 continue
-            sign = operator.declaration.name.removeprefix(b"operator").removeprefix(b'""')
+            sign = _use_of(operator.declaration.name.removeprefix(b"operator"))
             is_lost = not self._index.is_found_by_argument(operator)
             for file, statements in self._losers(operator.file, operator.statement) if is_lost else ():
-                if user := next((one for one in statements if sign in b"".join(one.code.words)), None):
+                if user := next((one for one in statements if sign.search(_text(one))), None):
                     name = spelled(operator.after)
                     self._error(
                         file, user.start, f"this no longer sees {name}; if it uses that, add `using {name};`"

@@ -38,9 +38,9 @@ class Placement:
         for symbol in self._symbols:
             if symbol.kind not in ("member", "alias"):
                 self._named.setdefault(symbol.before, []).append(symbol)
-        self._friends: dict[tuple[Scope, tuple[bytes, ...]], Symbol] = {
-            (friend.before, friend.signature): friend for friend in friends_of(self._symbols)
-        }
+        self._friends: dict[tuple[Scope, tuple[bytes, ...]], list[Symbol]] = {}
+        for friend in friends_of(self._symbols):
+            self._friends.setdefault((friend.before, friend.signature), []).append(friend)
 
     def _home(self, statement: Statement) -> Block | None:
         blocks = statement.block.outwards() if statement.block else ()
@@ -102,8 +102,8 @@ class Placement:
         definitions = [symbol for symbol in declarations if symbol.declaration.defines]
         is_type = any(symbol.kind == "type" for symbol in declarations)
         public = [symbol for symbol in (definitions if is_type else declarations) if symbol.file.is_header]
-        if not public and (friend := self._friends.get((name, asker.signature))):
-            return self._file_side(friend)
+        if not public and (friends := self._friends.get((name, asker.signature))):
+            return self._side_of_nearest(friends, asker)
         if not public and all(symbol.file is asker.file for symbol in declarations):
             return self._file_side(asker) if asker.file.is_header else None
         deciding = public or definitions or declarations
@@ -146,16 +146,17 @@ class Placement:
 
     def _side_of_operator(self, operator: Symbol) -> Side:
         """It is found through its operands' types, so it goes where they go."""
-        if friend := self._friends.get((operator.before, operator.signature)):
-            return self._file_side(friend)
+        if friends := self._friends.get((operator.before, operator.signature)):
+            return self._side_of_nearest(friends, operator)
         types = (
             symbol
             for word in operator.parameter_words
             for symbol in self._named.get((*operator.statement.scope, word), [])
             if symbol.kind == "type"
         )
-        side = _agreed(self._side_of_name(symbol.before, symbol) for symbol in types)
+        side = _agreed(self._side_of_name(symbol.before, operator) for symbol in types)
         if side is not None:
             return side
         twins = [one for one in self._named[operator.before] if one.signature == operator.signature]
-        return next((self._file_side(one) for one in twins if one.file.is_header), None)
+        public = [one for one in twins if one.file.is_header]
+        return self._side_of_nearest(public, operator) if public else None

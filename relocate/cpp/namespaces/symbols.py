@@ -68,7 +68,11 @@ class Symbol:
 
     @property
     def parameter_words(self) -> set[bytes]:
-        return {word for parameter in self.signature for word in parameter.split()}
+        """The names in its parameter types, with the class that a nested type is in."""
+        opener = self.declaration.rest
+        chains = self.code.chains(opener, min(self.code.after(opener), len(self.code.words)))
+        qualifiers = {chain.names[0] for chain in chains if len(chain.names) > 1}
+        return qualifiers | {word for parameter in self.signature for word in parameter.split()}
 
 
 def symbols_of(project: Project, changes: Changes) -> list[Symbol]:
