@@ -4,6 +4,7 @@ from functools import cache
 
 from relocate.core.draft import Draft
 from relocate.cpp.namespaces.lookup import Site, Table
+from relocate.cpp.namespaces.outline import Block, Statement
 from relocate.cpp.namespaces.placement import Placement
 from relocate.cpp.namespaces.project import Project
 from relocate.cpp.namespaces.scopes import Changes, Scope, common, is_inside, shared_length
@@ -116,11 +117,12 @@ class Index:
         return scope if heir is None or self._stays(scope) else heir
 
     def _has_something_left(self, scope: Scope) -> bool:
-        return any(
-            is_inside(part.scope, scope) and part.scope_after == part.scope
-            for file in self.before.namespaces.get(scope, ())
-            for part in (*file.outline.statements, *(one for one in file.outline.blocks if not one.children))
-        )
+        for file in self.before.namespaces.get(scope, ()):
+            empty_blocks = [block for block in file.outline.blocks if not block.children]
+            parts: list[Block | Statement] = [*file.outline.statements, *empty_blocks]
+            if any(is_inside(part.scope, scope) and part.scope_after == part.scope for part in parts):
+                return True
+        return False
 
     def _namespace_of_undeclared(self, scope: Scope, name: bytes) -> Scope | None:
         """For a name that no declaration shows, go by which side's headers mention it. None if both do."""
