@@ -34,7 +34,7 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     needles = _needles(move, changing_guards, options)
     candidates = move.old.search(needles + b"|" + macros.SEARCH_PATTERN) | move.files.keys()
 
-    cmake = CMakeProject(draft)
+    cmake = CMakeProject(draft, candidates)
     cmake.follow_move(options.target)
     includes = Includes(draft, options, sources, cmake.build_change(), candidates)
     if wanted := includes.wanted_roots():

@@ -1,7 +1,7 @@
 """Takes the interpreter through every CMake file of a tree, as CMake would reach them."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import by_signature
@@ -9,6 +9,7 @@ from relocate.cmake.inclusion import directory_variables, find_modules, finish_d
 from relocate.cmake.interpreter import Interpreter
 from relocate.cmake.lexer import Command
 from relocate.cmake.model import Directory, Evaluation
+from relocate.cmake.sampling import Focus
 from relocate.cmake.scope import Scope
 from relocate.cmake.state import Arg, State
 from relocate.cmake.syntax import Parser
@@ -21,12 +22,11 @@ _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MU
 def evaluate(
     snapshot: Snapshot,
     parser: Parser,
-    moving: Container[str] = (),
+    focus: Focus | None = None,
     thorough: bool = False,
     former_path: Callable[[str], str] = str,
 ) -> Evaluation:
-    """`moving` holds the old and new paths of the files that move."""
-    evaluator = _Evaluator(State(snapshot, thorough, former_path, moving), parser)
+    evaluator = _Evaluator(State(snapshot, thorough, former_path, focus or Focus()), parser)
     evaluator.run_everything()
     return evaluator.state.found
 

@@ -17,11 +17,12 @@ from relocate.cmake.recording import Field, record, record_assigned
 from relocate.cmake.scope import Changes, Scope
 from relocate.cmake.signatures import IGNORED, IGNORED_PREFIXES
 from relocate.cmake.state import Arg, State, flatten
-from relocate.cmake.syntax import Block, Clause, Node
+from relocate.cmake.syntax import Block, Clause, Node, commands_in
 from relocate.cmake.values import Value
 from relocate.core import limits, paths
 
 _WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
+_LONG_CALL = 16
 _PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
 
 
@@ -49,6 +50,7 @@ class Interpreter:
         self._skipped: dict[Clause, Skipped] = {}
         self._labels: dict[Command, str] = {}
         self._loop_results: dict[tuple[object, ...], Changes] = {}
+        self._long_calls: dict[tuple[Command | None, Command], set[str]] = {}
         self._depth = self._steps = 0
         # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
         self._deciding = False
@@ -200,14 +202,24 @@ class Interpreter:
         """Wrappers run the same loop over the same long list for each target, so reuse the result."""
         state, names = self.state, variables_if_pure(clause)
         if names is None:
-            return self._run_loop(clause, loops.foreach(state, clause.head))
+            sample = state.focus.among_names if self._is_heavy(clause) else tuple
+            return self._run_loop(clause, loops.foreach(state, clause.head, sample))
         inputs = (clause, state.directory, *map(state.lookup, names))
         if inputs not in self._loop_results:
             state.scope.begin_branch()
-            self._run_loop(clause, loops.foreach(state, clause.head, only_computes=True))
+            self._run_loop(clause, loops.foreach(state, clause.head, state.focus.among_files))
             self._loop_results[inputs] = state.scope.end_branch()
         state.scope.join([self._loop_results[inputs]])
         return None
+
+    def _is_heavy(self, loop: Clause) -> bool:
+        """Where the list file itself moves, every item's paths may change, so none can be passed over."""
+        commands = {command.name for command in commands_in(loop.body)}
+        if "add_subdirectory" in commands or not self.state.focus.moving.isdisjoint(
+            (loop.head.path, self.state.directory.list_file)
+        ):
+            return False
+        return "add_custom_command" in commands or not commands.isdisjoint(self._definitions)
 
     def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
         state, outer = self.state, self._deciding
@@ -265,6 +277,8 @@ class Interpreter:
         ):
             state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
             return None
+        if len(args) > _LONG_CALL and "?" in state.conditions and self._adds_nothing(command, args):
+            return None
         outer = state.call, state.macro_arguments, self._deciding
         state.call, self._deciding = state.call or command, True
         self._active[name] += 1
@@ -281,6 +295,14 @@ class Interpreter:
         self._active[name] -= 1
         state.call, state.macro_arguments, self._deciding = outer
         return jump
+
+    def _adds_nothing(self, command: Command, args: list[Arg]) -> bool:
+        """A loop whose count is unsure passes an ever longer list on, once for each item."""
+        seen = self._long_calls.setdefault((self.state.call, command), set())
+        fresh = {arg.text for arg in args} - seen
+        is_repeat = bool(seen) and not any(map(self.state.focus.may_concern, fresh))
+        seen |= fresh
+        return is_repeat
 
     def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
         state = self.state

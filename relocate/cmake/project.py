@@ -12,6 +12,7 @@ from relocate.cmake.editing.writing import write_replacements
 from relocate.cmake.evaluator import evaluate
 from relocate.cmake.lexer import tokens
 from relocate.cmake.model import Evaluation, target_key
+from relocate.cmake.sampling import Focus
 from relocate.cmake.search_paths import build_model
 from relocate.cmake.syntax import Parser
 from relocate.core import filetypes, paths
@@ -22,18 +23,18 @@ from relocate.core.text import Span
 
 
 class CMakeProject:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, candidates: set[str]) -> None:
         self._draft, self._move = draft, draft.move
         self._parser = Parser()
-        self._moving = {*self._move.files, *self._move.files.values()}
+        self._focus = Focus([*self._move.files, *self._move.files.values(), *self._move.deleted], candidates)
         origins = {new: old for old, new in self._move.files.items() if new not in self._move.old}
         former_path = (lambda path: origins.get(path, path)) if self._move.by_hand else str
         self._old = evaluate(
-            self._move.old, self._parser, self._moving, thorough=True, former_path=former_path
+            self._move.old, self._parser, self._focus, thorough=True, former_path=former_path
         )
         # Search paths are those that the includes were written for, not half-corrected ones.
         self._truly_old = (
-            evaluate(self._move.before, self._parser, self._moving) if self._move.by_hand else self._old
+            evaluate(self._move.before, self._parser, self._focus) if self._move.by_hand else self._old
         )
         self._before_model = build_model(self._truly_old)
         self._prediction = Prediction(self._move, self._old)
@@ -89,7 +90,7 @@ class CMakeProject:
         if self._evaluated is None or self._evaluated[0] != edited:
             self._evaluated = (
                 edited,
-                evaluate(Overlay(self._move.new, contents=edited), self._parser, self._moving),
+                evaluate(Overlay(self._move.new, contents=edited), self._parser, self._focus),
             )
         return self._evaluated[1]
 
@@ -116,7 +117,7 @@ class CMakeProject:
 
     def install_stubs(self, stubs: dict[str, bytes]) -> None:
         edited = self._draft.contents(filetypes.is_cmake)
-        with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser, self._moving)
+        with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser, self._focus)
         installation.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
 
     def prose_spans(self, path: str) -> list[Span]:

@@ -1,11 +1,12 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import NamedTuple
 
 from relocate.cmake import expansion, values
 from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
+from relocate.cmake.sampling import Focus
 from relocate.cmake.scope import Scope
 from relocate.cmake.values import Slot, Value, Word
 from relocate.core import limits
@@ -40,7 +41,7 @@ def _first_text(slot: Slot) -> str:
 
 class State:
     def __init__(
-        self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str], moving: Container[str]
+        self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str], focus: Focus
     ) -> None:
         self.snapshot = snapshot
         self.found = Evaluation(snapshot)
@@ -48,7 +49,7 @@ class State:
         self.thorough = thorough
         # Maps a path that was already corrected by hand back to the layout being read.
         self.former_path = former_path
-        self.moving = moving
+        self.focus = focus
         self.directory = Directory("CMakeLists.txt", "", None)
         self.scope = Scope()
         self.cache: dict[str, Value] = {}

@@ -1,5 +1,6 @@
 """Commands nested into blocks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from relocate.cmake import lexer
@@ -56,3 +57,14 @@ def _nest(commands: list[Command]) -> list[Node]:
         else:
             body.append(command)
     return top
+
+
+def commands_in(nodes: list[Node]) -> Iterator[Command]:
+    """At any depth, with the heads of blocks, in no particular order."""
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Block):
+            waiting += [inner for clause in node.clauses for inner in (clause.head, *clause.body)]
+        else:
+            yield node

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ROOT = "/\x01"  # the repository root, as an absolute path
 UNKNOWN = paths.UNKNOWN
 
+_UNTRACED = "\0"
 _MOST_NESTED = 300
 _MOST_PARTS = 400
 _LONGEST_PATH = 300
@@ -147,7 +148,16 @@ def concat(*words: Word) -> Word:
         if len(text) > limits.CMAKE_WORD_LENGTH:
             return unknown()
         parts = parts + word.parts if weight <= _MOST_PARTS else ()
-    return Word(text, parts, weight) if weight <= _MOST_PARTS else fixed(text)
+    return Word(text, parts, weight) if weight <= _MOST_PARTS else _untraced(text)
+
+
+def _untraced(text: str) -> Word:
+    return Word(text, (Fixed(text, _UNTRACED),))
+
+
+def is_traced(word: Word) -> bool:
+    """False for a word so long in the making that its origins were let go."""
+    return not any(isinstance(part, Fixed) and part.name == _UNTRACED for part in leaves(word))
 
 
 @lru_cache(maxsize=8192)
@@ -263,7 +273,7 @@ def cut(word: Word, start: int, end: int) -> Word:
         elif isinstance(part, Reference):
             parts += cut(part.word, low, high).parts
         else:
-            parts.append(Fixed(part.text[low:high]))
+            parts.append(Fixed(part.text[low:high], part.name if isinstance(part, Fixed) else _UNTRACED))
     return Word(word.text[start:end], tuple(parts), word.weight)
 
 

@@ -107,10 +107,14 @@ class Snapshot(ABC):
         }
         return {link: to for link, to in targets.items() if to in targets or self.is_directory(to)}
 
+    @cached_property
+    def _link_prefixes(self) -> tuple[str, ...]:
+        return tuple(link + "/" for link in self._directory_links)
+
     def through_links(self, path: str) -> str:
         """The path with links to directories followed."""
         links = self._directory_links
-        for _ in range(8 if links else 0):
+        for _ in range(8 if path.startswith(self._link_prefixes) else 0):
             link = next((above for above in paths.ancestors(path) if above in links), None)
             if link is None:
                 break

@@ -1,6 +1,7 @@
 """Which search paths each file is compiled with: its targets', or those of whatever includes it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from relocate.core import paths
 from relocate.core.build import BuildChange, Root, SearchPath
@@ -99,12 +100,20 @@ class Reach:
                         known |= fresh
                         waiting.setdefault(file, set()).update(fresh)
 
+    @cached_property
+    def _by_search_path(self) -> list[tuple[SearchPath, list[Context]]]:
+        groups: dict[SearchPath, list[Context]] = {}
+        for context in self._contexts.values():
+            groups.setdefault(context.before, []).append(context)
+        return list(groups.items())
+
     def _meanings(self, spelling: str) -> dict[str, set[Context]]:
         found: dict[str, set[Context]] = {}
-        if self._tree.knows_name(paths.name(spelling)):
-            for context in self._contexts.values():
-                for hit in self._tree.find(spelling, None, context.before):
-                    found.setdefault(hit.file, set()).add(context)
+        tree = self._tree
+        if tree.knows_name(paths.name(spelling)):
+            for search_path, contexts in self._by_search_path:
+                for hit in tree.find(spelling, None, search_path):
+                    found.setdefault(hit.file, set()).update(contexts)
         return found
 
     def of(self, path: str) -> list[Context]:

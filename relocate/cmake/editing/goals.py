@@ -82,10 +82,12 @@ class Goals:
         move = self._move
         if not move.by_hand:
             return None
+        now = self._prediction.path(use.whole)
+        if now != use.path and now is not None and self._names_added_file(use, now):
+            return Goal(use, now, firm=False)
         written = (literal.argument for literal in values.literals(use.word))
         if not any(move.is_new_text(argument.command.path, argument.raw) for argument in written):
             return None
-        now = self._prediction.path(use.whole)
         was, will_be = (split_glob(globbing.as_pattern(path or ""))[0] for path in (use.path, now))
         if not self._is_pattern(use):
             was, will_be = use.path, now or ""
@@ -93,13 +95,20 @@ class Goals:
             return None
         return Goal(use, now, firm=False)
 
+    def _names_added_file(self, use: Use, now: str) -> bool:
+        """A file that was copied along, or whose old path holds a forwarding header, looks added."""
+        if not self._is_pattern(use):
+            return now in self._move.added
+        return any(map(globbing.matcher(now, use in self._recursive).fullmatch, self._move.added))
+
     def _is_pattern(self, use: Use) -> bool:
         unknown_or_wild = UNKNOWN in use.path or has_wildcard(use.path)
         return use in self._recursive or (unknown_or_wild and not self._move.old.exists(use.path))
 
     def _goal(self, use: Use) -> Goal:
         move, path = self._move, use.path
-        if not move.old.exists(path) and use.role is not Role.GLOB and values.found_file(use.word):
+        is_composed = not move.old.exists(path) and use.role is not Role.GLOB
+        if is_composed and (values.found_file(use.word) or not values.is_traced(use.word)):
             return Goal(use, self._prediction.path(use.whole), firm=False)
         if self._is_pattern(use):
             return self._pattern_goal(use)
@@ -173,8 +182,10 @@ class Goals:
             for literal in values.literals(word):
                 consumed.setdefault(literal.argument, set()).add((literal.start, literal.end))
         for word, node, directory in dict.fromkeys(evaluation.assigned):
-            own = [literal for literal in values.literals(word) if literal.argument is node]
-            if own and all((literal.start, literal.end) in consumed.get(node, ()) for literal in own):
+            own = [part for part in word.parts if isinstance(part, Literal) and part.argument is node]
+            if not any(values.literals(word)) or (
+                own and all((part.start, part.end) in consumed.get(node, ()) for part in own)
+            ):
                 continue
             for piece, whole, role in self._paths_in(word, directory):
                 last = next(reversed(list(values.literals(piece))), None)
