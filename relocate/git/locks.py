@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,20 +30,26 @@ else:
 _OURS = b"This lock is relocate's. If relocate is not running, `relocate undo` clears it.\n"
 
 
+def _lock(descriptor: int) -> None:
+    """A child that a killed run had just forked holds the lock for a moment longer, so try for a second."""
+    for _ in range(20):
+        try:
+            _try_lock(descriptor)
+            return
+        except OSError as error:
+            if error.errno not in (errno.EAGAIN, errno.EACCES):
+                raise
+        time.sleep(0.05)
+    raise RelocateError("another relocate is running in this repository", "Wait for it to finish.")
+
+
 @contextmanager
 def exclusive_run(repository: Repository) -> Iterator[None]:
     """The system releases this lock when the process ends, however it ends."""
     repository.state_dir.mkdir(exist_ok=True)
     descriptor = os.open(repository.state_dir / "lock", os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        try:
-            _try_lock(descriptor)
-        except OSError as error:
-            if error.errno not in (errno.EAGAIN, errno.EACCES):
-                raise
-            raise RelocateError(
-                "another relocate is running in this repository", "Wait for it to finish."
-            ) from None
+        _lock(descriptor)
         yield
     finally:
         os.close(descriptor)
