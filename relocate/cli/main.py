@@ -31,8 +31,18 @@ def main() -> None:
     sys.exit(_run())
 
 
+def _has_nothing_to_check() -> bool:
+    """The hook runs on every commit, and setting typer up takes longer than this answer."""
+    from relocate.git.repository import Repository
+    from relocate.workflows import baselines
+
+    return not baselines.for_check(Repository(), None).has_deletions
+
+
 def _run() -> int:
     try:
+        if sys.argv[1:] == ["check"] and _has_nothing_to_check():
+            return 0
         from relocate.cli.commands import app
 
         app()

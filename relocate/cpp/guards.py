@@ -117,8 +117,9 @@ def _derive(guard: str, old: str, new: str, spelling: _Spelling) -> str:
     # A component without letters, such as a version, shows no case.
     models = [pair for pair in zip(written, spelled, strict=True) if pair[0].lower() != pair[0].upper()]
     models = models or [(guard, guard)]
-    pieces = [_in_case_of(*models[0], directory, style) for directory in directories]
-    pieces.append(_in_case_of(*models[-1], name, style))
+    kept = dict(zip(spelled[:-1], written, strict=False))
+    pieces = [kept.get(directory) or _in_case_of(*models[0], directory, style) for directory in directories]
+    pieces.append(written[-1] if name == spelled[-1] else _in_case_of(*models[-1], name, style))
     return guard[: spelling.start] + separator.join(pieces) + _with_extension(guard[spelling.end :], old, new)
 
 
