@@ -2,12 +2,11 @@
 
 from relocate import audit
 from relocate.cmake.project import CMakeProject
-from relocate.core import filetypes, paths
+from relocate.core import filetypes, paths, patterns
 from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
-from relocate.core.patterns import any_of
 from relocate.core.plan import Edit, Plan, Rename
 from relocate.core.snapshot import Snapshot
 from relocate.cpp import guards, macros
@@ -32,7 +31,7 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     sources = Sources(move.old)
     changing_guards = guards.changing_guards(draft) if options.guards else []
     needles = _needles(move, changing_guards, options)
-    candidates = move.old.search(needles + b"|" + macros.SEARCH_PATTERN) | move.files.keys()
+    candidates = move.old.search(*needles, macros.SEARCH_PATTERN) | move.files.keys()
 
     cmake = CMakeProject(draft, candidates)
     cmake.follow_move(options.target)
@@ -61,7 +60,8 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     audit.audit_skipped_files(draft, candidates)
 
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]
-    result = Plan(mapping, renames, draft.edits(), [], move.pending, draft.contents(), needles=needles)
+    result = Plan(mapping, renames, draft.edits(), [], move.pending, draft.contents())
+    result.needles = b"|".join(needles)
     result.namespaces, result.renamed_targets = namespaces, cmake.renamed_targets
     if options.forward:
         _add_forwarding(result, draft, cmake, includes)
@@ -71,15 +71,14 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     return result
 
 
-def _needles(move: Move, changing_guards: list[guards.Guard], options: Options) -> bytes:
+def _needles(move: Move, changing_guards: list[guards.Guard], options: Options) -> list[bytes]:
     """One cheap search finds every file that any phase may want to read."""
     names = move.names | {name for guard in changing_guards for name in (guard.old, guard.new)}
     fragments = move.arrivals | (pattern_needles(move) if options.mentions else set())
     fragments |= {
         paths.stem(paths.name(path)) for path in move.files if path.endswith((".fbs", ".thrift", ".proto"))
     }
-    fragments |= {paths.decode(name.encode("utf-16-le", "replace")) for name in move.names}
-    return any_of(names) + rb"(?![a-z0-9_])|" + any_of(fragments)
+    return patterns.needles(names, fragments)
 
 
 def _add_forwarding(result: Plan, draft: Draft, cmake: CMakeProject, includes: Includes) -> None:

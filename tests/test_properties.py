@@ -1,6 +1,7 @@
 """What must hold of any input. The examples are seeded, so every run tries the same ones."""
 
 import posixpath
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import relocate
 from relocate.core.mapping import Mapping
+from relocate.core.patterns import needles
 from relocate.git.message import Message, RecordedMove, recorded_moves
 from tests.support import lexing
 from tests.support.repos import Files, Repo
@@ -108,3 +110,15 @@ def test_moving_back_restores_the_tree(files: Files, old: str, new: str) -> None
             plan.apply()
         assert repo.tree() == before
         assert repo.git("status", "--porcelain") == ""
+
+
+search_texts = st.text("abAB_/$ ", min_size=1, max_size=7)
+
+
+@settings(max_examples=300)
+@given(st.lists(search_texts, min_size=1, max_size=40), st.lists(search_texts, max_size=4), search_texts)
+def test_needles_miss_no_word_or_fragment(words: list[str], fragments: list[str], around: str) -> None:
+    finder = re.compile(b"|".join(needles(words, fragments)), re.IGNORECASE)
+    assert all(finder.search(f"{around}{word}.{around}".encode()) for word in words)
+    assert all(finder.search(f"{around}{fragment}{around}".encode()) for fragment in fragments)
+    assert not finder.search(b"xyz")

@@ -8,12 +8,45 @@ from itertools import groupby
 from relocate.core import paths
 
 _WILDCARD = re.compile(r"\*\*/|\*\*|\*|\?|\[[!^]?[^\]/]+\]")
+_WORD_END = rb"(?![a-z0-9_])"
+# A scan for one literal takes git about a thirtieth of the time of a scan for a choice of them.
+_MOST_SCANS = 30
+_SHORTEST_SHARED_LITERAL = 4
 
 
 def any_of(words: Iterable[str]) -> bytes:
     """A pattern for any of the words, as a prefix tree so that thousands stay quick."""
     encoded = sorted({paths.encode(word) for word in words if word})
     return _branches(encoded) if encoded else b"(?!)"
+
+
+def needles(words: Iterable[str], fragments: Iterable[str]) -> list[bytes]:
+    """Patterns for a search in any letter case, which may find too much. A word must end where it does.
+
+    While they are few, each starts with a literal of its own, since a search can skip ahead to that.
+    """
+    words, fragments = set(filter(None, words)), set(filter(None, fragments))
+    wanted = [(paths.encode(word).lower(), _WORD_END) for word in words]
+    wanted += [(paths.encode(fragment).lower(), b"") for fragment in fragments]
+    tails: dict[bytes, dict[bytes, set[bytes]]] = {}
+    for text, ending in sorted(wanted, key=lambda pair: (len(pair[0]), pair)):
+        shared = (head for head in tails if len(head) >= _SHORTEST_SHARED_LITERAL and head in text)
+        head = next(shared, None) or _leading_literal(text)
+        tails.setdefault(head, {}).setdefault(ending, set()).add(text.partition(head)[2])
+        if len(tails) > _MOST_SCANS:
+            break
+    if not 0 < len(tails) <= _MOST_SCANS:
+        return [any_of(words) + _WORD_END + b"|" + any_of(fragments)]
+    return [
+        b"%s(?=%s)" % (_escape(head), b"|".join(_branches(sorted(rest)) + end for end, rest in ways.items()))
+        for head, ways in tails.items()
+    ]
+
+
+def _leading_literal(text: bytes) -> bytes:
+    """`lib/*` and `lib/$` can share one scan."""
+    name, slash, _ = text.partition(b"/")
+    return name if len(name) >= _SHORTEST_SHARED_LITERAL else name + slash
 
 
 def _branches(words: list[bytes]) -> bytes:

@@ -39,12 +39,12 @@ class Snapshot(ABC):
         """Is there something at this path that git does not track?"""
         return False
 
-    def search(self, pattern: bytes) -> set[str]:
-        """Files that may match a regular expression, in any letter case. It may name too many."""
-        return self._search_among(self.modes, pattern)
+    def search(self, *patterns: bytes) -> set[str]:
+        """Files that may match one of the regular expressions, in any letter case. It may name too many."""
+        return self._search_among(self.modes, patterns)
 
-    def _search_among(self, candidates: Iterable[str], pattern: bytes) -> set[str]:
-        finder = re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    def _search_among(self, candidates: Iterable[str], patterns: Iterable[bytes]) -> set[str]:
+        finder = re.compile(b"|".join(patterns), re.IGNORECASE | re.MULTILINE)
         return {path for path in candidates if self.is_oversize(path) or finder.search(self.text(path))}
 
     def text(self, path: str) -> bytes:
@@ -181,7 +181,7 @@ class Overlay(Snapshot):
     def has_untracked(self, path: str) -> bool:
         return self._base.has_untracked(path)
 
-    def search(self, pattern: bytes) -> set[str]:
-        inherited = {self._renames.get(path, path) for path in self._base.search(pattern)}
+    def search(self, *patterns: bytes) -> set[str]:
+        inherited = {self._renames.get(path, path) for path in self._base.search(*patterns)}
         found = {path for path in inherited if path in self.modes and path not in self._contents}
-        return found | self._search_among(self._contents, pattern)
+        return found | self._search_among(self._contents, patterns)

@@ -25,6 +25,8 @@ from relocate.git.repository import Repository, nul_split
 _MODES = {"100644": 0o100644, "100755": 0o100755, "120000": SYMLINK, "160000": SUBMODULE}
 _FLAGS = {"H": "", "h": ASSUME_UNCHANGED, "S": SKIP_WORKTREE, "s": SKIP_WORKTREE + ASSUME_UNCHANGED}
 _MOST_READ_ONE_BY_ONE = 300
+# Git cannot search UTF-16 or UTF-32, so every file with such a byte order mark may match.
+_WIDE_TEXT = rb"\A(?:\xff\xfe|(?:\x00\x00)?\xfe\xff)"
 
 
 def read_disk(path: str) -> bytes | None:
@@ -60,10 +62,10 @@ class StoredSnapshot(Snapshot):
     def read(self, path: str) -> bytes:
         return self.stored(path)
 
-    def _grep(self, pattern: bytes, *where: str) -> set[str] | None:
-        """None if this git has no PCRE, or the pattern is too large for it."""
+    def _grep(self, patterns: tuple[bytes, ...], *where: str) -> set[str] | None:
+        """None if this git has no PCRE, or a pattern is too large for it."""
         arguments = ("grep", "--no-recurse-submodules", "--no-color", "-l", "-z", "-a", "-i", "-P", "-f", "-")
-        result = self.repository.attempt(*arguments, *where, stdin=pattern)
+        result = self.repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _WIDE_TEXT)))
         return set(nul_split(result.output)) if result.status in (0, 1) else None
 
 
@@ -82,9 +84,9 @@ class CommitSnapshot(StoredSnapshot):
     def entry(self, path: str) -> Entry:
         return Entry(self.modes[path], self._rows[path].split()[2])
 
-    def search(self, pattern: bytes) -> set[str]:
-        found = self._grep(pattern, self.tree, "--")
-        return super().search(pattern) if found is None else {row.partition(":")[2] for row in found}
+    def search(self, *patterns: bytes) -> set[str]:
+        found = self._grep(patterns, self.tree, "--")
+        return super().search(*patterns) if found is None else {row.partition(":")[2] for row in found}
 
 
 class IndexSnapshot(StoredSnapshot):
@@ -183,13 +185,13 @@ class IndexSnapshot(StoredSnapshot):
             and os.path.isfile(self.repository.path(path))
         )
 
-    def search(self, pattern: bytes) -> set[str]:
-        found = self._grep(pattern)
+    def search(self, *patterns: bytes) -> set[str]:
+        found = self._grep(patterns)
         if found is None:
-            return super().search(pattern)
+            return super().search(*patterns)
         if len(self.doubtful) > _MOST_READ_ONE_BY_ONE:
-            return found | (self._grep(pattern, "--cached") or set())
-        return found | self._search_among(self.doubtful, pattern)
+            return found | (self._grep(patterns, "--cached") or set())
+        return found | self._search_among(self.doubtful, patterns)
 
 
 class EarlierSnapshot(StoredSnapshot):
