@@ -1,4 +1,4 @@
-"""Reads the edited tree again, and reports each reference that no longer means what it did."""
+"""Resolves each include as it now stands in the edited build, and reports those whose meaning changed."""
 
 from functools import cache
 
@@ -95,7 +95,6 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
 def audit_system_headers(draft: Draft, includes: Includes) -> None:
     """A file called `time.h` on the search path replaces the real one, even inside the system's headers."""
     move = draft.move
-    origins = {new: old for old, new in move.files.items()}
     shadows = cache(system.shadowed_by)
     for context in [] if move.by_hand else includes.binder.reach.contexts:
         was = {paths.name(path) for root in context.before for path in shadows(move.old, root.path)}
@@ -104,7 +103,7 @@ def audit_system_headers(draft: Draft, includes: Includes) -> None:
                 message = (
                     f"this file would hide the standard <{paths.name(path)}>; choose another name or place"
                 )
-                draft.report(origins.get(path, path), 0, "error", "captured-include", message)
+                draft.report(move.origin(path), 0, "error", "captured-include", message)
 
 
 def audit_installed_includes(

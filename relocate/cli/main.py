@@ -28,7 +28,10 @@ def main() -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
             signal.signal(getattr(signal, name), _interrupt)
-    sys.exit(_run())
+    try:
+        sys.exit(_run())
+    finally:
+        gc.freeze()  # or Python would collect them on its way out
 
 
 def _has_nothing_to_check() -> bool:

@@ -112,7 +112,6 @@ class Comparison:
         suspects = [use for use in after.uses if paths.name(use.path) in names]
         # Where a variable has several values, it is enough that one of them leads to the file.
         found = {last_literal(use.word) for use in suspects if after.snapshot.exists(use.path)}
-        origins = {new: old for old, new in move.files.items()}
         for use in suspects:
             literal = last_literal(use.word)
             if (
@@ -122,7 +121,7 @@ class Comparison:
                 and _is_missing(after, use)
             ):
                 self._explained.add(use.path)
-                path = origins.get(literal.argument.command.path, literal.argument.command.path)
+                path = move.origin(literal.argument.command.path)
                 message = f"this now leads to {_shown(use.path)}, which does not exist; change it by hand"
                 self._draft.report(
                     path, self._draft.old_offset(path, literal.start), "error", "cmake-path", message

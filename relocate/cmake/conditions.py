@@ -6,7 +6,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from relocate.cmake import values
-from relocate.cmake.state import Arg, State
+from relocate.cmake.expansion import Arg
+from relocate.cmake.model import Filter, Role
+from relocate.cmake.recording import Field, record, record_assigned
+from relocate.cmake.state import State
 from relocate.cmake.values import UNKNOWN, Value
 from relocate.core import filetypes, paths
 
@@ -19,6 +22,9 @@ _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "LESS_EQUAL": operator.le,
     "GREATER_EQUAL": operator.ge,
 }
+_PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
+_TESTS_TO_RECORD = frozenset({*_PROBES, "MATCHES", "STREQUAL"})
+_VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
 _MOST_ARGUMENTS = 200
 
 
@@ -32,37 +38,52 @@ def regex(pattern: str) -> re.Pattern[str] | None:
         return None
 
 
+def record_operands(state: State, args: list[Arg]) -> None:
+    """Note the paths, names and patterns that a condition tests."""
+    for index, test in enumerate(args[:-1]):
+        if test.text not in _TESTS_TO_RECORD:
+            continue
+        arg = args[index + 1]
+        if test.text in _PROBES:
+            record(state, [Field(test.text, _PROBES[test.text], arg)])
+        elif test.text == "STREQUAL":
+            record_assigned(state, [arg])
+        elif state.thorough:
+            state.found.prose.add(arg.node)
+            subject = args[max(index - 1, 0)]
+            tested = values.words(state.variable(subject.text) or subject.value)
+            state.found.filters += [Filter(word, tested) for word in arg.words]
+
+
 def decide(state: State, args: list[Arg]) -> bool | None:
-    return _either(state, args) if len(args) <= _MOST_ARGUMENTS else None
+    if len(args) > _MOST_ARGUMENTS:
+        return None
+    return _either(state, args, [arg.text if arg.node.quoting == "unquoted" else "" for arg in args])
 
 
-def _keyword(arg: Arg) -> str:
-    return arg.text if arg.node.quoting == "unquoted" else ""
-
-
-def _either(state: State, args: list[Arg]) -> bool | None:
+def _either(state: State, args: list[Arg], keywords: list[str]) -> bool | None:
     """AND and OR have one precedence, and go from left to right."""
     depth = 0
-    for index in range(len(args) - 1, -1, -1):
-        word = _keyword(args[index])
+    for index in range(len(args) - 1, -1, -1) if "AND" in keywords or "OR" in keywords else ():
+        word = keywords[index]
         depth += (word == ")") - (word == "(")
         if depth == 0 and word in ("AND", "OR"):
-            sides = (_either(state, args[:index]), _either(state, args[index + 1 :]))
+            left = _either(state, args[:index], keywords[:index])
+            sides = (left, _either(state, args[index + 1 :], keywords[index + 1 :]))
             decisive = word == "OR"
             return decisive if decisive in sides else None if None in sides else not decisive
     if not args:
         return False
-    first = _keyword(args[0])
-    if first == "NOT":
-        inner = _either(state, args[1:])
+    if keywords[0] == "NOT":
+        inner = _either(state, args[1:], keywords[1:])
         return None if inner is None else not inner
-    if first == "(" and _keyword(args[-1]) == ")":
-        return _either(state, args[1:-1])
+    if keywords[0] == "(" and keywords[-1] == ")":
+        return _either(state, args[1:-1], keywords[1:-1])
     if len(args) == 1:
         return _truth(state, args[0])
     if len(args) == 2:
-        return _unary(state, first, args[1])
-    return _binary(state, args[0], _keyword(args[1]), args[2]) if len(args) == 3 else None
+        return _unary(state, keywords[0], args[1])
+    return _binary(state, args[0], keywords[1], args[2]) if len(args) == 3 else None
 
 
 def _is_false(text: str) -> bool:
@@ -110,7 +131,7 @@ def _operand(state: State, arg: Arg) -> str | None:
     if text in state.scope.variables:
         return values.certain(state.scope.variables[text])
     # A name that nothing here sets may still be a variable of CMake's or the user's.
-    is_written_name = b"$" not in arg.node.raw and re.fullmatch(r"[A-Za-z_]\w*", text)
+    is_written_name = arg.node.template.is_constant and _VARIABLE_NAME.fullmatch(text)
     return None if is_written_name else text
 
 

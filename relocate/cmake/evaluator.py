@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import by_signature
+from relocate.cmake.expansion import Arg
 from relocate.cmake.inclusion import directory_variables, find_modules, finish_directory, list_variables
 from relocate.cmake.interpreter import Interpreter
 from relocate.cmake.lexer import Command
 from relocate.cmake.model import Directory, Evaluation
 from relocate.cmake.sampling import Focus
 from relocate.cmake.scope import Scope
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 from relocate.cmake.syntax import Parser
 from relocate.core import filetypes, paths
 from relocate.core.snapshot import Snapshot
@@ -35,7 +36,6 @@ class _Evaluator(Interpreter):
     def __init__(self, state: State, parser: Parser) -> None:
         super().__init__(state)
         self._parser = parser
-        self._files_run: set[str] = set()
         self._guarded: set[str] = set()
         self._finished: dict[str, tuple[Directory, Scope]] = {}
         self._control |= {
@@ -51,7 +51,7 @@ class _Evaluator(Interpreter):
         files = [path for path in self.state.snapshot.modes if path.endswith(("CMakeLists.txt", ".cmake"))]
         files.sort(key=lambda path: (path.endswith(".cmake"), path.count("/"), path))
         for path in filter(filetypes.is_cmake, files):
-            if path not in self._files_run:
+            if path not in self.state.found.files_read:
                 self._run_unreached(path)
                 self._run_skipped()
 
@@ -89,7 +89,7 @@ class _Evaluator(Interpreter):
         if self._active[path] or path in self._guarded:
             return
         state = self.state
-        self._files_run.add(path)
+        state.found.files_read.add(path)
         variables = list_variables(path)
         outer_variables = {name: state.scope.variables.get(name) for name in variables}
         outer = state.macro_arguments, self._deciding

@@ -1,4 +1,4 @@
-"""From an argument's text to its value."""
+"""From a command's text to the arguments that it receives."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.cmake import values
-from relocate.cmake.lexer import Argument
+from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.model import Directory
 from relocate.cmake.values import ABSENT, EMPTY, ROOT, UNKNOWN, Literal, Slot, Value, Word
 from relocate.core import paths
@@ -17,6 +17,9 @@ _SPECIAL = re.compile(rb"\\\r?\n|\\.|\$(?:ENV|CACHE)?\{|[};]", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _DEEPEST_NAME = 16
+# These commands do not look into a list, so a long one need not be taken apart for them.
+_PASS_LISTS_ON = frozenset({"set", "foreach"})
+_LONG_LIST = 16
 _SEPARATOR: Value = ((EMPTY,), (EMPTY,))
 
 
@@ -27,24 +30,49 @@ class Variable(NamedTuple):
     from_environment: bool
 
 
-class Template(NamedTuple):
-    pieces: list[Value | Variable]
-    constant: Value | None
-    has_literal: bool
+class Arg:
+    """One argument as a command receives it. `text` is its first word, for matching keywords."""
+
+    __slots__ = ("node", "text", "value")
+
+    def __init__(self, value: Value, node: Argument, text: str) -> None:
+        self.value, self.node, self.text = value, node, text
+
+    @property
+    def words(self) -> list[Word]:
+        return values.words(self.value)
+
+
+def flatten(args: list[Arg]) -> Value:
+    return args[0].value if len(args) == 1 else tuple([slot for arg in args for slot in arg.value])
+
+
+class Template:
+    """An argument's text, parsed."""
+
+    __slots__ = ("args", "has_literal", "is_constant", "pieces", "takes_whole_list", "value", "variable")
+
+    def __init__(self, argument: Argument) -> None:
+        self.pieces = _parse(argument)
+        variables = [piece for piece in self.pieces if isinstance(piece, Variable)]
+        self.is_constant = not variables
+        self.has_literal = any(not isinstance(p, Variable) and p is not _SEPARATOR for p in self.pieces)
+        # The name, if the argument is one `${name}` and no more.
+        self.variable = ""
+        if len(variables) == len(self.pieces) == 1 and not variables[0].from_environment:
+            self.variable = variables[0].name if isinstance(variables[0].name, str) else ""
+        command = argument.command
+        self.takes_whole_list = command.name in _PASS_LISTS_ON and argument is not command.arguments[0]
+        # What it last came to. A wrapper gets the same long list again and again.
+        self.value: Value | None = None
+        self.args: list[Arg] = []
 
 
 def template(argument: Argument) -> Template:
-    if not isinstance(argument.template, Template):
-        pieces = _parse(argument)
-        constant: Value | None = ()
-        for piece in pieces:
-            if isinstance(piece, Variable) or constant is None:
-                constant = None
-            else:
-                constant = values.concat_values(constant, piece)
-        has_literal = any(not isinstance(piece, Variable) and piece is not _SEPARATOR for piece in pieces)
-        argument.template = Template(pieces, constant, has_literal)
-    return argument.template
+    parsed: Template | None = argument.template
+    if parsed is None:
+        parsed = argument.template = Template(argument)
+    return parsed
 
 
 def _literal(argument: Argument, start: int, end: int) -> list[Value | Variable]:
@@ -84,11 +112,32 @@ def _parse(argument: Argument) -> list[Value | Variable]:
     return [values.UNKNOWN_VALUE] if outer else pieces + _literal(argument, done, end)
 
 
-def expand(argument: Argument, lookup: Lookup, directory: Directory) -> Value:
-    parsed = template(argument)
-    if parsed.constant is not None:
-        return parsed.constant
-    return _expand_pieces(parsed.pieces, argument, lookup, directory)
+def expand(command: Command, lookup: Lookup, directory: Directory) -> list[Arg]:
+    args: list[Arg] = []
+    for node in command.arguments:
+        parsed = node.template or template(node)
+        if parsed.value is None or not parsed.is_constant:
+            value = lookup(parsed.variable) if parsed.variable else None
+            if value is None or (len(value) == 1 and value[0][0].text.startswith(ROOT)):
+                value = _expand_pieces(parsed.pieces, node, lookup, directory)
+            if value != parsed.value:
+                parsed.value, parsed.args = value, _as_args(value, node, parsed.takes_whole_list)
+        args += parsed.args
+    return args
+
+
+def _as_args(value: Value, node: Argument, takes_whole_list: bool) -> list[Arg]:
+    if node.quoting != "unquoted":
+        return [Arg(value, node, value[0][0].text if value else "")]
+    if len(value) == 1 and value[0][0].text:
+        return [Arg(value, node, value[0][0].text)]
+    if takes_whole_list and len(value) > _LONG_LIST:
+        return [Arg(value, node, "")]
+    return [Arg((slot,), node, text) for slot in value if (text := slot[0].text or _first_text(slot))]
+
+
+def _first_text(slot: Slot) -> str:
+    return next((word.text for word in slot if word.text), "")
 
 
 def _expand_pieces(

@@ -1,8 +1,8 @@
 """Paths and names inside larger words: generator expressions, flags and command lines."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.cmake import values
@@ -21,12 +21,14 @@ _PASSES_THROUGH = frozenset(
         "1",
     ]
 )
-_FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:(?!{ROOT})[^\s"'=,:;|&<>()])+|{ROOT}""")
-_SEARCH_FLAGS = frozenset({"-I", "/I", "-isystem", "-iquote", "-idirafter"})
-_FORCED_INCLUDE_FLAGS = frozenset({"-include", "-imacros", "/FI"})
+_FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:[^\s"'=,:;|&<>()/]++|(?!{ROOT})/)++|{ROOT}""")
+# The flags after which a path is an include directory, or a header that every source gets.
+PATH_FLAGS = dict.fromkeys(["-I", "/I", "-isystem", "-iquote", "-idirafter"], "search")
+PATH_FLAGS |= dict.fromkeys(["-include", "-imacros", "/FI"], "forced")
 
 
-class Fragment(NamedTuple):
+@dataclass(slots=True)
+class Fragment:
     word: Word
     conditional: bool = False
     names_target: bool = False
@@ -50,20 +52,16 @@ class GeneratorExpressions:
     """Splits the words of one command. An expression that holds a list spans several words."""
 
     def __init__(self) -> None:
-        self._open: list[_Expression] = []
-
-    @property
-    def is_closed(self) -> bool:
-        return not self._open
+        self.open: list[_Expression] = []
 
     def split(self, word: Word) -> list[Fragment]:
-        if not self._open and "$<" not in word.text:
+        if not self.open and "$<" not in word.text:
             return [Fragment(word)]
         found: list[Fragment] = []
         start = 0
         after_unknown = False
         for mark in _GENEX_MARK.finditer(word.text):
-            inner = self._open[-1] if self._open else None
+            inner = self.open[-1] if self.open else None
             if mark[0] == ":" and inner and inner.head is None:
                 head = word.text[start : mark.start()]
                 inner.head = "" if inner.nested_head or not re.fullmatch(r"[A-Z_]+|[01]", head) else head
@@ -78,7 +76,7 @@ class GeneratorExpressions:
                 inner.position += 1
             elif mark[0] == ">" and inner:
                 found += self._fragment(word, start, mark.start(), after_unknown, False)
-                self._open.pop()
+                self.open.pop()
                 start, after_unknown = mark.end(), True
                 continue
             elif mark[0].startswith("$<"):
@@ -86,7 +84,7 @@ class GeneratorExpressions:
                 if mark[0] == "$<":
                     if inner and inner.head is None:
                         inner.nested_head = True
-                    self._open.append(_Expression())
+                    self.open.append(_Expression())
             else:
                 continue
             start, after_unknown = mark.end(), False
@@ -98,33 +96,35 @@ class GeneratorExpressions:
         if start >= end:
             return []
         piece = values.cut(word, start, end)
-        inner = self._open[-1] if self._open else None
+        inner = self.open[-1] if self.open else None
         if inner and inner.head and inner.head.startswith("TARGET_") and inner.position == 0:
             return [Fragment(piece, names_target=True)]
-        if any(expression.head == "INSTALL_INTERFACE" for expression in self._open):
+        if any(expression.head == "INSTALL_INTERFACE" for expression in self.open):
             return [Fragment(piece, for_install=True)]
-        if not all(expression.passes_value for expression in self._open):
+        if not all(expression.passes_value for expression in self.open):
             return []
         if glued_left:
             piece = values.concat(values.unknown("$<"), piece)
         if glued_right:
             piece = values.concat(piece, values.unknown("$<"))
-        return [Fragment(piece, any(expression.head in ("", "0", "IF") for expression in self._open))]
+        return [Fragment(piece, any(expression.head in ("", "0", "IF") for expression in self.open))]
 
 
 class FlagPiece(NamedTuple):
-    word: Word
-    is_search_path: bool
-    is_forced_include: bool
+    text: str
+    start: int
+    flag: str  # what PATH_FLAGS says of the flag before it
 
 
-def flag_pieces(word: Word, previous: str = "") -> Iterator[FlagPiece]:
+@lru_cache(maxsize=4096)
+def flag_pieces(line: str, previous: str = "") -> list[FlagPiece]:
     """The path-like pieces of a flag string or command line. `previous` is the word before it."""
-    for found in _FLAG_PIECE.finditer(word.text):
+    pieces = []
+    for found in _FLAG_PIECE.finditer(line):
         start, text = found.start(), found[0]
         if text.startswith("-I") and len(text) > 2:
             previous, start = "-I", start + 2
         if "/" in text or "." in text:
-            piece = values.cut(word, start, found.end())
-            yield FlagPiece(piece, previous in _SEARCH_FLAGS, previous in _FORCED_INCLUDE_FLAGS)
+            pieces.append(FlagPiece(line[start : found.end()], start, PATH_FLAGS.get(previous, "")))
         previous = text
+    return pieces

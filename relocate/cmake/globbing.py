@@ -26,7 +26,10 @@ def matching(snapshot: Snapshot, pattern: str, recursive: bool, with_directories
         return [pattern] if snapshot.exists(pattern) else []
     directory, _ = split_glob(pattern)
     candidates = snapshot.under(directory)
+    ending = re.split(r"[*?\]/]", pattern)[-1]
     if with_directories and not recursive:
         depth = pattern.count("/") + 1
-        candidates = list(dict.fromkeys("/".join(path.split("/")[:depth]) for path in candidates))
+        candidates = [path for path in candidates if ending in path]
+        candidates = list(dict.fromkeys(["/".join(path.split("/")[:depth]) for path in candidates]))
+    candidates = [path for path in candidates if path.endswith(ending)]
     return list(filter(matcher(pattern, recursive).fullmatch, candidates))

@@ -3,7 +3,8 @@
 import re
 
 from relocate.cmake import values
-from relocate.cmake.state import Arg, State
+from relocate.cmake.expansion import Arg
+from relocate.cmake.state import State
 from relocate.cmake.values import Literal, Word
 from relocate.core.build import SuppliedHeader
 

@@ -2,10 +2,11 @@
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import by_signature
+from relocate.cmake.expansion import Arg
 from relocate.cmake.fragments import flag_pieces
 from relocate.cmake.model import Directory, Role, SearchEntry
 from relocate.cmake.recording import record_path
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 from relocate.cmake.values import Value, Word
 from relocate.core import paths
 
@@ -45,11 +46,11 @@ def finish_directory(state: State) -> None:
     directory.exports_itself = is_on("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
     for name in _FLAG_VARIABLES:
         for word in values.words(state.variable(name) or ()):
-            for piece in flag_pieces(values.fixed(word.text)) if values.ROOT in word.text else ():
-                path = values.to_path(piece.word.text)
-                if path is not None and piece.is_search_path:
+            for piece in flag_pieces(word.text) if values.ROOT in word.text else ():
+                path = values.to_path(piece.text)
+                if path is not None and piece.flag == "search":
                     directory.final_search.append(SearchEntry(path, frozenset()))
-                elif path is not None and piece.is_forced_include:
+                elif path is not None and piece.flag == "forced":
                     directory.forced_includes.append(path)
 
 

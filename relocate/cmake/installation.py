@@ -93,6 +93,7 @@ def _by_property(evaluation: Evaluation) -> Iterator[tuple[str, Placing]]:
             yield use.path, Placing(use, "property", _INCLUDE, paths.name(use.path))
 
 
+@lru_cache(maxsize=2)  # one evaluation from before the move, and one from after it
 def installed_names(evaluation: Evaluation) -> dict[str, dict[str, Placing]]:
     """For each installed file, where it lands and what puts it there."""
     by_rules = (pair for rule in evaluation.installed for pair in _by_install(evaluation, rule))

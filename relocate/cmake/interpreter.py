@@ -1,29 +1,28 @@
 """CMake's control flow, run statically: both sides of every branch that could go either way."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from itertools import pairwise
+from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.cmake import conditions, loops, values
 from relocate.cmake.commands import HANDLERS
 from relocate.cmake.commands.handler import by_signature
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.lexer import Command
-from relocate.cmake.model import Directory, Filter, Role
-from relocate.cmake.purity import variables_if_pure
-from relocate.cmake.recording import Field, record, record_assigned
+from relocate.cmake.model import Directory, with_condition
+from relocate.cmake.purity import pure_inputs
+from relocate.cmake.recording import record_assigned
 from relocate.cmake.scope import Changes, Scope
-from relocate.cmake.signatures import IGNORED, IGNORED_PREFIXES
-from relocate.cmake.state import Arg, State, flatten
-from relocate.cmake.syntax import Block, Clause, Node, commands_in
+from relocate.cmake.signatures import is_ignored
+from relocate.cmake.state import State
+from relocate.cmake.syntax import Block, Clause, Node
 from relocate.cmake.values import Value
-from relocate.core import limits, paths
+from relocate.core import limits
 
 _WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
 _LONG_CALL = 16
-_PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
 
 
 class Jump(Enum):
@@ -41,6 +40,11 @@ class Skipped(NamedTuple):
     call: Command | None
 
 
+@lru_cache(maxsize=256)
+def _numbered_arguments(count: int) -> list[str]:
+    return [f"ARGV{index}" for index in range(count)]
+
+
 class Interpreter:
     def __init__(self, state: State) -> None:
         self.state = state
@@ -48,7 +52,6 @@ class Interpreter:
         self._active: Counter[object] = Counter()
         self._ran: set[Clause] = set()
         self._skipped: dict[Clause, Skipped] = {}
-        self._labels: dict[Command, str] = {}
         self._loop_results: dict[tuple[object, ...], Changes] = {}
         self._long_calls: dict[tuple[Command | None, Command], set[str]] = {}
         self._depth = self._steps = 0
@@ -69,11 +72,10 @@ class Interpreter:
             clause, skipped = self._skipped.popitem()
             if clause not in self._ran:
                 state.directory, state.scope, state.macro_arguments, state.call = skipped
-                with self._under("never"):
-                    self._run_clause(clause)
+                self._run_under("never", clause)
         state.speculative, state.macro_arguments, state.call = False, {}, None
 
-    def _skip(self, clause: Clause, unknown_names: list[str]) -> None:
+    def _skip(self, clause: Clause, unknown_names: Iterable[str] = ()) -> None:
         if clause not in self._ran and clause not in self._skipped:
             state, scope = self.state, Scope(self.state.scope)
             scope.variables |= {name: values.single(values.unknown(name)) for name in unknown_names}
@@ -93,7 +95,7 @@ class Interpreter:
         self._steps += len(nodes)
         jump = None
         for node in nodes:
-            jump = self._run_block(node) if isinstance(node, Block) else self._run_command(node)
+            jump = self._run_command(node) if isinstance(node, Command) else self._run_block(node)
             # What follows a return at the top of a file is still edited with the rest.
             if jump and self._deciding:
                 break
@@ -101,16 +103,14 @@ class Interpreter:
         return jump if self._deciding else None
 
     def _run_command(self, command: Command) -> Jump | None:
-        name = command.name
-        if name not in self._definitions:
+        name, state = command.name, self.state
+        if is_ignored(name) and name not in self._definitions:
             if name == "message":
-                self.state.found.prose.update(command.arguments)
-                return None
-            if name in IGNORED or name.startswith(IGNORED_PREFIXES):
-                return None
+                state.found.prose.update(command.arguments)
+            return None
         if self._deciding:
-            self.state.found.repeated.add(command)
-        return self._dispatch(name, command, self.state.expand(command))
+            state.found.repeated.add(command)
+        return self._dispatch(name, command, state.expand(command))
 
     def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
         if name in self._definitions and not (
@@ -129,7 +129,8 @@ class Interpreter:
         return None
 
     def _run_block(self, block: Block) -> Jump | None:
-        clause, kind = block.clauses[0], block.head.name
+        clause = block.clauses[0]
+        kind = clause.head.name
         if kind == "if":
             return self._run_if(block)
         if kind == "foreach":
@@ -146,80 +147,67 @@ class Interpreter:
             self._skip(clause, [*(arg.text for arg in args[1:]), "ARGN", "ARGV", "ARGV0", "ARGV1", "ARGC"])
         return None
 
-    @contextmanager
-    def _under(self, condition: str) -> Iterator[None]:
-        outer = self.state.conditions
-        self.state.conditions = outer | {condition}
-        yield
-        self.state.conditions = outer
-
-    def _label(self, command: Command) -> str:
-        if command not in self._labels:
-            self._labels[command] = paths.decode(b" ".join(argument.raw for argument in command.arguments))
-        return self._labels[command]
+    def _run_under(self, condition: str, clause: Clause) -> Jump | None:
+        state, outer = self.state, self.state.conditions
+        state.conditions = with_condition(outer, condition)
+        jump = self._run_clause(clause)
+        state.conditions = outer
+        return jump
 
     def _test(self, head: Command) -> bool | None:
         if head.name == "else":
             return True
-        args = self.state.expand(head)
         if self._deciding:
             self.state.found.repeated.add(head)
-        for index, (test, arg) in enumerate(pairwise(args)):
-            if test.text in _PROBES:
-                record(self.state, [Field(test.text, _PROBES[test.text], arg)])
-            elif test.text == "MATCHES":
-                self.state.found.prose.add(arg.node)
-                subject = args[max(index - 1, 0)]
-                tested = values.words(self.state.variable(subject.text) or subject.value)
-                self.state.found.filters += [Filter(word, tested) for word in arg.words]
-            elif test.text == "STREQUAL":
-                record_assigned(self.state, [arg])
+        args = self.state.expand(head)
+        conditions.record_operands(self.state, args)
         return conditions.decide(self.state, args) if self._deciding else None
 
     def _run_if(self, block: Block) -> Jump | None:
         scope = self.state.scope
         outcomes: list[Changes] = []
-        jumps: set[Jump | None] = set()
+        jumps: list[Jump | None] = []
         settled = False
-        for number, clause in enumerate(block.clauses):
+        for clause in block.clauses:
             verdict = False if settled else self._test(clause.head)
             if verdict is False:
-                self._skip(clause, [])
+                self._skip(clause)
                 continue
             settled = verdict is True
             if settled and not outcomes:
-                for later in block.clauses[number + 1 :]:
-                    self._skip(later, [])
+                for later in block.clauses[block.clauses.index(clause) + 1 :]:
+                    self._skip(later)
                 return self._run_clause(clause)
             scope.begin_branch()
-            with self._under(f"{self._label(block.head)} #{number}"):
-                jumps.add(self._run_clause(clause))
+            jumps.append(self._run_under(clause.label, clause))
             outcomes.append(scope.end_branch())
-        scope.join(outcomes if settled else [*outcomes, {}])
-        return jumps.pop() if settled and len(jumps) == 1 else None
+        if any(outcomes):
+            scope.join(outcomes if settled else [*outcomes, {}])
+        return jumps[0] if settled and jumps.count(jumps[0]) == len(jumps) else None
 
     def _run_foreach(self, clause: Clause) -> Jump | None:
         """Wrappers run the same loop over the same long list for each target, so reuse the result."""
-        state, names = self.state, variables_if_pure(clause)
-        if names is None:
+        state, pure = self.state, pure_inputs(clause)
+        if pure is None:
             sample = state.focus.among_names if self._is_heavy(clause) else tuple
             return self._run_loop(clause, loops.foreach(state, clause.head, sample))
-        inputs = (clause, state.directory, *map(state.lookup, names))
-        if inputs not in self._loop_results:
+        inputs = (clause, pure.reads_directory and state.directory, *map(state.lookup, pure.variables))
+        changes = self._loop_results.get(inputs)
+        if changes is None:
             state.scope.begin_branch()
             self._run_loop(clause, loops.foreach(state, clause.head, state.focus.among_files))
-            self._loop_results[inputs] = state.scope.end_branch()
-        state.scope.join([self._loop_results[inputs]])
+            changes = self._loop_results[inputs] = state.scope.end_branch()
+        state.scope.join([changes])
         return None
 
     def _is_heavy(self, loop: Clause) -> bool:
         """Where the list file itself moves, every item's paths may change, so none can be passed over."""
-        commands = {command.name for command in commands_in(loop.body)}
+        commands = loop.command_names
         if "add_subdirectory" in commands or not self.state.focus.moving.isdisjoint(
             (loop.head.path, self.state.directory.list_file)
         ):
             return False
-        return "add_custom_command" in commands or not commands.isdisjoint(self._definitions)
+        return "add_custom_command" in commands or not self._definitions.keys().isdisjoint(commands)
 
     def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
         state, outer = self.state, self._deciding
@@ -233,14 +221,13 @@ class Interpreter:
                 jump = self._run_clause(clause)
             else:
                 state.scope.begin_branch()
-                with self._under("?"):
-                    self._run_clause(clause)
+                self._run_under("?", clause)
                 state.scope.join([state.scope.end_branch(), {}])
             if jump in (Jump.BREAK, Jump.RETURN):
                 break
         turns.close()
         self._deciding = outer
-        self._skip(clause, [paths.decode(argument.raw) for argument in clause.head.arguments[:1]])
+        self._skip(clause, clause.parameters[:1])
         return jump if jump is Jump.RETURN else None
 
     def _while_turns(self, head: Command) -> loops.Turns:
@@ -306,16 +293,12 @@ class Interpreter:
 
     def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
         state = self.state
-        names = [paths.decode(argument.raw).strip('"') for argument in definition.head.arguments[1:]]
-        bound = dict.fromkeys(names, values.UNKNOWN_VALUE) | dict(
-            zip(names, (arg.value for arg in args), strict=False)
-        )
-        bound |= {f"ARGV{index}": arg.value for index, arg in enumerate(args)}
-        bound |= {
-            "ARGV": flatten(args),
-            "ARGN": flatten(args[len(names) :]),
-            "ARGC": values.constant(str(len(args))),
-        }
+        names, given = definition.parameters[1:], [arg.value for arg in args]
+        bound = dict.fromkeys(names, values.UNKNOWN_VALUE)
+        bound.update(zip(names, given, strict=False))
+        bound.update(zip(_numbered_arguments(len(args)), given, strict=True))
+        bound["ARGV"], bound["ARGN"] = flatten(args), flatten(args[len(names) :])
+        bound["ARGC"] = values.constant(str(len(args)))
         if definition.head.name == "macro":
             state.macro_arguments = bound
             return self._run_clause(definition)

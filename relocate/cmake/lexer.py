@@ -38,9 +38,8 @@ class Argument:
     quoting: Quoting
     start: int
     end: int
-    # Filled in on first use: the parsed text, and what it expands to if it holds no variable.
-    template: object = None
-    constant: Any = None
+    # The parsed text, which expansion.py fills in on first use.
+    template: Any = None
 
     @property
     def raw(self) -> bytes:

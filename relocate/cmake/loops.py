@@ -3,9 +3,10 @@
 from collections.abc import Callable, Generator, Iterator
 
 from relocate.cmake import values
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.lexer import Command
 from relocate.cmake.recording import record_assigned
-from relocate.cmake.state import Arg, State, flatten
+from relocate.cmake.state import State
 from relocate.cmake.values import Value
 
 # Each turn sets the loop's variables, and tells whether it is certain to happen.

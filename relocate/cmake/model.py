@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.cmake.lexer import Argument, Command
@@ -33,6 +34,11 @@ class Role(IntEnum):
     TEXT = auto()  # never a path in the repository
     PROSE = auto()  # text for people, or a regular expression
     VARIABLE = auto()  # receives a value that only CMake can compute
+
+
+@lru_cache(maxsize=4096)
+def with_condition(conditions: frozenset[str], condition: str) -> frozenset[str]:
+    return conditions | {condition}
 
 
 class Directory:
@@ -156,9 +162,10 @@ class Filter(NamedTuple):
     words: list[Word]
 
 
-@dataclass
+@dataclass(eq=False)
 class Evaluation:
     snapshot: Snapshot
+    files_read: set[str] = field(default_factory=set)
     directories: list[Directory] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
@@ -171,7 +178,7 @@ class Evaluation:
     # Keyed by the top directory, "target" or "test", and the name. True marks a word that defines it.
     names: dict[tuple[str, str, str], dict[Word, bool]] = field(default_factory=dict)
     # Values as they were assigned or passed on. They count only if nothing consumes them.
-    assigned: list[tuple[Word, Argument, Directory]] = field(default_factory=list)
+    assigned: dict[tuple[Word, Argument, Directory], None] = field(default_factory=dict)
     not_paths: list[Word] = field(default_factory=list)
     # A list element, and the word that removes it: they must go on being spelled alike.
     same_text: list[tuple[Word, Word]] = field(default_factory=list)

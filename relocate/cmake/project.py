@@ -1,5 +1,7 @@
 """The CMake side of one move, in the order in which the planner asks for it."""
 
+from functools import cached_property
+
 from relocate.cmake import installation
 from relocate.cmake.comparison import Comparison
 from relocate.cmake.editing import handover, structure
@@ -27,14 +29,12 @@ class CMakeProject:
         self._draft, self._move = draft, draft.move
         self._parser = Parser()
         self._focus = Focus([*self._move.files, *self._move.files.values(), *self._move.deleted], candidates)
-        origins = {new: old for old, new in self._move.files.items() if new not in self._move.old}
-        former_path = (lambda path: origins.get(path, path)) if self._move.by_hand else str
         self._old = evaluate(
-            self._move.old, self._parser, self._focus, thorough=True, former_path=former_path
+            self._move.old, self._parser, self._focus, thorough=True, former_path=self._former_path
         )
         # Search paths are those that the includes were written for, not half-corrected ones.
         self._truly_old = (
-            evaluate(self._move.before, self._parser, self._focus) if self._move.by_hand else self._old
+            evaluate(self._move.before, self._parser, self._focus) if self._changed_by_hand() else self._old
         )
         self._before_model = build_model(self._truly_old)
         self._prediction = Prediction(self._move, self._old)
@@ -43,6 +43,19 @@ class CMakeProject:
         self._keys: dict[str, str] = {}
         self._evaluated: tuple[dict[str, bytes], Evaluation] | None = None
         self.renamed_targets: dict[str, str] = {}
+
+    def _former_path(self, path: str) -> str:
+        """Takes a path that was already corrected by hand back to the old layout."""
+        move = self._move
+        return move.origin(path) if move.by_hand and path not in move.old else path
+
+    def _changed_by_hand(self) -> bool:
+        """Apart from the move itself, has anything changed that CMake would notice?"""
+        before, old = self._move.before, self._move.old
+        return self._move.by_hand and (
+            before.modes.keys() != old.modes.keys()
+            or any(before.text(path) != old.text(path) for path in self._old.files_read)
+        )
 
     def follow_move(self, receiver: str | None) -> None:
         """Edit the build files so that each path names what it named before."""
@@ -124,7 +137,14 @@ class CMakeProject:
         """Comments, messages and regular expressions: the text that no command takes as a path."""
         text = self._move.old.text(path)
         spans = [(token.start, token.end) for token in tokens(text) if token.kind == "comment"]
-        return spans + [(node.start, node.end) for node in self._old.prose if node.command.path == path]
+        return spans + self._prose_arguments.get(path, [])
+
+    @cached_property
+    def _prose_arguments(self) -> dict[str, list[Span]]:
+        by_file: dict[str, list[Span]] = {}
+        for node in self._old.prose:
+            by_file.setdefault(node.command.path, []).append((node.start, node.end))
+        return by_file
 
     def installed(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """The names under which each file is installed, before the move and after it."""

@@ -1,21 +1,22 @@
 """Reading a command's arguments by its signature, and noting each path and name in them."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
-from relocate.cmake import expansion, values
-from relocate.cmake.fragments import Fragment, GeneratorExpressions, flag_pieces
+from relocate.cmake import values
+from relocate.cmake.expansion import Arg
+from relocate.cmake.fragments import PATH_FLAGS, Fragment, GeneratorExpressions, flag_pieces
 from relocate.cmake.header_names import note_definitions
 from relocate.cmake.lexer import Argument
-from relocate.cmake.model import Directory, Output, Role, Use
+from relocate.cmake.model import Directory, Output, Role, Use, with_condition
 from relocate.cmake.signatures import Signature
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 from relocate.cmake.values import ROOT, UNKNOWN, Fixed, Word
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 
-# Variables with such names hold some place other than the source tree.
-ELSEWHERE = re.compile(
+_ELSEWHERE = re.compile(
     r"INSTALL|PREFIX|DEST|BINARY|BUILD|OUTPUT|SYSROOT|^ENV$|^\$<|^CPACK_PACKAGING", re.IGNORECASE
 )
 
@@ -27,11 +28,12 @@ _NAME_ROLES = {
 }
 _LONG_LIST = 200
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*")
-_NOT_PATHS = (Role.TEXT, Role.PROSE, Role.VARIABLE)
+_NOT_PATHS = frozenset({Role.TEXT, Role.PROSE, Role.VARIABLE})
 _EMBEDDING_ROLES = (Role.FLAGS, Role.COMMAND, Role.LOOSE)
 
 
-class Field(NamedTuple):
+@dataclass(slots=True)
+class Field:
     keyword: str
     role: Role
     arg: Arg
@@ -39,7 +41,8 @@ class Field(NamedTuple):
     visibility: str = ""
 
 
-class Item(NamedTuple):
+@dataclass(slots=True)
+class Item:
     """One path or name that a field came to."""
 
     field: Field
@@ -47,6 +50,12 @@ class Item(NamedTuple):
     use: Use | None
     conditions: frozenset[str]
     flag: str = ""  # "search" after -I, "forced" after -include
+
+
+@lru_cache(maxsize=4096)
+def is_elsewhere(variable: str) -> bool:
+    """Does the name tell that the variable holds some place other than the source tree?"""
+    return _ELSEWHERE.search(variable) is not None
 
 
 def parse(signature: Signature, args: list[Arg]) -> list[Field]:
@@ -57,7 +66,9 @@ def parse(signature: Signature, args: list[Arg]) -> list[Field]:
     single = ""
     for arg in args:
         text = arg.text
-        if single:
+        if not (single or lead or text in signature.keywords):
+            fields.append(Field(keyword, role, arg, visibility))
+        elif single:
             fields.append(Field(single, signature.one[single], arg, visibility))
             single = ""
         elif lead and (not fields or (text not in signature.many and text not in signature.flags)):
@@ -67,10 +78,8 @@ def parse(signature: Signature, args: list[Arg]) -> list[Field]:
         elif text in signature.many:
             keyword, role, lead = text, signature.many[text], []
             visibility = text if text.endswith(("PRIVATE", "PUBLIC", "INTERFACE")) else visibility
-        elif text in signature.flags:
-            fields.append(Field(text, Role.TEXT, arg))
         else:
-            fields.append(Field(keyword, role, arg, visibility))
+            fields.append(Field(text, Role.TEXT, arg))
     return fields
 
 
@@ -78,31 +87,36 @@ def record(state: State, fields: list[Field]) -> list[Item]:
     items: list[Item] = []
     expressions = GeneratorExpressions()
     working_directory = _working_directory(state, fields)
-    surely, maybe = state.conditions, state.conditions | {"?"}
+    surely, maybe = state.conditions, with_condition(state.conditions, "?")
     previous = ""
     for field in fields:
         role = field.role
         if role in _NOT_PATHS:
             _record_other(state, field)
             continue
+        is_flag, is_target = role is Role.FLAGS, role is Role.TARGET
         for slot in field.arg.value:
+            conditions = surely if len(slot) == 1 else maybe
             for word in slot:
                 text = word.text
-                if role is Role.FLAGS and "=" in text and state.thorough:
+                if is_flag and "=" in text and state.thorough:
                     note_definitions(state, word)
-                if not text or (
-                    role is Role.FLAGS and "/" not in text and "$" not in text and ">" not in text
-                ):
+                if not text or (is_flag and "/" not in text and "$" not in text and ">" not in text):
                     continue
-                if role is Role.TARGET and _PLAIN_NAME.fullmatch(text) and expressions.is_closed:
+                if is_target and not expressions.open and _is_plain_name(text):
                     record_name(state, "target", word)
-                    items.append(Item(field, word, None, surely if len(slot) == 1 else maybe))
+                    items.append(Item(field, word, None, conditions))
                     continue
                 for fragment in expressions.split(word):
-                    conditions = maybe if fragment.conditional or len(slot) > 1 else surely
-                    items += _record_fragment(state, field, fragment, conditions, working_directory, previous)
+                    under = maybe if fragment.conditional else conditions
+                    items += _record_fragment(state, field, fragment, under, working_directory, previous)
             previous = slot[0].text
     return items
+
+
+@lru_cache(maxsize=8192)
+def _is_plain_name(text: str) -> bool:
+    return text == UNKNOWN or _PLAIN_NAME.fullmatch(text) is not None
 
 
 def _record_other(state: State, field: Field) -> None:
@@ -138,6 +152,8 @@ def _record_fragment(
     if role in _EMBEDDING_ROLES or role in _NAME_ROLES:
         if role is not Role.FLAGS:
             record_name(state, "target", word)
+        if "/" not in word.text and "." not in word.text:
+            return []
         base = working if role is Role.COMMAND else state.directory.source_word
         embedded = _record_embedded(state, word, role, node, base, previous)
         return [Item(field, use.word, use, conditions, flag) for use, flag in embedded]
@@ -179,12 +195,7 @@ def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | N
     """An unknown leading variable is the project's root if a path of some length resolves there."""
     lead = next(values.leaves(word), None)
     rest = paths.join("", word.text[2:])
-    if (
-        not isinstance(lead, Fixed)
-        or ELSEWHERE.search(lead.name)
-        or "/" not in rest
-        or paths.is_outside(rest)
-    ):
+    if not isinstance(lead, Fixed) or is_elsewhere(lead.name) or "/" not in rest or paths.is_outside(rest):
         return None
     for root in (directory.project.source_word, directory.top.source_word, values.anchored("")):
         if snapshot.exists(paths.child(values.to_path(root.text) or "", rest)):
@@ -195,9 +206,7 @@ def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | N
 def _record_embedded(
     state: State, word: Word, role: Role, node: Argument, base: Word, previous: str
 ) -> list[tuple[Use, str]]:
-    if "/" not in word.text and "." not in word.text:
-        return []
-    key = word, node, base, previous if previous.startswith("-i") else ""
+    key = word, node, base, previous if previous in PATH_FLAGS else ""
     if key in state.embedded:
         return state.embedded[key]
     found = state.embedded[key] = []
@@ -205,7 +214,7 @@ def _record_embedded(
         if use := record_path(state, piece, Role.SEARCH if flag == "search" else Role.LOOSE, node, base):
             found.append((use, flag))
     if not found and role is Role.LOOSE and state.thorough:
-        state.found.assigned.append((word, node, state.directory))
+        state.found.assigned[word, node, state.directory] = None
     return found
 
 
@@ -214,26 +223,29 @@ def embedded_paths(
 ) -> list[tuple[Word, str]]:
     """The pieces of a word that are evidently paths, each with the kind of flag before it."""
 
-    def is_path(piece: Word) -> bool:
-        if piece.text.startswith((ROOT, UNKNOWN + "/")):
+    def located(text: str) -> str | None:
+        return values.to_path(text if values.has_root(text) else f"{base.text}/{text}")
+
+    def is_path(text: str) -> bool:
+        if text.startswith((ROOT, UNKNOWN + "/")):
             return True
-        path = values.to_path(values.rooted(piece, base).text)
-        if path is None or not piece.text.strip("./"):
+        path = located(text)
+        if path is None or not text.strip("./"):
             return False
         if role is Role.FLAGS:
-            return "/" in piece.text and path in snapshot
-        return path in snapshot or ("/" in piece.text and snapshot.is_directory(path))
+            return "/" in text and path in snapshot
+        return path in snapshot or ("/" in text and snapshot.is_directory(path))
 
-    pieces = list(flag_pieces(word, previous))
+    pieces = flag_pieces(word.text, previous if previous in PATH_FLAGS else "")
     # A name with a space in it is one path, not two.
-    if len(pieces) > 1 or (pieces and pieces[0].word is not word):
-        whole = values.to_path(values.rooted(word, base).text)
-        if whole is not None and snapshot.exists(whole) and is_path(word):
+    if pieces and pieces[0].text != word.text:
+        whole = located(word.text)
+        if whole is not None and snapshot.exists(whole) and is_path(word.text):
             return [(word, "")]
     return [
-        (piece.word, "search" if piece.is_search_path else "forced" if piece.is_forced_include else "")
+        (values.cut(word, piece.start, piece.start + len(piece.text)), piece.flag)
         for piece in pieces
-        if is_path(piece.word)
+        if is_path(piece.text)
     ]
 
 
@@ -241,16 +253,14 @@ def record_assigned(state: State, args: list[Arg]) -> None:
     """Keep the path-like values that were written here, in case nothing consumes them."""
     if not state.thorough:
         return
-    for value, node, _ in args:
-        template = expansion.template(node)
+    for arg in args:
+        value, node, template = arg.value, arg.node, arg.node.template
         if not template.has_literal:
             continue
-        if template.constant is None and len(value) > _LONG_LIST:
+        if not template.is_constant and len(value) > _LONG_LIST:
             # `set(X "${X};more")` in a loop: what is new stands at an end.
             value = value[: len(template.pieces)] + value[-len(template.pieces) :]
-        state.found.assigned += [
-            (word, node, state.directory)
-            for slot in value
-            for word in slot
-            if "/" in word.text or "." in word.text
-        ]
+        for slot in value:
+            for word in slot:
+                if "/" in word.text or "." in word.text:
+                    state.found.assigned[word, node, state.directory] = None

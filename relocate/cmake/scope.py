@@ -47,7 +47,10 @@ class Scope:
         return changes
 
     def join(self, branches: list[Changes]) -> None:
-        for name in dict.fromkeys(name for changes in branches for name in changes):
+        names: Changes = {}
+        for changes in branches:
+            names |= changes
+        for name in names:
             earlier = self.variables.get(name)
             if earlier is None and self.parent and name.startswith(_FOR_PARENT):
                 earlier = self.parent.variables.get(name[1:])

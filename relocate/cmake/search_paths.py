@@ -1,16 +1,24 @@
 """From targets to the build model: each target's search path, with what it inherits."""
 
-from relocate.cmake.model import Evaluation, SearchEntry, Target, target_key
+from functools import lru_cache
+
+from relocate.cmake.model import Evaluation, Link, SearchEntry, Target, target_key
 from relocate.cmake.values import UNKNOWN
 from relocate.core.build import BuildModel, Root, SearchPath, Unit
 
 _UNKNOWN_ENTRY = SearchEntry(None, frozenset())
 
 
+def _exports(target: Target) -> bool:
+    offers_search_path = any(entry.visibility != "PRIVATE" for entry in target.search)
+    return offers_search_path or bool(target.interface_sources) or target.directory.exports_itself
+
+
 class Linker:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self._exporters: dict[Target, dict[Target, frozenset[str]]] = {}
+        self._links = self._links_to_exporters()
 
     def _find(self, user: Target, name: str) -> Target | None:
         found = self._evaluation.targets.get(target_key(user.directory.top.source, name))
@@ -18,23 +26,40 @@ class Linker:
             return self._evaluation.targets.get(target_key(user.directory.top.source, found.alias_of))
         return found
 
+    def _links_to_exporters(self) -> dict[Target, list[tuple[Link, Target]]]:
+        """Each target's links, last first, less those through which no usage requirement can come."""
+        targets = self._evaluation.targets.values()
+        useful = set(filter(_exports, targets))
+        links: dict[Target, list[tuple[Link, Target]]] = {target: [] for target in targets}
+        passers: dict[Target, list[Target]] = {}
+        for target in targets if useful else ():
+            for link in reversed(dict.fromkeys(target.links)):
+                if found := self._find(target, link.name):
+                    links[target].append((link, found))
+                    if link.visibility != "PRIVATE":
+                        passers.setdefault(found, []).append(target)
+        waiting = list(useful)
+        while waiting:
+            fresh = set(passers.get(waiting.pop(), ())) - useful
+            useful |= fresh
+            waiting += fresh
+        return {target: [pair for pair in pairs if pair[1] in useful] for target, pairs in links.items()}
+
     def dependencies(self, target: Target) -> dict[Target, frozenset[str]]:
         """The targets whose usage requirements reach this one, each with the conditions for that."""
         if target not in self._exporters:
             reached: dict[Target, frozenset[str]] = {}
-            waiting = [
-                (link, link.conditions) for link in reversed(target.links) if link.visibility != "INTERFACE"
-            ]
+            direct = self._links[target]
+            waiting = [(found, link.conditions) for link, found in direct if link.visibility != "INTERFACE"]
             while waiting:
-                link, conditions = waiting.pop()
-                found = self._find(target, link.name)
-                if found is None or (found in reached and not conditions < reached[found]):
+                found, conditions = waiting.pop()
+                if found in reached and not conditions < reached[found]:
                     continue
                 reached[found] = conditions
                 waiting += [
-                    (further, conditions | (further.conditions - found.conditions))
-                    for further in reversed(found.links)
-                    if further.visibility != "PRIVATE"
+                    (further, conditions | (link.conditions - found.conditions))
+                    for link, further in self._links[found]
+                    if link.visibility != "PRIVATE"
                 ]
             self._exporters[target] = reached
         return self._exporters[target]
@@ -61,7 +86,9 @@ class Linker:
         return {self._evaluation.source_path(use) for use in target.sources + inherited}
 
 
-def _search_path(entries: list[SearchEntry], given: frozenset[str]) -> SearchPath:
+@lru_cache(maxsize=256)
+def _search_path(entries: tuple[SearchEntry, ...], given: frozenset[str]) -> SearchPath:
+    """Cached, since the targets of one directory mostly have the same."""
     roots: dict[str, frozenset[str]] = {}
     for entry in entries:
         if entry.path is not None:
@@ -78,9 +105,9 @@ def build_model(evaluation: Evaluation) -> BuildModel:
             entries = linker.entries(target)
             sources.update(target.forced_includes, target.directory.forced_includes)
             complete = target.call is not None and all(entry.path is not None for entry in entries)
-            model.units[key] = Unit(sources, _search_path(entries, target.conditions), complete)
+            model.units[key] = Unit(sources, _search_path(tuple(entries), target.conditions), complete)
     for directory in evaluation.directories:
         model.directories.setdefault(
-            directory.source, _search_path(directory.search + directory.final_search, frozenset())
+            directory.source, _search_path((*directory.search, *directory.final_search), frozenset())
         )
     return model

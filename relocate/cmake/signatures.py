@@ -1,6 +1,7 @@
 """Which arguments of each command are paths, names or plain text."""
 
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from relocate.cmake.model import Role
 
@@ -18,6 +19,10 @@ class Signature:
     flags: frozenset[str] = frozenset()
     one: dict[str, Role] = field(default_factory=dict)
     many: dict[str, Role] = field(default_factory=dict)
+
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        return self.flags.union(self.one, self.many)
 
 
 def _flags(names: str) -> frozenset[str]:
@@ -221,11 +226,11 @@ MODULE_SIGNATURES: dict[str, Signature] = {
 UNKNOWN_COMMAND = Signature(rest=LOOSE, one=_all(TEXT, "DESTINATION INSTALL_DESTINATION INSTALL_DIR FOLDER"))
 
 # These name no path, so their arguments are not even expanded.
-IGNORED = _flags(
+_IGNORED = _flags(
     "cmake_minimum_required cmake_policy mark_as_advanced enable_testing enable_language define_property "
-    "remove_definitions include_regular_expression variable_watch site_name"
+    "remove_definitions include_regular_expression variable_watch site_name message"
 )
-IGNORED_PREFIXES = ("check_", "cmake_push_check", "cmake_pop_check")
+_IGNORED_PREFIXES = ("check_", "cmake_push_check", "cmake_pop_check")
 
 PROPERTY_ROLES: dict[str, Role] = (
     _all(SEARCH, "INCLUDE_DIRECTORIES INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES")
@@ -239,3 +244,8 @@ PROPERTY_ROLES: dict[str, Role] = (
     )
     | _all(TEXT, "PASS_REGULAR_EXPRESSION FAIL_REGULAR_EXPRESSION SKIP_REGULAR_EXPRESSION")
 )
+
+
+@cache
+def is_ignored(command: str) -> bool:
+    return command in _IGNORED or command.startswith(_IGNORED_PREFIXES)

@@ -1,42 +1,16 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from relocate.cmake import expansion, values
+from relocate.cmake.expansion import Arg
 from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
 from relocate.cmake.sampling import Focus
 from relocate.cmake.scope import Scope
-from relocate.cmake.values import Slot, Value, Word
+from relocate.cmake.values import Value, Word
 from relocate.core import limits
 from relocate.core.snapshot import Snapshot
-
-# After this many arguments these commands only pass values on, so a long list need not be taken apart.
-_TAKES_WHOLE_LISTS = {"set": 1, "foreach": 1}
-_LONG_LIST = 16
-
-
-class Arg(NamedTuple):
-    """One argument as a command receives it. `text` is its first word, for matching keywords."""
-
-    value: Value
-    node: Argument
-    text: str
-
-    @property
-    def words(self) -> list[Word]:
-        return values.words(self.value)
-
-
-def flatten(args: list[Arg]) -> Value:
-    if len(args) <= 4:
-        return sum((arg.value for arg in args), ())
-    return tuple([slot for arg in args for slot in arg.value])
-
-
-def _first_text(slot: Slot) -> str:
-    return next((word.text for word in slot if word.text), "")
 
 
 class State:
@@ -83,24 +57,9 @@ class State:
             self.scope.set(name.text, values.merge(self.variable(name.text), value))
 
     def expand(self, command: Command) -> list[Arg]:
-        args: list[Arg] = []
-        for node in command.arguments:
-            if node.constant is not None:
-                args += node.constant
-                continue
-            value = expansion.expand(node, self.lookup, self.directory)
-            if node.quoting != "unquoted":
-                made = [Arg(value, node, value[0][0].text if value else "")]
-            elif len(value) > _LONG_LIST and len(args) >= _TAKES_WHOLE_LISTS.get(command.name, len(args) + 1):
-                made = [Arg(value, node, "")]
-            else:
-                made = [
-                    Arg((slot,), node, text) for slot in value if (text := slot[0].text or _first_text(slot))
-                ]
-            if expansion.template(node).constant is not None:
-                node.constant = made
-            args += made
-        return args
+        return expansion.expand(
+            command, self.lookup if self.macro_arguments else self.variable, self.directory
+        )
 
     def target(self, name: str) -> Target:
         """A target that something unknown created is taken to belong here."""

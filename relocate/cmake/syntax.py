@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from relocate.cmake import lexer
 from relocate.cmake.lexer import Command
+from relocate.core import paths
 
 _OPENERS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
 
@@ -13,6 +15,16 @@ _OPENERS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
 class Clause:
     head: Command
     body: list["Node"] = field(default_factory=list, repr=False)
+    # For a branch of an `if`: the first condition and its own number. Equal labels are taken together.
+    label: str = ""
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return [paths.decode(argument.raw).strip('"') for argument in self.head.arguments]
+
+    @cached_property
+    def command_names(self) -> frozenset[str]:
+        return frozenset(command.name for command in commands_in(self.body))
 
 
 @dataclass(eq=False)
@@ -48,15 +60,20 @@ def _nest(commands: list[Command]) -> list[Node]:
         body = open_blocks[-1].clauses[-1].body if open_blocks else top
         inside = open_blocks[-1].head.name if open_blocks else None
         if command.name in _OPENERS:
-            open_blocks.append(Block([Clause(command)]))
+            open_blocks.append(Block([Clause(command, label=_label(command, 0))]))
             body.append(open_blocks[-1])
         elif inside == "if" and command.name in ("elseif", "else"):
-            open_blocks[-1].clauses.append(Clause(command))
+            block = open_blocks[-1]
+            block.clauses.append(Clause(command, label=_label(block.head, len(block.clauses))))
         elif command.name == f"end{inside}":
             open_blocks.pop()
         else:
             body.append(command)
     return top
+
+
+def _label(head: Command, number: int) -> str:
+    return f"{paths.decode(b' '.join(argument.raw for argument in head.arguments))} #{number}"
 
 
 def commands_in(nodes: list[Node]) -> Iterator[Command]:

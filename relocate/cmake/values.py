@@ -121,6 +121,7 @@ def absolute(path: str) -> str:
     return f"{ROOT}/{path}" if path else ROOT
 
 
+@lru_cache(maxsize=1024)
 def anchored(path: str, holder: bool = False) -> Word:
     text = absolute(paths.parent(path) if holder else path)
     return Word(text, (Anchor(text, path, holder),))
@@ -130,6 +131,12 @@ def is_absolute(text: str) -> bool:
     return text.startswith(("/", "~")) or text[1:3] in (":/", ":\\")
 
 
+def has_root(text: str) -> bool:
+    """An unknown start may be one."""
+    return text.startswith(UNKNOWN) or is_absolute(text)
+
+
+@lru_cache(maxsize=16384)
 def to_path(text: str) -> str | None:
     """The repository path that absolute text names."""
     return paths.join("", text[len(ROOT) :].lstrip("/")) if text.startswith(ROOT) else None
@@ -173,7 +180,7 @@ def concat_slots(left: Slot, right: Slot) -> Slot:
 def concat_values(left: Value, right: Value) -> Value:
     if not left or not right:
         return left or right
-    return (*left[:-1], concat_slots(left[-1], right[0]), *right[1:])
+    return left[:-1] + (concat_slots(left[-1], right[0]),) + right[1:]  # noqa: RUF005 (unpacking is slower)
 
 
 def bounded(alternatives: Iterable[Word]) -> Slot:
@@ -192,8 +199,8 @@ def refer(word: Word, argument: Argument, start: int, end: int, directory: "Dire
 def derive(operation: Callable[..., str], *inputs: Word) -> Word:
     if ABSENT in inputs:
         return ABSENT
-    text = operation(*(word.text for word in inputs))
-    weight = 1 + sum(word.weight for word in inputs)
+    text = operation(*[word.text for word in inputs])
+    weight = 1 + sum([word.weight for word in inputs])
     if len(text) > limits.CMAKE_WORD_LENGTH:
         return unknown()
     return fixed(text) if weight > _MOST_NESTED else Word(text, (Derived(text, operation, inputs),), weight)
@@ -201,11 +208,11 @@ def derive(operation: Callable[..., str], *inputs: Word) -> Word:
 
 def rooted(word: Word, base: Word) -> Word:
     """The word as an absolute path."""
-    return word if is_absolute(word.text) or word.text.startswith(UNKNOWN) else concat(base, SLASH, word)
+    return word if has_root(word.text) else concat(base, SLASH, word)
 
 
 def each(value: Value, change: Callable[[Word], Word]) -> Value:
-    return tuple(tuple(word if word is ABSENT else change(word) for word in slot) for slot in value)
+    return tuple([tuple([word if word is ABSENT else change(word) for word in slot]) for slot in value])
 
 
 def words(value: Value) -> list[Word]:
@@ -214,9 +221,10 @@ def words(value: Value) -> list[Word]:
 
 def certain(value: Value) -> str | None:
     """The text of a value that is the same on every branch."""
-    if any(len(slot) != 1 or slot[0] is ABSENT for slot in value):
-        return None
-    text = ";".join([slot[0].text for slot in value])
+    for slot in value:
+        if len(slot) != 1 or slot[0] is ABSENT:
+            return None
+    text = value[0][0].text if len(value) == 1 else ";".join([slot[0].text for slot in value])
     return None if UNKNOWN in text else text
 
 
@@ -260,8 +268,13 @@ def cut(word: Word, start: int, end: int) -> Word:
     parts: list[Part] = []
     offset = 0
     for part in word.parts:
-        low, high = max(start - offset, 0), min(end - offset, len(part.text))
         offset += len(part.text)
+        if offset <= start:
+            continue
+        part_start = offset - len(part.text)
+        if part_start >= end:
+            break
+        low, high = max(start - part_start, 0), min(end, offset) - part_start
         if low >= high:
             continue
         if high - low == len(part.text):

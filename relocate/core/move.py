@@ -42,6 +42,14 @@ class Move:
         return self.files.get(path, path)
 
     @cached_property
+    def origins(self) -> dict[str, str]:
+        """The old path of each moved file, by its new one."""
+        return {new: old for old, new in self.files.items()}
+
+    def origin(self, path: str) -> str:
+        return self.origins.get(path, path)
+
+    @cached_property
     def added(self) -> set[str]:
         """Files that were written since `before`, such as a forwarding header where a moved one was."""
         return self.new.modes.keys() - map(self.file, self.before.modes)

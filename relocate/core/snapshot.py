@@ -14,6 +14,8 @@ EXECUTABLE = 0o100755
 SYMLINK = 0o120000
 SUBMODULE = 0o160000
 
+_MOST_LINKS_IN_A_PATH = 8
+
 
 def under(sorted_paths: list[str], directory: str) -> list[str]:
     if not directory:
@@ -101,7 +103,7 @@ class Snapshot(ABC):
         return bool(self.submodules) and not self.submodules.isdisjoint(paths.ancestors(path))
 
     @cached_property
-    def _directory_links(self) -> dict[str, str]:
+    def directory_links(self) -> dict[str, str]:
         targets = {
             link: paths.join(paths.parent(link), to) for link, to in self.links.items() if to[:1] != "/"
         }
@@ -109,12 +111,14 @@ class Snapshot(ABC):
 
     @cached_property
     def _link_prefixes(self) -> tuple[str, ...]:
-        return tuple(link + "/" for link in self._directory_links)
+        return tuple(link + "/" for link in self.directory_links)
 
     def through_links(self, path: str) -> str:
         """The path with links to directories followed."""
-        links = self._directory_links
-        for _ in range(8 if path.startswith(self._link_prefixes) else 0):
+        if not path.startswith(self._link_prefixes):
+            return path
+        links = self.directory_links
+        for _ in range(_MOST_LINKS_IN_A_PATH):
             link = next((above for above in paths.ancestors(path) if above in links), None)
             if link is None:
                 break

@@ -101,19 +101,23 @@ class Reach:
                         waiting.setdefault(file, set()).update(fresh)
 
     @cached_property
-    def _by_search_path(self) -> list[tuple[SearchPath, list[Context]]]:
-        groups: dict[SearchPath, list[Context]] = {}
+    def _holders(self) -> dict[str, set[Context]]:
+        """For each root, the contexts that search it."""
+        holders: dict[str, set[Context]] = {}
         for context in self._contexts.values():
-            groups.setdefault(context.before, []).append(context)
-        return list(groups.items())
+            for root in context.before:
+                holders.setdefault(root.path, set()).add(context)
+        return holders
 
     def _meanings(self, spelling: str) -> dict[str, set[Context]]:
+        """Each file that the spelling finds on some search path, with the contexts in which it does."""
+        reached = self._tree.reached_from(self._holders, spelling)
+        if len(reached) <= 1:
+            return {file: self._holders[root] for root, file in reached.items()}
         found: dict[str, set[Context]] = {}
-        tree = self._tree
-        if tree.knows_name(paths.name(spelling)):
-            for search_path, contexts in self._by_search_path:
-                for hit in tree.find(spelling, None, search_path):
-                    found.setdefault(hit.file, set()).update(contexts)
+        for context in set().union(*(self._holders[root] for root in reached)):
+            for hit in self._tree.find(spelling, None, context.before):
+                found.setdefault(hit.file, set()).add(context)
         return found
 
     def of(self, path: str) -> list[Context]:

@@ -40,19 +40,22 @@ class Tree:
         self.snapshot = snapshot
         self.others = others
         self._generated = generated
-        self._generated_names = set(map(paths.name, generated))
+        self._generated_by_name: dict[str, list[str]] = {}
+        for path in generated:
+            self._generated_by_name.setdefault(paths.name(path), []).append(path)
         self._generators = [
             (output, source)
             for source, outputs in (GENERATED_SUFFIXES | suffixes).items()
             for output in outputs
         ]
         self._generators.sort(key=lambda pair: -len(pair[0]))
+        self._output_suffixes = tuple(output for output, _ in self._generators)
         self._found: dict[tuple[str, int, bool], tuple[Hit, ...]] = {}
         self._search_paths: dict[int, SearchPath] = {}
 
     def generator_of(self, path: str) -> tuple[str, str, str] | None:
         """The tracked source that yields this file, with the two suffixes."""
-        for output, source in self._generators:
+        for output, source in self._generators if path.endswith(self._output_suffixes) else ():
             if path.endswith(output) and (origin := path[: -len(output)] + source) in self.snapshot:
                 return origin, source, output
         return None
@@ -65,7 +68,7 @@ class Tree:
         self._found.clear()
 
     def knows_name(self, name: str) -> bool:
-        return bool(self.snapshot.named(name)) or name in self._generated_names
+        return bool(self.snapshot.named(name)) or name in self._generated_by_name
 
     def file_at(self, path: str, derived: bool) -> str | None:
         if derived:
@@ -97,6 +100,19 @@ class Tree:
                         break
             self._found[key] = tuple(hits)
         return self._found[key]
+
+    def reached_from(self, roots: Collection[str], spelling: str) -> dict[str, str]:
+        """The tracked or generated file that the spelling means from each root, where there is one."""
+        name = paths.name(spelling)
+        namesakes = self.snapshot.named(name) + self._generated_by_name.get(name, [])
+        if not namesakes:
+            return {}
+        if len(namesakes) < len(roots) and not paths.climbs(spelling) and not self.snapshot.directory_links:
+            tail = paths.join("", spelling)
+            fitting = (paths.without_tail(file, tail) for file in namesakes)
+            roots = [root for root in fitting if root is not None and root in roots]
+        files = {root: self.file_at(paths.join(root, spelling), False) for root in roots}
+        return {root: file for root, file in files.items() if file}
 
     def find_next(self, spelling: str, includer: str, search_path: SearchPath) -> tuple[Hit, ...]:
         """`#include_next` starts after the root that holds the including file."""

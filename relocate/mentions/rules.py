@@ -74,7 +74,6 @@ def report_changed_rules(draft: Draft, travellers: Iterable[str]) -> None:
     """`travellers` are the untracked files that move with their directory."""
     move = draft.move
     before, after = _Rules(move.old), _Rules(draft.result())
-    origins = {new: old for old, new in move.files.items()}
     changes: dict[tuple[Rule, str], list[str]] = {}
     for old, new in _samples(move.files | {path: move.mapping(path) for path in travellers}).items():
         for kind in _KINDS:
@@ -83,7 +82,7 @@ def report_changed_rules(draft: Draft, travellers: Iterable[str]) -> None:
                 changes.setdefault((lost, "no longer applies to"), []).append(new)
             elif gained := _first_without_equal(now, was):
                 # Findings are placed in the text before the edits.
-                for rule in before.in_file(origins.get(gained.file, gained.file))[gained.number :][:1]:
+                for rule in before.in_file(move.origin(gained.file))[gained.number :][:1]:
                     changes.setdefault((rule, "now applies to"), []).append(new)
     for (rule, change), files in changes.items():
         message = f"the rule {rule.written} {change} {listing(files, 3)}; adjust it if that is not meant"

@@ -5,10 +5,11 @@ import itertools
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, after, by_signature, fields_of
 from relocate.cmake.commands.pathnames import relative_text
+from relocate.cmake.expansion import Arg
 from relocate.cmake.globbing import matching
 from relocate.cmake.model import Glob, Installed, Output, Role, Use
 from relocate.cmake.recording import record, record_path
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 from relocate.cmake.values import Anchor, Value, Word
 from relocate.core import filetypes, paths
 from relocate.core.patterns import split_glob

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from relocate.cmake.expansion import Arg
 from relocate.cmake.recording import Field, Item, parse, record
 from relocate.cmake.signatures import MODULE_SIGNATURES, SIGNATURES, UNKNOWN_COMMAND
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 
 # Takes the command's name, such as "list APPEND", and the arguments after it.
 # A handler may index past the end of a malformed call: the evaluator skips that call.

@@ -7,9 +7,10 @@ from relocate.cmake.commands import strings
 from relocate.cmake.commands.handler import Handler, after
 from relocate.cmake.commands.variables import note_values
 from relocate.cmake.conditions import regex
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.model import Filter
 from relocate.cmake.recording import record_assigned, record_name
-from relocate.cmake.state import Arg, State, flatten
+from relocate.cmake.state import State
 from relocate.cmake.values import UNKNOWN, Slot, Value, Word
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, after
-from relocate.cmake.state import Arg, State
+from relocate.cmake.expansion import Arg
+from relocate.cmake.state import State
 from relocate.cmake.values import ROOT, UNKNOWN, Value, Word
 from relocate.core import paths
 

@@ -3,10 +3,11 @@
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, after, fields_of
 from relocate.cmake.commands.targets import links, search_entries
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.model import Role
 from relocate.cmake.recording import Field, record, record_assigned, record_name
 from relocate.cmake.signatures import PROPERTY_ROLES
-from relocate.cmake.state import Arg, State, flatten
+from relocate.cmake.state import State
 from relocate.cmake.values import Value
 
 _KINDS = {"set_target_properties": "TARGET", "set_directory_properties": "DIRECTORY"}

@@ -7,7 +7,8 @@ from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler
 from relocate.cmake.commands.variables import note_values
 from relocate.cmake.conditions import regex, remember_groups
-from relocate.cmake.state import Arg, State
+from relocate.cmake.expansion import Arg
+from relocate.cmake.state import State
 from relocate.cmake.values import UNKNOWN, Slot, Value, Word
 
 SIMPLE_OPERATIONS: dict[str, Callable[[str], str]] = {

@@ -2,10 +2,11 @@
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler, by_signature
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.header_names import note_precompiled_headers
 from relocate.cmake.model import Container, Link, Role, SearchEntry, Target
 from relocate.cmake.recording import Item, record_name
-from relocate.cmake.state import Arg, State
+from relocate.cmake.state import State
 
 
 def _targets(state: State, arg: Arg) -> list[Target]:
@@ -99,7 +100,7 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
 
 def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
     """Wrappers give many targets the same long list, so what it comes to is kept."""
-    key = (state.directory, state.conditions, *args[1:])
+    key = (state.directory, state.conditions, args[0].node, flatten(args[1:]))
     if key in state.linked:
         by_signature(state, name, args[:1])
     else:

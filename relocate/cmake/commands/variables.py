@@ -4,9 +4,10 @@ import re
 
 from relocate.cmake import values
 from relocate.cmake.commands.handler import Handler
+from relocate.cmake.expansion import Arg, flatten
 from relocate.cmake.model import Role
-from relocate.cmake.recording import ELSEWHERE, record_assigned, record_path
-from relocate.cmake.state import Arg, State, flatten
+from relocate.cmake.recording import is_elsewhere, record_assigned, record_path
+from relocate.cmake.state import State
 from relocate.cmake.values import Slot, Value
 from relocate.core import paths
 
@@ -18,7 +19,9 @@ def note_values(state: State, name: str, args: list[Arg]) -> None:
         for arg in args:
             for word in arg.words:
                 record_path(state, word, Role.DIRECTORY, arg.node)
-    elif ELSEWHERE.search(name):
+    elif not state.thorough:
+        return
+    elif is_elsewhere(name):
         record_assigned(state, [arg for arg in args if values.ROOT in arg.text or paths.suffix(arg.text)])
     else:
         record_assigned(state, args)
@@ -27,7 +30,7 @@ def note_values(state: State, name: str, args: list[Arg]) -> None:
 def _set(state: State, _: str, args: list[Arg]) -> None:
     target, rest = args[0], args[1:]
     tail = [arg.text for arg in rest[-4:]]
-    if tail[-1:] == ["PARENT_SCOPE"]:
+    if tail and tail[-1] == "PARENT_SCOPE":
         note_values(state, target.text, rest[:-1])
         state.scope.set_in_parent(target.text, flatten(rest[:-1]))
     elif "CACHE" in tail[:-1]:

@@ -47,7 +47,6 @@ class GlobKeeper:
         self._before, self._after = before, after
         self._prediction, self._draft, self._move = prediction, draft, prediction.move
         self._renamed = renamed
-        self._origins = {new: old for old, new in self._move.files.items()}
 
     @cached_property
     def _had(self) -> dict[str, set[str]]:
@@ -88,7 +87,7 @@ class GlobKeeper:
 
     def exclude_newcomers(self, handed_over: dict[str, str]) -> None:
         for glob, were, matches in list(self._compared()):
-            suspects = [path for path in matches if path not in were or path in self._origins]
+            suspects = [path for path in matches if path not in were or path in self._move.origins]
             joined = [path for path in suspects if self._has_joined(path, handed_over, path in were)]
             self._exclude(glob, {path: matches[path] for path in joined})
 
@@ -100,7 +99,7 @@ class GlobKeeper:
         return bool(had - has)
 
     def _has_joined(self, path: str, handed_over: dict[str, str], matched_before: bool) -> bool:
-        old = self._origins.get(path, path)
+        old = self._move.origin(path)
         if self._move.by_hand or path not in self._move.new:
             return False
         has, had = self._has.get(path, set()), self._had.get(old, set())
@@ -165,7 +164,7 @@ class GlobKeeper:
     def _exclude(self, glob: Glob, joined: dict[str, Word]) -> None:
         command = glob.command
         for path, word in joined.items():
-            gained = listing(sorted(self._has[path] - self._had.get(self._origins.get(path, path), set())))
+            gained = listing(sorted(self._has[path] - self._had.get(self._move.origin(path), set())))
             if filetypes.is_header(path):
                 message = f"{path} now matches this glob, and so joins {gained}"
                 self._draft.report(command.path, command.start, "note", "enters-glob", message)

@@ -181,7 +181,7 @@ class Goals:
         for word in self._consumed_words():
             for literal in values.literals(word):
                 consumed.setdefault(literal.argument, set()).add((literal.start, literal.end))
-        for word, node, directory in dict.fromkeys(evaluation.assigned):
+        for word, node, directory in evaluation.assigned:
             own = [part for part in word.parts if isinstance(part, Literal) and part.argument is node]
             if not any(values.literals(word)) or (
                 own and all((part.start, part.end) in consumed.get(node, ()) for part in own)
