@@ -118,3 +118,26 @@ def test_a_signal_exits_130_and_rolls_back(repo: Repo, name: str) -> None:
         assert b"interrupted" in move_with_a_mishap(repo, f"signal.raise_signal(signal.{name})", status=130)
     finally:
         signal.signal(getattr(signal, name), earlier)
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        "move [OPTIONS] (SRC... DST | --map FILE)",
+        "check [OPTIONS]",
+        "rebase [OPTIONS] UPSTREAM",
+        "cherry-pick [OPTIONS] COMMIT...",
+    ],
+)
+def test_help_shows_no_python_types(repo: Repo, usage: str) -> None:
+    shown = repo.relocate(usage.split()[0], "--help").stdout.decode()
+    assert shown.startswith(f"Usage: relocate {usage}\n") and "str]" not in shown and "<str>" not in shown
+
+
+def test_no_command_is_cut_short_in_the_overview(repo: Repo) -> None:
+    assert "...\n" not in repo.relocate("--help").stdout.decode().partition("Commands:")[2]
+
+
+@pytest.mark.parametrize("command", ["rebase --continue", "cherry-pick --abort"])
+def test_going_on_after_a_conflict_is_left_to_git(repo: Repo, command: str) -> None:
+    assert f"Run `git {command}`." in repo.relocate(*command.split(), status=2).stderr.decode()

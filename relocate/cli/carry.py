@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
 
 def rebase(
-    upstream: Annotated[str, Argument(metavar="UPSTREAM", help="The branch or commit to rebase onto.")],
+    upstream: Annotated[str, Argument(metavar="UPSTREAM", hidden=True)],
     dry_run: DryRun = False,
     verbose: Verbose = False,
 ) -> None:
-    """Rebase the current branch over the moves in UPSTREAM. Merge commits are dropped, as git does."""
+    """Rebase the current branch across the moves in UPSTREAM.
+
+    UPSTREAM is a branch or a commit. Merge commits are dropped, as git does.
+    After a conflict, go on with git rebase --continue, --skip or --abort.
+    """
     from relocate.workflows import branches
 
     with terminal.progress("Reading history", logged=False) as progress:
@@ -29,14 +33,16 @@ def rebase(
 
 
 def cherry_pick(
-    commits: Annotated[
-        list[str], Argument(metavar="COMMIT...", help="Commits or ranges, as for git cherry-pick.")
-    ],
+    commits: Annotated[list[str], Argument(metavar="COMMIT...", hidden=True)],
     record_origin: Annotated[bool, Option("-x", help="Name the original commit in the message.")] = False,
     dry_run: DryRun = False,
     verbose: Verbose = False,
 ) -> None:
-    """Apply commits from a branch with another layout. Merge commits are refused."""
+    """Apply commits from a branch with another layout.
+
+    Each COMMIT may be a range. Merge commits are refused.
+    After a conflict, go on with git cherry-pick --continue, --skip or --abort.
+    """
     from relocate.workflows import branches
 
     with terminal.progress("Reading history", logged=False) as progress:

@@ -1,22 +1,45 @@
 """The table of commands. Each imports its workflow when it runs, so that the commit hook starts quickly."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
 from relocate.cli import carry, move, repair
+from relocate.core.errors import RelocateError
+
+
+class _Command(TyperCommand):
+    """Arguments are hidden and shown by their metavar alone, since typer adds Python types and braces."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (param for param in self.params if param.param_type_name == "argument")
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
+
+
+class _CarryingCommand(_Command):
+    """Once it has stopped at a conflict, git's command of the same name takes over."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args[:1] in (["--continue"], ["--skip"], ["--abort"]) and not ctx.resilient_parsing:
+            raise RelocateError(f"{args[0]} is left to git", f"Run `git {self.name} {args[0]}`.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="git mv that keeps a C or C++ project building.",
+    epilog="Exit status: 0 done, 1 a person must act, 2 refused with nothing changed.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (move.move, repair.check, repair.fix, move.undo, carry.rebase, carry.cherry_pick):
-    app.command()(command)
+for command in (move.move, repair.check, repair.fix, move.undo):
+    app.command(cls=_Command)(command)
+for carrier in (carry.rebase, carry.cherry_pick):
+    app.command(cls=_CarryingCommand)(carrier)
 
 
 def _print_version(wanted: bool) -> None:

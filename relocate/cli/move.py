@@ -29,11 +29,7 @@ def _complete_path(incomplete: str) -> list[str]:
 def move(
     paths: Annotated[
         list[str] | None,
-        Argument(
-            metavar="SRC... DST",
-            help="What to move, and where to, as for git mv.",
-            autocompletion=_complete_path,
-        ),
+        Argument(metavar="(SRC... DST | --map FILE)", hidden=True, autocompletion=_complete_path),
     ] = None,
     exact: Annotated[bool, Option("-T", help="Take DST as the exact new name, merging directories.")] = False,
     map_file: Annotated[
@@ -42,7 +38,9 @@ def move(
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="PATTERN", help="Leave behind what this gitignore pattern matches in SRC."),
+        Option(
+            metavar="PATTERN", help="Leave behind what this gitignore pattern matches in SRC. Repeatable."
+        ),
     ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -51,10 +49,11 @@ def move(
         str | None, Option("--message", "-m", metavar="TEXT", help="The commit message.")
     ] = None,
     split: Annotated[
-        bool | None, _switch("split", "Commit the bare renames first, so git follows every file.")
+        bool | None,
+        _switch("split", "With --commit, commit the bare renames first, so git follows every file."),
     ] = None,
     allow_errors: Annotated[
-        bool, Option("--allow-errors", help="Commit and exit 0 in spite of errors.")
+        bool, Option("--allow-errors", help="Exit 0, and let --commit commit, in spite of errors.")
     ] = False,
     allow_dirty: Annotated[
         bool | None, _switch("allow-dirty", "Accept unstaged edits, and keep them unstaged.")
@@ -84,7 +83,11 @@ def move(
     ] = None,
     verbose: Verbose = False,
 ) -> None:
-    """Move files, rewrite what names them, and stage it all."""
+    """Move files, rewrite what names them, and stage it all.
+
+    As with git mv, SRC goes inside DST if that is a directory, and otherwise becomes DST.
+    .relocate.toml may set the default of each flag that has a --no- form.
+    """
     from relocate.git import locks
     from relocate.workflows import moving
 
@@ -147,7 +150,10 @@ def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dr
 
 
 def undo() -> None:
-    """Take back the last uncommitted move or fix, or one that was interrupted."""
+    """Take back the last uncommitted move or fix.
+
+    Run it again for the one before. It also restores what an interrupted run left.
+    """
     from relocate.git import records
 
     undone = records.undo(Repository())

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from relocate.workflows.repairing import Repair, Verdict
 
 Since = Annotated[
-    str | None, Option(metavar="REV", help="Take the moves since the merge base of REV and HEAD.")
+    str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
 ]
 
 
@@ -27,7 +27,11 @@ def check(
     github: Annotated[bool, Option("--github", help="Print GitHub Actions annotations.")] = False,
     verbose: Verbose = False,
 ) -> None:
-    """Show what the staged moves leave stale. For hooks and CI."""
+    """Show what moves made by hand leave stale.
+
+    For hooks and CI. It reads what is staged, writes nothing, and exits 1 if the build's references do
+    not follow. It is silent if no file was moved or deleted.
+    """
     if as_json and github:
         raise RelocateError("--json and --github both use standard output", "Choose one.")
     repository = Repository()
@@ -80,7 +84,10 @@ def fix(
     as_json: Json = False,
     verbose: Verbose = False,
 ) -> None:
-    """Repair and stage the references to files that were moved by hand."""
+    """Repair what moves made by hand leave stale, and stage it.
+
+    It finds moves made with git mv or plain mv. Your other edits stay unstaged.
+    """
     from relocate.git import locks
     from relocate.workflows import arguments, moving, repairing
 
