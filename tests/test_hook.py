@@ -140,3 +140,13 @@ def test_commit_without_a_move_does_not_load_the_planner(make_repo: Callable[[Fi
     assert b"relocate.workflows.baselines" in imports
     assert b"relocate.planner" not in imports
     assert b"relocate.git.snapshots" not in imports
+
+
+def test_commit_with_a_move_is_compared_once_and_without_typer(make_repo: Callable[[Files], Repo]) -> None:
+    repo = make_repo(FILES)
+    repo.git("mv", "net", "wire")
+    trace = repo.root.parent / "trace"
+    command = (sys.executable, "-X", "importtime", "-m", "relocate", "check")
+    done = repo.run(*command, status=1, GIT_TRACE=str(trace))
+    assert STALE_LINE in done.stdout.decode() and b"typer" not in done.stderr
+    assert trace.read_text().count("git diff-index") == 1

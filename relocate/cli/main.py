@@ -31,18 +31,24 @@ def main() -> None:
     sys.exit(_run())
 
 
-def _has_nothing_to_check() -> bool:
-    """The hook runs on every commit, and setting typer up takes longer than this answer."""
+def _plain_check() -> int:
+    """The hook runs on every commit, and setting typer up takes longer than most of its answers."""
     from relocate.git.repository import Repository
     from relocate.workflows import baselines
 
-    return not baselines.for_check(Repository(), None).has_deletions
+    repository = Repository()
+    comparison = baselines.for_check(repository, None)
+    if not comparison.has_deletions:
+        return 0
+    from relocate.cli import checking
+
+    return checking.run(repository, comparison)
 
 
 def _run() -> int:
     try:
-        if sys.argv[1:] == ["check"] and _has_nothing_to_check():
-            return 0
+        if sys.argv[1:] == ["check"]:
+            return _plain_check()
         from relocate.cli.commands import app
 
         app()

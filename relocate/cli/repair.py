@@ -9,12 +9,12 @@ from typer import Option
 
 from relocate.cli import terminal
 from relocate.cli.options import DryRun, Json, Verbose
-from relocate.core.errors import RelocateError, counted, listing
+from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
 from relocate.workflows import baselines
 
 if TYPE_CHECKING:
-    from relocate.workflows.repairing import Repair, Verdict
+    from relocate.workflows.repairing import Repair
 
 Since = Annotated[
     str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
@@ -36,42 +36,10 @@ def check(
         raise RelocateError("--json and --github both use standard output", "Choose one.")
     repository = Repository()
     comparison = baselines.for_check(repository, since)
-    if not comparison.has_deletions and not as_json:
-        return
-    from relocate.cli import report
-    from relocate.workflows import repairing
+    if comparison.has_deletions or as_json:
+        from relocate.cli import checking
 
-    with terminal.progress("Checking"):
-        verdict = repairing.check(repository, comparison)
-    if as_json:
-        report.write_json(verdict.plan)
-    elif github:
-        report.write_annotations(verdict.blocking, verdict.plan.findings)
-    elif verdict.failed:
-        terminal.write_patch(verdict.patch)
-    if verdict.failed or verbose:
-        report.show_findings(verdict.plan.findings, verbose)
-    _show_verdict(verdict, comparison.since)
-    raise typer.Exit(int(verdict.failed))
-
-
-def _show_verdict(verdict: "Verdict", since: str | None) -> None:
-    from relocate.cli import report
-
-    plan = verdict.plan
-    command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
-    if verdict.blocking:
-        stale = report.describe_edits(verdict.blocking)
-        terminal.say(f"The move leaves stale: {stale}. To repair and stage them, run: {command}")
-    if plan.errors:
-        report.show_error_count(len(plan.errors))
-    if not verdict.blocking and any(error.code == "deleted" for error in plan.errors):
-        terminal.say(f"If the file was moved and its new path is not staged, run: {command}")
-    if plan.renames and not verdict.failed:
-        summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."
-        if plan.edits:
-            summary += f" `{command}` would also update {report.describe_edits(plan.edits)}."
-        terminal.say(summary)
+        raise typer.Exit(checking.run(repository, comparison, as_json, github, verbose))
 
 
 def fix(

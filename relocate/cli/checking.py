@@ -1,0 +1,48 @@
+"""The output of `check`. It needs no typer, which the hook would only wait for."""
+
+import shlex
+
+from relocate.cli import report, terminal
+from relocate.core.errors import counted
+from relocate.git.repository import Repository
+from relocate.workflows import repairing
+from relocate.workflows.baselines import Comparison
+
+
+def run(
+    repository: Repository,
+    comparison: Comparison,
+    as_json: bool = False,
+    github: bool = False,
+    verbose: bool = False,
+) -> int:
+    """Returns the exit status."""
+    with terminal.progress("Checking"):
+        verdict = repairing.check(repository, comparison)
+    if as_json:
+        report.write_json(verdict.plan)
+    elif github:
+        report.write_annotations(verdict.blocking, verdict.plan.findings)
+    elif verdict.failed:
+        terminal.write_patch(verdict.patch)
+    if verdict.failed or verbose:
+        report.show_findings(verdict.plan.findings, verbose)
+    _show_verdict(verdict, comparison.since)
+    return int(verdict.failed)
+
+
+def _show_verdict(verdict: repairing.Verdict, since: str | None) -> None:
+    plan = verdict.plan
+    command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
+    if verdict.blocking:
+        stale = report.describe_edits(verdict.blocking)
+        terminal.say(f"The move leaves stale: {stale}. To repair and stage them, run: {command}")
+    if plan.errors:
+        report.show_error_count(len(plan.errors))
+    if not verdict.blocking and any(error.code == "deleted" for error in plan.errors):
+        terminal.say(f"If the file was moved and its new path is not staged, run: {command}")
+    if plan.renames and not verdict.failed:
+        summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."
+        if plan.edits:
+            summary += f" `{command}` would also update {report.describe_edits(plan.edits)}."
+        terminal.say(summary)
