@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import pytest
 
+from relocate.cli.report import describe_moves
 from tests.support.repos import Files, Repo
 
 COLOUR = b"\x1b["
@@ -141,3 +142,21 @@ def test_no_command_is_cut_short_in_the_overview(repo: Repo) -> None:
 @pytest.mark.parametrize("command", ["rebase --continue", "cherry-pick --abort"])
 def test_going_on_after_a_conflict_is_left_to_git(repo: Repo, command: str) -> None:
     assert f"Run `git {command}`." in repo.relocate(*command.split(), status=2).stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("moves", "told"),
+    [
+        ([("a.h", "b.h"), ("net", "")], "a.h -> b.h, net -> ."),
+        (
+            [("port", "os"), *((f"util/{number}.h", f"src/base/{number}.h") for number in range(30))],
+            "util/... -> src/base/..., port -> os",
+        ),
+        (
+            [(f"include/old_name_{number}.h", f"include/new_name_{number}.h") for number in range(30)],
+            "include/old_name_0.h -> include/new_name_0.h and 29 more",
+        ),
+    ],
+)
+def test_many_moves_are_told_in_a_short_line(moves: list[tuple[str, str]], told: str) -> None:
+    assert describe_moves(moves) == told

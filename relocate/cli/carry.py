@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from relocate.cli import terminal
 from relocate.cli.options import DryRun, Verbose
-from relocate.core import paths
 from relocate.core.errors import counted, listing
 from relocate.git.repository import Repository
 
@@ -79,10 +78,11 @@ def _show(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int
 
 
 def _summary(outcome: "Outcome", dry_run: bool) -> str:
+    from relocate.cli import report
+
     if not outcome.commits:
         return "No commit is left to carry."
     carried = f"{'Would carry' if dry_run else 'Carried'} {counted(len(outcome.commits), 'commit')}"
-    moves = [f"{old} -> {paths.display(new)}" for old, new in outcome.moves]
-    if not moves:
+    if not outcome.moves:
         return f"{carried}; no move lies between."
-    return f"{carried} across {terminal.plain(listing(moves, 3))}."
+    return f"{carried} across {report.describe_moves(outcome.moves)}"

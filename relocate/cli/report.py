@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 
 from relocate.cli import terminal
 from relocate.core import paths
@@ -11,6 +12,7 @@ from relocate.core.plan import Edit, Finding, Plan
 
 JSON_VERSION = 1
 
+_MOVES_WIDTH = 64
 _NOTES_OF_A_KIND = 3
 _NOTES_IN_ALL = 12
 _KINDS = {
@@ -69,8 +71,23 @@ def describe_edits(edits: list[Edit]) -> str:
 
 
 def describe_renames(plan: Plan) -> str:
-    moves = [f"{old} -> {paths.display(new)}" for old, new in plan.mapping.moves()]
-    return counted(len(plan.renames), "file") + (f": {terminal.plain(listing(moves, 2))}" if moves else "")
+    moves = plan.mapping.moves()
+    return counted(len(plan.renames), "file") + (f": {describe_moves(moves)}" if moves else "")
+
+
+def describe_moves(moves: list[tuple[str, str]]) -> str:
+    """As many as fit in a line. Those from one directory to another are told as one, largest group first."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for old, new in moves:
+        homes = paths.child(paths.parent(old), "..."), paths.child(paths.parent(new), "...")
+        is_alike = paths.name(old) == paths.name(new)
+        groups.setdefault(homes if is_alike else (old, new), []).append(f"{old} -> {paths.display(new)}")
+    told = [
+        group[0] if len(group) == 1 else " -> ".join(homes)
+        for homes, group in sorted(groups.items(), key=lambda item: -len(item[1]))
+    ]
+    fitting = sum(width <= _MOVES_WIDTH for width in accumulate(len(move) + 2 for move in told))
+    return terminal.plain(listing(told, max(fitting, 1)))
 
 
 def show_summary(plan: Plan, travellers: list[str], dry_run: bool) -> None:
