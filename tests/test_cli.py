@@ -160,3 +160,29 @@ def test_going_on_after_a_conflict_is_left_to_git(repo: Repo, command: str) -> N
 )
 def test_many_moves_are_told_in_a_short_line(moves: list[tuple[str, str]], told: str) -> None:
     assert describe_moves(moves) == told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "subject"),
+    [("-n src/detail net", 0, "base"), ("--commit src net", 0, "Move src to net"), ("nope net", 2, "base")],
+)
+def test_a_closed_pipe_changes_no_outcome(repo: Repo, arguments: str, status: int, subject: str) -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        command = ["relocate", "move", *arguments.split()]
+        assert subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=pipe).returncode == status
+    assert repo.git("log", "-1", "--format=%s") == subject
+
+
+def test_either_stream_may_be_closed(repo: Repo) -> None:
+    assert repo.shell("relocate move -n src net 2>&-") == repo.shell("relocate move -n src net")
+    assert "Would move" in repo.shell("relocate move -n src net 2>&1 >&-")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize(("flag", "status"), [("-n", 2), ("--json", 1)])
+def test_lost_output_exits_2_only_if_nothing_changed(repo: Repo, flag: str, status: int) -> None:
+    done = repo.run("sh", "-c", f"relocate move {flag} src net > /dev/full", status=status)
+    assert b"cannot write to standard output" in done.stderr
+    assert bool(repo.git("status", "--porcelain")) == (status == 1)

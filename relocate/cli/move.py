@@ -88,7 +88,7 @@ def move(
     As with git mv, SRC goes inside DST if that is a directory, and otherwise becomes DST.
     .relocate.toml may set the default of each flag that has a --no- form.
     """
-    from relocate.git import locks
+    from relocate.cli import report
     from relocate.workflows import moving
 
     paths = paths or []
@@ -127,7 +127,7 @@ def move(
         terminal.say("Nothing was changed. Run this again without -n to make the move.")
         raise typer.Exit(int(failed))
     proposal.apply()
-    with locks.undisturbed():  # the move stands now, and an interruption would claim to have rolled it back
+    with report.after_applying():
         _show(proposal, chosen.verify, as_json, verbose, dry_run)
         if failed or not chosen.commit:
             state = "Staged, not committed" if chosen.commit else "Staged"

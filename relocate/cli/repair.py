@@ -56,7 +56,7 @@ def fix(
 
     It finds moves made with git mv or plain mv. Your other edits stay unstaged.
     """
-    from relocate.git import locks
+    from relocate.cli import report
     from relocate.workflows import arguments, moving, repairing
 
     repository = Repository()
@@ -65,7 +65,7 @@ def fix(
         repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), given)
     if not dry_run:
         repair.apply()
-    with nullcontext() if dry_run else locks.undisturbed():  # too late to roll back
+    with report.after_applying() if repair.change and not dry_run else nullcontext():
         _show_repair(repair, since, dry_run, as_json, verbose)
     raise typer.Exit(int(bool(repair.plan.errors or repair.left_unstaged)))
 

@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 
 from relocate.cli import terminal
 from relocate.core import paths
-from relocate.core.errors import counted, listing
+from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
 from relocate.core.plan import Edit, Finding, Plan
+from relocate.git import locks
 
 JSON_VERSION = 1
 
@@ -38,6 +40,16 @@ def write_json(plan: Plan) -> None:
         name: [vars(item) for item in items] for name, items in lists.items()
     }
     terminal.write(json.dumps(content, indent=2).encode() + b"\n")
+
+
+@contextmanager
+def after_applying() -> Iterator[None]:
+    """The change stands now, so neither an interruption nor a failure may claim that nothing changed."""
+    try:
+        with locks.undisturbed():
+            yield
+    except RelocateError as failure:
+        raise UnfinishedError(failure.message, "The change is made; `relocate undo` takes it back.") from None
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:

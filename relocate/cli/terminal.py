@@ -9,14 +9,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from relocate.core.errors import RelocateError
+
 BOLD, RED, GREEN, CYAN = "1", "31", "32", "36"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _QUIET_SECONDS = 1.0
 
 
-def has_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def _is_terminal(stream: TextIO | None) -> bool:
+    """Python has None for a stream that was closed when it started."""
+    return stream is not None and stream.isatty()
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would fail again on what is buffered, at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def has_colour(stream: TextIO | None) -> bool:
+    return _is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def paint(text: str, colour: str) -> str:
@@ -29,7 +41,13 @@ def plain(text: str) -> str:
 
 
 def say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+    """That no one is listening must not stop a move short of its commit, or change the exit status."""
+    if sys.stderr is None:
+        return
+    try:
+        print(line, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 def error(message: str, remedy: str) -> None:
@@ -39,11 +57,18 @@ def error(message: str, remedy: str) -> None:
 
 
 def write(data: bytes) -> None:
+    if sys.stdout is None:
+        return
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except BrokenPipeError:  # the pager was closed
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
+    except OSError as failure:
+        _discard(sys.stdout)
+        raise RelocateError(
+            f"cannot write to standard output: {failure.strerror}", "Send it somewhere else."
+        ) from None
 
 
 def write_patch(patch: bytes) -> None:
@@ -61,7 +86,7 @@ def write_patch(patch: bytes) -> None:
 @contextmanager
 def progress(first_step: str, logged: bool = True) -> Iterator[Callable[[str], None]]:
     """On a terminal, shows the current step once a second has passed. Elsewhere, may log each later step."""
-    if not sys.stderr.isatty():
+    if not _is_terminal(sys.stderr):
         yield lambda step: say(f"{step}...") if logged else None
         return
     steps, finished, started = [first_step], threading.Event(), time.monotonic()
