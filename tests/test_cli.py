@@ -186,3 +186,17 @@ def test_lost_output_exits_2_only_if_nothing_changed(repo: Repo, flag: str, stat
     done = repo.run("sh", "-c", f"relocate move {flag} src net > /dev/full", status=status)
     assert b"cannot write to standard output" in done.stderr
     assert bool(repo.git("status", "--porcelain")) == (status == 1)
+
+
+@pytest.mark.parametrize("line", ["relocate move src net", "mv src net && relocate fix"])
+def test_errors_come_before_the_commit_in_the_next_step(repo: Repo, line: str) -> None:
+    repo.write({".relocate.toml": 'ignore = ["main.c"]\n'})
+    assert (
+        b"Next: correct the errors, stage that, then git commit"
+        in repo.run("sh", "-c", line, status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("preview", [(), ("-n",)])
+def test_split_needs_commit_in_a_dry_run_too(repo: Repo, preview: tuple[str, ...]) -> None:
+    assert b"Add --commit" in repo.relocate("move", *preview, "--split", "src", "net", status=2).stderr

@@ -114,7 +114,7 @@ def move(
     repository = Repository()
     given = {name: value for name, value in flags.items() if value is not None}
     chosen = moving.read_settings(repository, given)
-    if split and not chosen.commit and not dry_run:
+    if split and not chosen.commit:
         raise RelocateError("--split makes commits", "Add --commit.")
     if define and not chosen.verify:
         raise RelocateError("-D is for the CMake runs of --verify", "Add --verify.")
@@ -131,7 +131,7 @@ def move(
         _show(proposal, chosen.verify, as_json, verbose, dry_run)
         if failed or not chosen.commit:
             state = "Staged, not committed" if chosen.commit else "Staged"
-            terminal.say(f"{state}. Next: {moving.commit_command(repository)} (or: relocate undo)")
+            report.show_next_step(state, moving.commit_command(repository), failed)
             raise typer.Exit(int(failed))
     terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
 

@@ -87,16 +87,20 @@ def _show_repair(repair: "Repair", since: str | None, dry_run: bool, as_json: bo
     else:
         terminal.say("No move was found." + ("" if since else " For one that is committed, add --since REV."))
     if repair.change or repair.left_unstaged:
-        terminal.say(_next_step(repair, dry_run))
+        _show_next_step(repair, dry_run)
 
 
-def _next_step(repair: "Repair", dry_run: bool) -> str:
+def _show_next_step(repair: "Repair", dry_run: bool) -> None:
+    from relocate.cli import report
+
+    has_errors = bool(repair.plan.errors)
     if dry_run:
-        return "Nothing was changed. Run this again without -n to repair it."
-    if repair.left_unstaged:
-        files = terminal.plain(shlex.join(repair.left_unstaged))
-        return f"The repairs are in the work tree. Review them, run `git add -- {files}`, and commit again."
-    if repair.conflicted:
+        terminal.say("Nothing was changed. Run this again without -n to repair it.")
+    elif repair.left_unstaged:
+        add = f"git add -- {terminal.plain(shlex.join(repair.left_unstaged))}"
+        terminal.say(f"The repairs are in the work tree. Review them, run `{add}`, and commit again.")
+    elif repair.conflicted:
         files = terminal.plain(listing(repair.conflicted))
-        return f"Staged, except in {files}. Next: resolve the conflicts there (or: relocate undo)"
-    return "Staged. Next: git commit (or: relocate undo)"
+        report.show_next_step(f"Staged, except in {files}", "resolve the conflicts there", has_errors)
+    else:
+        report.show_next_step("Staged", "git commit", has_errors)

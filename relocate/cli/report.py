@@ -119,6 +119,11 @@ def show_edits(plan: Plan, dry_run: bool) -> None:
         show_error_count(len(plan.errors))
 
 
+def show_next_step(state: str, step: str, has_errors: bool) -> None:
+    first = "correct the errors, stage that, then " if has_errors else ""
+    terminal.say(f"{state}. Next: {first}{step} (or: relocate undo)")
+
+
 def show_error_count(count: int) -> None:
     terminal.say(
         terminal.paint(f"{counted(count, 'error needs', 'errors need')} your attention.", terminal.RED)
