@@ -200,3 +200,17 @@ def test_errors_come_before_the_commit_in_the_next_step(repo: Repo, line: str) -
 @pytest.mark.parametrize("preview", [(), ("-n",)])
 def test_split_needs_commit_in_a_dry_run_too(repo: Repo, preview: tuple[str, ...]) -> None:
     assert b"Add --commit" in repo.relocate("move", *preview, "--split", "src", "net", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("relocate move -T main.c app/", "Drop -T"),
+        ("relocate move 'src/detail/*.h' net/", "expands no wildcards"),
+        ("git mv src net && relocate move src net", "`relocate fix`"),
+        ("relocate check --since ''", "--since names no commit"),
+        ("git switch -q --orphan new && relocate fix --since main", "no commit yet"),
+    ],
+)
+def test_an_ordinary_mistake_gets_its_own_advice(repo: Repo, line: str, said: str) -> None:
+    assert said in repo.run("sh", "-c", line, status=2).stderr.decode()

@@ -49,9 +49,12 @@ def from_arguments(
     )
     if exact and len(olds) > 1:
         raise RelocateError("-T takes one source", "Drop -T, or write the moves in a --map file.")
-    into = not exact and (
-        is_directory or (destination.endswith(("/", os.sep)) and (len(olds) > 1 or olds[0] in index))
-    )
+    is_slashed = destination.endswith(("/", os.sep))
+    if exact and is_slashed and olds[0] in index:
+        raise RelocateError(
+            f"the file {sources[0]} cannot become the directory {destination}", "Drop -T to move it inside."
+        )
+    into = not exact and (is_directory or (is_slashed and (len(olds) > 1 or olds[0] in index)))
     if len(olds) > 1 and not into:
         remedy = f"To create it and move them inside, write {destination}/."
         raise RelocateError(
@@ -88,6 +91,16 @@ def require_tracked(repository: Repository, index: Snapshot, path: str, typed: s
     if os.path.lexists(repository.path(path)):
         raise RelocateError(
             f"git does not track {typed}", "Add it first with `git add`, or move it with plain `mv`."
+        )
+    if not repository.attempt("cat-file", "-e", f"HEAD:{path}").status:
+        raise RelocateError(
+            f"{typed} has been moved or deleted since the last commit",
+            "If you moved it by hand, `relocate fix` repairs the references.",
+        )
+    if "*" in typed or "?" in typed:
+        raise RelocateError(
+            f"{typed} does not exist, and relocate expands no wildcards",
+            "Let the shell expand it, or name the directory and use --exclude.",
         )
     nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
     if nearest is None:

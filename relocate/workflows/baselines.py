@@ -76,7 +76,11 @@ def _sides_of_range(repository: Repository, since: str, tip: str | None) -> dict
     CI often checks such a merge. A move that came with it lies before the merge base,
     and shows only against the branch's own side.
     """
-    tip = tip or repository.require_commit("HEAD")
+    if not since:
+        raise RelocateError("--since names no commit", "Check the variables in the command line.")
+    tip = tip or repository.commit_id("HEAD")
+    if tip is None:
+        raise RelocateError("this branch has no commit yet", "Leave out --since.")
     found = repository.attempt("merge-base", repository.require_commit(since), tip)
     if found.status:
         remedy = "In a shallow clone, fetch more history: `git fetch --unshallow`."
