@@ -82,6 +82,10 @@ def test_windows_paths_in_settings() -> None:
     ("line", "said"),
     [
         ("include_dirs = []", r":2: unknown key.*\n.*include-dirs"),
+        ("banana = 1", r":2: unknown key.*\n.*nearest first.*include-dirs"),
+        ('[generated]\n".idl" = [".h"]\ncommit = true', r":4: commit is inside.*\n.*above"),
+        ('[generated]\nignore = ["vendor/"]', ":3: ignore is inside"),
+        ('ignore = ["!"]', ":2: bad ignore pattern"),
         ('guards = "no"', ":2: .*true or false"),
         ("ignore = 3", ":2: .*list of strings"),
         ("generated = []", ":2: .*suffix"),

@@ -1,6 +1,7 @@
 """From what the user typed to the rules of a move."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -130,7 +131,7 @@ def with_exclusions(
         return mapping, mapping
     try:
         is_excluded = gitignore_matcher(patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise RelocateError(f"bad --exclude pattern: {error}", "Write it as in .gitignore.") from None
     tracked: dict[str, str] = {}
     untracked: dict[str, str] = {}

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from relocate.core import limits, paths
+from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
 from relocate.core.options import Options
 from relocate.core.text import is_utf8, to_text
@@ -58,14 +59,29 @@ def parse_settings(data: bytes | None) -> Settings:
     defaults, known = Settings(), [entry.name.replace("_", "-") for entry in fields(Settings)]
     values = {}
     for key, value in table.items():
-        found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", source)
-        where = f"{FILE}:{source.count(chr(10), 0, found.start()) + 1}" if found else FILE
+        where = _place(source, key)
         if key not in known:
-            nearest = get_close_matches(key.lower(), known, 1, 0)[0]
-            raise RelocateError(f"{where}: unknown key {key}", f"Did you mean {nearest}?")
+            raise RelocateError(f"{where}: unknown key {key}", _key_remedy(key, known))
+        # TOML gives a table every key that follows its heading.
+        if isinstance(value, dict) and (strays := [inner for inner in value if inner in known]):
+            raise RelocateError(
+                f"{_place(source, strays[0])}: {strays[0]} is inside [{key}]", f"Move it above [{key}]."
+            )
         name = key.replace("-", "_")
         values[name] = _checked(where, key, value, getattr(defaults, name))
     return Settings(**values)
+
+
+def _place(source: str, key: str) -> str:
+    found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", source)
+    return f"{FILE}:{source.count(chr(10), 0, found.start()) + 1}" if found else FILE
+
+
+def _key_remedy(key: str, known: list[str]) -> str:
+    if close := get_close_matches(key.lower(), known, 1):
+        return f"Did you mean {close[0]}?"
+    nearest_first = get_close_matches(key.lower(), known, len(known), 0)
+    return f"The keys, nearest first, are {', '.join(nearest_first)}."
 
 
 def _syntax_remedy(source: str, error: Exception) -> str:
@@ -129,4 +145,11 @@ def _with_slashes(where: str, key: str, path: str) -> str:
 
 def _pattern(where: str, written: str) -> str:
     """Git would match nothing with `./vendor`, and the files meant would be edited."""
-    return re.sub(r"^(!?)\./", r"\1/", _with_slashes(where, "ignore", written))
+    pattern = re.sub(r"^(!?)\./", r"\1/", _with_slashes(where, "ignore", written))
+    try:
+        gitignore_matcher([pattern])
+    except (ValueError, re.error):
+        raise RelocateError(
+            f"{where}: bad ignore pattern {written!r}", "Write it as in .gitignore."
+        ) from None
+    return pattern
