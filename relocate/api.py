@@ -38,7 +38,7 @@ def plan_move(
     *,
     cwd: Path = ".",
     exact: bool = False,
-    exclude: Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
     allow_dirty: bool = False,
 ) -> MovePlan:
     """Plan `relocate move SOURCES DESTINATION` as if run in `cwd`; `exact` is `-T`. Nothing is written.
@@ -52,9 +52,14 @@ def plan_move(
     )
     if not names:
         raise RelocateError("there is nothing to move", "Name at least one source.")
+    if not os.path.isdir(cwd):  # GitPython would run git in this process's own directory instead
+        raise RelocateError(
+            f"{os.fspath(cwd)} is not a directory", "Give a directory of the checkout as cwd."
+        )
     repository = Repository(cwd)
     chosen = moving.read_settings(
         repository, {"commit": False} | ({"allow_dirty": True} if allow_dirty else {})
     )
-    request = moving.Request(names, os.fspath(destination), exact, exclude=exclude)
+    patterns = [exclude] if isinstance(exclude, str) else exclude
+    request = moving.Request(names, os.fspath(destination), exact, exclude=patterns)
     return MovePlan(moving.propose(repository, request, chosen, progress=lambda step: None))

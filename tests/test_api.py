@@ -57,3 +57,13 @@ def test_a_plan_that_has_gone_stale_changes_nothing(repo: Repo, meanwhile: str) 
     with pytest.raises(relocate.RelocateError):
         plan.apply()
     assert (repo.tree(), repo.git("ls-files", "--stage")) == before
+
+
+def test_one_pattern_needs_no_list(repo: Repo) -> None:
+    plan = relocate.plan_move(["old", "lib"], "src/", cwd=repo.root, exclude="b.h")
+    assert plan.renames == (relocate.Rename("old/a.h", "src/old/a.h"),)
+
+
+def test_cwd_must_be_a_directory(repo: Repo) -> None:
+    with pytest.raises(relocate.RelocateError, match="not a directory"):
+        relocate.plan_move("old", "new", cwd=repo.root / "main.c")
