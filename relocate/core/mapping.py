@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from relocate.core import limits, paths
@@ -25,6 +25,8 @@ class Mapping:
     """Rules that apply at once. The longest match wins, so `a -> a` holds a path back."""
 
     rules: dict[str, str]
+    # For rules that were read from a map: the `file:line` of each.
+    places: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def rule_for(self, path: str) -> str | None:
         while path and path not in self.rules:
@@ -99,10 +101,12 @@ def parse_rules(lines: Iterable[str], source: str) -> Mapping:
 
 def _mapping(parsed: Iterable[_Rule]) -> Mapping:
     rules: dict[str, str] = {}
+    places: dict[str, str] = {}
     for old, new, _, where in parsed:
+        places.setdefault(old, where)
         if rules.setdefault(old, new) != new:
             raise RelocateError(f"{where}: {old} already goes to {rules[old]}", "Keep one rule for it.")
-    return Mapping(rules)
+    return Mapping(rules, places)
 
 
 def _rules(lines: Iterable[str], source: str) -> Iterator[_Rule]:

@@ -70,6 +70,16 @@ def from_arguments(
     return Mapping(rules)
 
 
+def from_map(repository: Repository, index: Snapshot, name: str) -> Mapping:
+    mapping = read_map(repository, name)
+    for old, place in mapping.places.items():
+        try:
+            require_tracked(repository, index, old, old)
+        except RelocateError as error:
+            raise RelocateError(f"{place}: {error.message}", error.remedy) from None
+    return mapping
+
+
 def read_map(repository: Repository, name: str) -> Mapping:
     if name == "-" and sys.stdin is None:
         raise RelocateError("standard input is closed", "Pipe the map in, or name its file.")
@@ -101,7 +111,7 @@ def require_tracked(repository: Repository, index: Snapshot, path: str, typed: s
     if "*" in typed or "?" in typed:
         raise RelocateError(
             f"{typed} does not exist, and relocate expands no wildcards",
-            "Let the shell expand it, or name the directory and use --exclude.",
+            "Name each file, or name the directory and use --exclude.",
         )
     nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
     if nearest is None:

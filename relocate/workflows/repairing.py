@@ -210,7 +210,7 @@ def _propose(
         before = Overlay(current, {new: old for old, new in rest.items()})
         moves.append(HandMove(before, inference.as_mapping(rest, before, current), {}, []))
     if given:
-        _require_made(given, moves)
+        _require_made(given, moves, current)
     proposal = Proposal(index, _plan_all(moves, current, options)[0], unstaged)
     proposal.plan.findings += [
         Finding(old, 1, 1, "error", "unclear-move", _doubt(old, places))
@@ -224,12 +224,18 @@ def _propose(
     return proposal
 
 
-def _require_made(given: Mapping, moves: list[HandMove]) -> None:
+def _require_made(given: Mapping, moves: list[HandMove], current: Snapshot) -> None:
     made = [pair for move in moves for pair in move.mapping.renames(move.before).items()]
     for old, new in given.moves():
-        if not any(paths.is_within(was, old) and paths.is_within(now, new) for was, now in made):
+        if any(paths.is_within(was, old) and paths.is_within(now, new) for was, now in made):
+            continue
+        if current.exists(old) and given(new) == old:
             raise RelocateError(
-                f"nothing has moved from {old} to {new}",
-                "The map tells of moves that were made. "
-                "Add --since if they are committed, or use `relocate move --map`.",
+                f"{given.places[old]}: fix cannot tell a swap of {old} and {new} from edits to both",
+                "Swap them back, and give this map to `relocate move --map`.",
             )
+        raise RelocateError(
+            f"{given.places[old]}: nothing has moved from {old} to {new}",
+            "The map tells of moves that were made. "
+            "Add --since if they are committed, or use `relocate move --map`.",
+        )
