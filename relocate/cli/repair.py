@@ -46,7 +46,11 @@ def fix(
     since: Since = None,
     map_file: Annotated[
         str | None,
-        Option("--map", metavar="FILE", help="Say which file became which, as `old -> new` rules."),
+        Option(
+            "--map",
+            metavar="FILE",
+            help="Say which file became which, as `old -> new` rules; - is standard input.",
+        ),
     ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -57,12 +61,11 @@ def fix(
     It finds moves made with git mv or plain mv. Your other edits stay unstaged.
     """
     from relocate.cli import report
-    from relocate.workflows import arguments, moving, repairing
+    from relocate.workflows import moving, repairing
 
     repository = Repository()
-    given = None if map_file is None else arguments.read_map(repository, map_file)
     with terminal.progress("Planning"):
-        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), given)
+        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), map_file)
     if not dry_run:
         repair.apply()
     with report.after_applying() if repair.change and not dry_run else nullcontext():

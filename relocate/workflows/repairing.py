@@ -22,7 +22,7 @@ from relocate.git.entries import Entry, set_entries
 from relocate.git.patch import FileChange, file_patch
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot, IndexSnapshot, untracked_files
-from relocate.workflows import baselines, hand_moves, settings
+from relocate.workflows import arguments, baselines, hand_moves, settings
 from relocate.workflows.baselines import Comparison
 from relocate.workflows.hand_moves import HandMove, OnDisk
 from relocate.workflows.proposal import Proposal
@@ -134,7 +134,11 @@ def _doubt(old: str, places: list[str]) -> str:
     return f"{question}; if it moved, say where with `relocate fix --map FILE`"
 
 
-def propose_fix(repository: Repository, since: str | None, chosen: Settings, given: Mapping | None) -> Repair:
+def propose_fix(repository: Repository, since: str | None, chosen: Settings, map_file: str | None) -> Repair:
+    given = None if map_file is None else arguments.read_map(repository, map_file)
+    options = chosen.options()
+    if map_file and (own_map := arguments.repository_path(repository, map_file)):
+        options = replace(options, leave=frozenset({own_map}))
     repository.require_recovered()
     locks.require_index_unlocked(repository)
     with ThreadPoolExecutor(1) as pool:
@@ -142,7 +146,7 @@ def propose_fix(repository: Repository, since: str | None, chosen: Settings, giv
         index = IndexSnapshot(repository)
     on_disk = hand_moves.on_disk(index, untracked.result(), given)
     with _amended(index, on_disk.amendments) as amended:
-        proposal = _propose(amended, since, chosen.options(), on_disk, given, untracked)
+        proposal = _propose(amended, since, options, on_disk, given, untracked)
     entries = proposal.change.entries
     for path, amendment in on_disk.amendments.items():
         final = entries[path][1] if path in entries else amendment
