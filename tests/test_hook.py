@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -150,3 +151,42 @@ def test_commit_with_a_move_is_compared_once_and_without_typer(make_repo: Callab
     done = repo.run(*command, status=1, GIT_TRACE=str(trace))
     assert STALE_LINE in done.stdout.decode() and b"typer" not in done.stderr
     assert trace.read_text().count("git diff-index") == 1
+
+
+def documented(page: str, language: str, holding: str) -> str:
+    blocks = re.findall(rf"(?ms)^```{language}\n(.*?)^```", (PROJECT_ROOT / page).read_text(encoding="utf-8"))
+    (block,) = (block for block in blocks if holding in block)
+    return block
+
+
+def test_the_hook_in_the_readme(make_repo: Callable[[Files], Repo]) -> None:
+    repo = make_repo({**FILES, ".pre-commit-config.yaml": documented("README.md", "yaml", "relocate-check")})
+    repo.run("pre-commit", "install")
+    repo.git("mv", "net", "wire")
+    assert STALE_LINE in refused(repo, "git", "commit", "-m", "move")
+
+
+def test_the_documented_ci_step_on_a_pull_request(make_repo: Callable[[Files], Repo]) -> None:
+    step = documented("docs/hooks.md", "yaml", "--github").rpartition("run: ")[2]
+    repo = make_repo(FILES)
+    repo.git("switch", "-c", "topic")
+    repo.write({"new.c": '#include "net/a.h"\n'})
+    repo.commit("new")
+    repo.git("switch", "main")
+    repo.relocate("move", "net", "wire", "--commit")
+    repo.shell("git update-ref refs/remotes/origin/main main; git switch --detach; git merge topic")
+    annotations = repo.run("sh", "-c", step, status=1, GITHUB_BASE_REF="main").stdout
+    assert annotations.startswith(b"::error file=new.c,line=1,")
+
+
+def test_the_documented_preview_stops_only_an_error(make_repo: Callable[[Files], Repo]) -> None:
+    config = documented("docs/hooks.md", "yaml", "planned-move")
+    repo = make_repo({**FILES, ".pre-commit-config.yaml": config, "planned-move.txt": "net -> wire\n"})
+    repo.run("pre-commit", "install")
+    repo.shell("git switch -c topic; echo more >> notes.txt")
+    assert STALE_LINE.encode() in repo.run("git", "commit", "-am", "notes").stderr
+    repo.shell("git switch main; git merge --no-ff --no-commit topic; git commit -m merge")
+    repo.shell("echo 'ignore = [\"main.c\"]' > .relocate.toml; git add .relocate.toml")
+    assert "main.c:1:11: error" in refused(repo, "git", "commit", "-m", "protect")
+    repo.git("reset", "--hard")
+    repo.relocate("move", "--commit", "--map", "planned-move.txt")
