@@ -25,13 +25,14 @@ def run(
         report.write_annotations(verdict.blocking, verdict.plan.findings)
     elif verdict.failed:
         terminal.write_patch(verdict.patch)
-    if verdict.failed or verbose:
+    shows_findings = verdict.failed or verbose
+    if shows_findings:
         report.show_findings(verdict.plan.findings, verbose)
-    _show_verdict(verdict, comparison.since)
+    _show_verdict(verdict, comparison.since, 0 if shows_findings else len(verdict.plan.findings))
     return int(verdict.failed)
 
 
-def _show_verdict(verdict: repairing.Verdict, since: str | None) -> None:
+def _show_verdict(verdict: repairing.Verdict, since: str | None, hidden_notes: int) -> None:
     plan = verdict.plan
     command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
     if verdict.blocking:
@@ -45,4 +46,6 @@ def _show_verdict(verdict: repairing.Verdict, since: str | None) -> None:
         summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."
         if plan.edits:
             summary += f" `{command}` would also update {report.describe_edits(plan.edits)}."
+        if hidden_notes:
+            summary += f" --verbose shows {counted(hidden_notes, 'note')}."
         terminal.say(summary)
