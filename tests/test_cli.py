@@ -11,6 +11,11 @@ from contextlib import suppress
 
 import pytest
 
+from relocate.cli.report import describe_moves
+from relocate.core.errors import RelocateError
+from relocate.git.repository import Repository
+from relocate.git.snapshots import IndexSnapshot
+from relocate.workflows.arguments import from_map
 from tests.support.repos import Files, Repo
 
 COLOUR = b"\x1b["
@@ -118,3 +123,106 @@ def test_a_signal_exits_130_and_rolls_back(repo: Repo, name: str) -> None:
         assert b"interrupted" in move_with_a_mishap(repo, f"signal.raise_signal(signal.{name})", status=130)
     finally:
         signal.signal(getattr(signal, name), earlier)
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        "move [OPTIONS] (SRC... DST | --map FILE)",
+        "check [OPTIONS]",
+        "rebase [OPTIONS] UPSTREAM",
+        "cherry-pick [OPTIONS] COMMIT...",
+    ],
+)
+def test_help_shows_no_python_types(repo: Repo, usage: str) -> None:
+    shown = repo.relocate(usage.split()[0], "--help").stdout.decode()
+    assert shown.startswith(f"Usage: relocate {usage}\n") and "str]" not in shown and "<str>" not in shown
+
+
+def test_no_command_is_cut_short_in_the_overview(repo: Repo) -> None:
+    assert "...\n" not in repo.relocate("--help").stdout.decode().partition("Commands:")[2]
+
+
+@pytest.mark.parametrize("command", ["rebase --continue", "cherry-pick --abort"])
+def test_going_on_after_a_conflict_is_left_to_git(repo: Repo, command: str) -> None:
+    assert f"Run `git {command}`." in repo.relocate(*command.split(), status=2).stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("moves", "told"),
+    [
+        ([("a.h", "b.h"), ("net", "")], "a.h -> b.h, net -> ."),
+        (
+            [("port", "os"), *((f"util/{number}.h", f"src/base/{number}.h") for number in range(30))],
+            "util/... -> src/base/..., port -> os",
+        ),
+        (
+            [(f"include/old_name_{number}.h", f"include/new_name_{number}.h") for number in range(30)],
+            "include/old_name_0.h -> include/new_name_0.h and 29 more",
+        ),
+    ],
+)
+def test_many_moves_are_told_in_a_short_line(moves: list[tuple[str, str]], told: str) -> None:
+    assert describe_moves(moves) == told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "subject"),
+    [("-n src/detail net", 0, "base"), ("--commit src net", 0, "Move src to net"), ("nope net", 2, "base")],
+)
+def test_a_closed_pipe_changes_no_outcome(repo: Repo, arguments: str, status: int, subject: str) -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        command = ["relocate", "move", *arguments.split()]
+        assert subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=pipe).returncode == status
+    assert repo.git("log", "-1", "--format=%s") == subject
+
+
+def test_either_stream_may_be_closed(repo: Repo) -> None:
+    assert repo.shell("relocate move -n src net 2>&-") == repo.shell("relocate move -n src net")
+    assert "Would move" in repo.shell("relocate move -n src net 2>&1 >&-")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize(("flag", "status"), [("-n", 2), ("--json", 1)])
+def test_lost_output_exits_2_only_if_nothing_changed(repo: Repo, flag: str, status: int) -> None:
+    done = repo.run("sh", "-c", f"relocate move {flag} src net > /dev/full", status=status)
+    assert b"cannot write to standard output" in done.stderr
+    assert bool(repo.git("status", "--porcelain")) == (status == 1)
+
+
+@pytest.mark.parametrize("line", ["relocate move src net", "mv src net && relocate fix"])
+def test_errors_come_before_the_commit_in_the_next_step(repo: Repo, line: str) -> None:
+    repo.write({".relocate.toml": 'ignore = ["main.c"]\n'})
+    assert (
+        b"Next: correct the errors, stage that, then git commit"
+        in repo.run("sh", "-c", line, status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("preview", [(), ("-n",)])
+def test_split_needs_commit_in_a_dry_run_too(repo: Repo, preview: tuple[str, ...]) -> None:
+    assert b"Add --commit" in repo.relocate("move", *preview, "--split", "src", "net", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("relocate move -T main.c app/", "Drop -T"),
+        ("relocate move 'src/detail/*.h' net/", "expands no wildcards"),
+        ("git mv src net && relocate move src net", "`relocate fix`"),
+        ("relocate check --since ''", "--since names no commit"),
+        ("git switch -q --orphan new && relocate fix --since main", "no commit yet"),
+    ],
+)
+def test_an_ordinary_mistake_gets_its_own_advice(repo: Repo, line: str, said: str) -> None:
+    assert said in repo.run("sh", "-c", line, status=2).stderr.decode()
+
+
+def test_a_wrong_rule_is_named_by_its_line(repo: Repo) -> None:
+    repo.write({"moves.txt": "# plan\nmain.c -> app.c\nsrc/detial -> net\n"})
+    assert b"moves.txt:2: nothing has moved" in repo.relocate("fix", "--map", "moves.txt", status=2).stderr
+    repository = Repository(repo.root)
+    with pytest.raises(RelocateError, match=r"moves\.txt:3: src/detial does not exist\nDid you mean"):
+        from_map(repository, IndexSnapshot(repository), "moves.txt")

@@ -9,15 +9,15 @@ from typer import Option
 
 from relocate.cli import terminal
 from relocate.cli.options import DryRun, Json, Verbose
-from relocate.core.errors import RelocateError, counted, listing
+from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
 from relocate.workflows import baselines
 
 if TYPE_CHECKING:
-    from relocate.workflows.repairing import Repair, Verdict
+    from relocate.workflows.repairing import Repair
 
 Since = Annotated[
-    str | None, Option(metavar="REV", help="Take the moves since the merge base of REV and HEAD.")
+    str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
 ]
 
 
@@ -27,70 +27,48 @@ def check(
     github: Annotated[bool, Option("--github", help="Print GitHub Actions annotations.")] = False,
     verbose: Verbose = False,
 ) -> None:
-    """Show what the staged moves leave stale. For hooks and CI."""
+    """Show what moves made by hand leave stale.
+
+    For hooks and CI. It reads what is staged, writes nothing, and exits 1 if the build's references do
+    not follow. It is silent if no file was moved or deleted.
+    """
     if as_json and github:
         raise RelocateError("--json and --github both use standard output", "Choose one.")
     repository = Repository()
     comparison = baselines.for_check(repository, since)
-    if not comparison.has_deletions and not as_json:
-        return
-    from relocate.cli import report
-    from relocate.workflows import repairing
+    if comparison.has_deletions or as_json:
+        from relocate.cli import checking
 
-    with terminal.progress("Checking"):
-        verdict = repairing.check(repository, comparison)
-    if as_json:
-        report.write_json(verdict.plan)
-    elif github:
-        report.write_annotations(verdict.blocking, verdict.plan.findings)
-    elif verdict.failed:
-        terminal.write_patch(verdict.patch)
-    if verdict.failed or verbose:
-        report.show_findings(verdict.plan.findings, verbose)
-    _show_verdict(verdict, comparison.since)
-    raise typer.Exit(int(verdict.failed))
-
-
-def _show_verdict(verdict: "Verdict", since: str | None) -> None:
-    from relocate.cli import report
-
-    plan = verdict.plan
-    command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
-    if verdict.blocking:
-        stale = report.describe_edits(verdict.blocking)
-        terminal.say(f"The move leaves stale: {stale}. To repair and stage them, run: {command}")
-    if plan.errors:
-        report.show_error_count(len(plan.errors))
-    if not verdict.blocking and any(error.code == "deleted" for error in plan.errors):
-        terminal.say(f"If the file was moved and its new path is not staged, run: {command}")
-    if plan.renames and not verdict.failed:
-        summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."
-        if plan.edits:
-            summary += f" `{command}` would also update {report.describe_edits(plan.edits)}."
-        terminal.say(summary)
+        raise typer.Exit(checking.run(repository, comparison, as_json, github, verbose))
 
 
 def fix(
     since: Since = None,
     map_file: Annotated[
         str | None,
-        Option("--map", metavar="FILE", help="Say which file became which, as `old -> new` rules."),
+        Option(
+            "--map",
+            metavar="FILE",
+            help="Say which file became which, as `old -> new` rules; - is standard input.",
+        ),
     ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
     verbose: Verbose = False,
 ) -> None:
-    """Repair and stage the references to files that were moved by hand."""
-    from relocate.git import locks
-    from relocate.workflows import arguments, moving, repairing
+    """Repair what moves made by hand leave stale, and stage it.
+
+    It finds moves made with git mv or plain mv. Your other edits stay unstaged.
+    """
+    from relocate.cli import report
+    from relocate.workflows import moving, repairing
 
     repository = Repository()
-    given = None if map_file is None else arguments.read_map(repository, map_file)
     with terminal.progress("Planning"):
-        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), given)
+        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), map_file)
     if not dry_run:
         repair.apply()
-    with nullcontext() if dry_run else locks.undisturbed():  # too late to roll back
+    with report.after_applying() if repair.change and not dry_run else nullcontext():
         _show_repair(repair, since, dry_run, as_json, verbose)
     raise typer.Exit(int(bool(repair.plan.errors or repair.left_unstaged)))
 
@@ -112,16 +90,20 @@ def _show_repair(repair: "Repair", since: str | None, dry_run: bool, as_json: bo
     else:
         terminal.say("No move was found." + ("" if since else " For one that is committed, add --since REV."))
     if repair.change or repair.left_unstaged:
-        terminal.say(_next_step(repair, dry_run))
+        _show_next_step(repair, dry_run)
 
 
-def _next_step(repair: "Repair", dry_run: bool) -> str:
+def _show_next_step(repair: "Repair", dry_run: bool) -> None:
+    from relocate.cli import report
+
+    has_errors = bool(repair.plan.errors)
     if dry_run:
-        return "Nothing was changed. Run this again without -n to repair it."
-    if repair.left_unstaged:
-        files = terminal.plain(shlex.join(repair.left_unstaged))
-        return f"The repairs are in the work tree. Review them, run `git add -- {files}`, and commit again."
-    if repair.conflicted:
+        terminal.say("Nothing was changed. Run this again without -n to repair it.")
+    elif repair.left_unstaged:
+        add = f"git add -- {terminal.plain(shlex.join(repair.left_unstaged))}"
+        terminal.say(f"The repairs are in the work tree. Review them, run `{add}`, and commit again.")
+    elif repair.conflicted:
         files = terminal.plain(listing(repair.conflicted))
-        return f"Staged, except in {files}. Next: resolve the conflicts there (or: relocate undo)"
-    return "Staged. Next: git commit (or: relocate undo)"
+        report.show_next_step(f"Staged, except in {files}", "resolve the conflicts there", has_errors)
+    else:
+        report.show_next_step("Staged", "git commit", has_errors)

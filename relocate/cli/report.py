@@ -2,15 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 
 from relocate.cli import terminal
 from relocate.core import paths
-from relocate.core.errors import counted, listing
+from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
 from relocate.core.plan import Edit, Finding, Plan
+from relocate.git import locks
 
 JSON_VERSION = 1
 
+_MOVES_WIDTH = 64
 _NOTES_OF_A_KIND = 3
 _NOTES_IN_ALL = 12
 _KINDS = {
@@ -36,6 +40,16 @@ def write_json(plan: Plan) -> None:
         name: [vars(item) for item in items] for name, items in lists.items()
     }
     terminal.write(json.dumps(content, indent=2).encode() + b"\n")
+
+
+@contextmanager
+def after_applying() -> Iterator[None]:
+    """The change stands now, so neither an interruption nor a failure may claim that nothing changed."""
+    try:
+        with locks.undisturbed():
+            yield
+    except RelocateError as failure:
+        raise UnfinishedError(failure.message, "The change is made; `relocate undo` takes it back.") from None
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:
@@ -69,8 +83,23 @@ def describe_edits(edits: list[Edit]) -> str:
 
 
 def describe_renames(plan: Plan) -> str:
-    moves = [f"{old} -> {paths.display(new)}" for old, new in plan.mapping.moves()]
-    return counted(len(plan.renames), "file") + (f": {terminal.plain(listing(moves, 2))}" if moves else "")
+    moves = plan.mapping.moves()
+    return counted(len(plan.renames), "file") + (f": {describe_moves(moves)}" if moves else "")
+
+
+def describe_moves(moves: list[tuple[str, str]]) -> str:
+    """As many as fit in a line. Those from one directory to another are told as one, largest group first."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for old, new in moves:
+        homes = paths.child(paths.parent(old), "..."), paths.child(paths.parent(new), "...")
+        is_alike = paths.name(old) == paths.name(new)
+        groups.setdefault(homes if is_alike else (old, new), []).append(f"{old} -> {paths.display(new)}")
+    told = [
+        group[0] if len(group) == 1 else " -> ".join(homes)
+        for homes, group in sorted(groups.items(), key=lambda item: -len(item[1]))
+    ]
+    fitting = sum(width <= _MOVES_WIDTH for width in accumulate(len(move) + 2 for move in told))
+    return terminal.plain(listing(told, max(fitting, 1)))
 
 
 def show_summary(plan: Plan, travellers: list[str], dry_run: bool) -> None:
@@ -88,6 +117,11 @@ def show_edits(plan: Plan, dry_run: bool) -> None:
         terminal.say("No reference needs to change.")
     if plan.errors:
         show_error_count(len(plan.errors))
+
+
+def show_next_step(state: str, step: str, has_errors: bool) -> None:
+    first = "correct the errors, stage that, then " if has_errors else ""
+    terminal.say(f"{state}. Next: {first}{step} (or: relocate undo)")
 
 
 def show_error_count(count: int) -> None:

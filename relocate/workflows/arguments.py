@@ -1,6 +1,7 @@
 """From what the user typed to the rules of a move."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -49,9 +50,12 @@ def from_arguments(
     )
     if exact and len(olds) > 1:
         raise RelocateError("-T takes one source", "Drop -T, or write the moves in a --map file.")
-    into = not exact and (
-        is_directory or (destination.endswith(("/", os.sep)) and (len(olds) > 1 or olds[0] in index))
-    )
+    is_slashed = destination.endswith(("/", os.sep))
+    if exact and is_slashed and olds[0] in index:
+        raise RelocateError(
+            f"the file {sources[0]} cannot become the directory {destination}", "Drop -T to move it inside."
+        )
+    into = not exact and (is_directory or (is_slashed and (len(olds) > 1 or olds[0] in index)))
     if len(olds) > 1 and not into:
         remedy = f"To create it and move them inside, write {destination}/."
         raise RelocateError(
@@ -64,6 +68,16 @@ def from_arguments(
             raise RelocateError(f"cannot move {old} onto itself", "Name a different destination.")
         rules[old] = new
     return Mapping(rules)
+
+
+def from_map(repository: Repository, index: Snapshot, name: str) -> Mapping:
+    mapping = read_map(repository, name)
+    for old, place in mapping.places.items():
+        try:
+            require_tracked(repository, index, old, old)
+        except RelocateError as error:
+            raise RelocateError(f"{place}: {error.message}", error.remedy) from None
+    return mapping
 
 
 def read_map(repository: Repository, name: str) -> Mapping:
@@ -88,6 +102,16 @@ def require_tracked(repository: Repository, index: Snapshot, path: str, typed: s
     if os.path.lexists(repository.path(path)):
         raise RelocateError(
             f"git does not track {typed}", "Add it first with `git add`, or move it with plain `mv`."
+        )
+    if not repository.attempt("cat-file", "-e", f"HEAD:{path}").status:
+        raise RelocateError(
+            f"{typed} has been moved or deleted since the last commit",
+            "If you moved it by hand, `relocate fix` repairs the references.",
+        )
+    if "*" in typed or "?" in typed:
+        raise RelocateError(
+            f"{typed} does not exist, and relocate expands no wildcards",
+            "Name each file, or name the directory and use --exclude.",
         )
     nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
     if nearest is None:
@@ -117,7 +141,7 @@ def with_exclusions(
         return mapping, mapping
     try:
         is_excluded = gitignore_matcher(patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise RelocateError(f"bad --exclude pattern: {error}", "Write it as in .gitignore.") from None
     tracked: dict[str, str] = {}
     untracked: dict[str, str] = {}
