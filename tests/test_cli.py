@@ -12,10 +12,6 @@ from contextlib import suppress
 import pytest
 
 from relocate.cli.report import describe_moves
-from relocate.core.errors import RelocateError
-from relocate.git.repository import Repository
-from relocate.git.snapshots import IndexSnapshot
-from relocate.workflows.arguments import from_map
 from tests.support.repos import Files, Repo
 
 COLOUR = b"\x1b["
@@ -223,6 +219,5 @@ def test_an_ordinary_mistake_gets_its_own_advice(repo: Repo, line: str, said: st
 def test_a_wrong_rule_is_named_by_its_line(repo: Repo) -> None:
     repo.write({"moves.txt": "# plan\nmain.c -> app.c\nsrc/detial -> net\n"})
     assert b"moves.txt:2: nothing has moved" in repo.relocate("fix", "--map", "moves.txt", status=2).stderr
-    repository = Repository(repo.root)
-    with pytest.raises(RelocateError, match=r"moves\.txt:3: src/detial does not exist\nDid you mean"):
-        from_map(repository, IndexSnapshot(repository), "moves.txt")
+    said = repo.relocate("move", "--map", "moves.txt", status=2).stderr
+    assert b"moves.txt:3: src/detial does not exist\nDid you mean src/detail?" in said

@@ -98,10 +98,7 @@ def _mapping(repository: Repository, index: IndexSnapshot, request: Request) -> 
         return arguments.from_arguments(
             repository, index, request.sources, request.destination, request.exact
         )
-    mapping = arguments.read_map(repository, request.map_file)
-    for old in mapping.rules:
-        arguments.require_tracked(repository, index, old, old)
-    return mapping
+    return arguments.from_map(repository, index, request.map_file)
 
 
 def _options(repository: Repository, request: Request, chosen: Settings, travellers: list[str]) -> Options:
