@@ -53,9 +53,8 @@ class Repository:
         found = self.attempt("rev-parse", *asked)
         if found.status:
             cause = found.errors.removeprefix("fatal: ").strip()
-            raise RelocateError(
-                f"this is not a git work tree: {cause}", "Run relocate inside a git checkout."
-            )
+            message = "this is not a git work tree" + ("" if cause.startswith("not a git") else f": {cause}")
+            raise RelocateError(message, "Run relocate inside a git checkout.")
         root, git_dir, index, self.hash_name = paths.decode(found.output).splitlines()
         self.root, self.git_dir = Path(root), Path(git_dir)
         self.index_file = Path(os.path.abspath(self.working_directory / index))
