@@ -1,7 +1,7 @@
 """The moves that a run of commits made."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
@@ -16,7 +16,7 @@ from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot
 
 _LOG = ("log", "--reverse", "--topo-order", "--no-show-signature", "-z")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
-_LARGEST_FORWARDING_HEADER = 2000
+_LARGEST_FORWARDING_HEADER = 2000  # bytes
 
 
 class PastMove(NamedTuple):
@@ -27,6 +27,11 @@ class PastMove(NamedTuple):
     pairs: dict[str, str]
     # None for a move that was made by hand.
     record: RecordedMove | None
+
+
+def one_a_line(commits: Iterable[str]) -> bytes:
+    """As git's `--stdin` wants them."""
+    return "".join(f"{commit}\n" for commit in commits).encode()
 
 
 def renames_between(repository: Repository, base: str, tip: str) -> dict[str, str]:
@@ -58,7 +63,9 @@ def _line_of_descent(repository: Repository, base: str, tip: str) -> dict[str, s
 
 def _likely_steps(repository: Repository, line: dict[str, str]) -> Iterator[tuple[str, str]]:
     """One cheap pass that leaves out the commits which cannot have moved a file."""
-    request = "".join(f"{commit} {parent}\n" for commit, parent in line.items()).encode()
+    if not line:
+        return
+    request = one_a_line(f"{commit} {parent}" for commit, parent in line.items())
     listing = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--no-renames")
     fields = iter(nul_split(repository.run(*listing, stdin=request)))
     names: dict[str, dict[str, set[str]]] = {}
@@ -67,14 +74,12 @@ def _likely_steps(repository: Repository, line: dict[str, str]) -> Iterator[tupl
             by_status = names[field] = {"A": set(), "D": set(), "M": set(), "T": set()}
         else:
             by_status[field].add(paths.name(next(fields)))
-    recorded = repository.line("rev-list", "--no-walk", "--stdin", "--grep=Relocate:", stdin=_lines(line))
+    recorded = repository.line("rev-list", "--no-walk", "--stdin", "--grep=Relocate:", stdin=one_a_line(line))
     for commit, found in names.items():
-        if (found["A"] and found["D"]) or found["A"] & found["M"] or commit in recorded:
+        added, deleted, modified = found["A"], found["D"], found["M"]
+        # A header that leaves a forwarding header behind looks modified, beside an added namesake.
+        if (added and deleted) or added & modified or commit in recorded:
             yield line[commit], commit
-
-
-def _lines(commits: dict[str, str]) -> bytes:
-    return "".join(f"{commit}\n" for commit in commits or ["HEAD"]).encode()
 
 
 def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit: str) -> Iterator[PastMove]:
@@ -151,7 +156,8 @@ def _borne_out(
     places = {old: new for old in sources if (new := _destination(old, moves)) != old}
     arrived = [old for old, new in places.items() if new in changes and changes[new][1]]
     stayed = [old for old in places.keys() - set(arrived) if old not in changes]
-    return moves if 2 * len(arrived) > len(places) and not stayed else []
+    most_arrived = len(arrived) > len(places) / 2
+    return moves if most_arrived and not stayed else []
 
 
 def _destination(path: str, moves: list[PastMove]) -> str:

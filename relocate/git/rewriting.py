@@ -9,10 +9,12 @@ from typing import NamedTuple
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 from relocate.git.entries import Entry, blob_id, set_entries, write_blobs
+from relocate.git.history import one_a_line
 from relocate.git.repository import Repository, Result, nul_split
 from relocate.git.snapshots import CommitSnapshot
 
 _PLAIN_REBASE = ("rebase.missingCommitsCheck=ignore", "rebase.updateRefs=false", "rebase.rebaseMerges=false")
+_CONFLICTED = 1  # the exit status of `git merge-tree`
 
 
 def write_tree(
@@ -51,8 +53,7 @@ def rebase_onto(repository: Repository, upstream: str, commits: list[str]) -> Re
     with tempfile.TemporaryDirectory() as scratch:
         todo = Path(scratch, "todo")
         picks = ("log", "--no-walk=unsorted", "--no-show-signature", "--format=pick %H %s", "--stdin")
-        listed = "".join(f"{commit}\n" for commit in commits).encode()
-        todo.write_bytes(repository.run(*picks, stdin=listed) if commits else b"noop\n")
+        todo.write_bytes(repository.run(*picks, stdin=one_a_line(commits)) if commits else b"noop\n")
         settings = [word for setting in _PLAIN_REBASE for word in ("-c", setting)]
         arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", upstream)
         return repository.as_user(
@@ -87,7 +88,8 @@ def forecast(repository: Repository, onto: str, commits: list[str]) -> Forecast:
         ours = copy_commit(repository, commit, tree, repository.commit_id(f"{commit}^"))
         merged = repository.attempt(*merge, ours, commit)
         if merged.status:
-            return Forecast(None, nul_split(merged.output)[1:] if merged.status == 1 else [], empty)
+            conflicts = nul_split(merged.output)[1:] if merged.status == _CONFLICTED else []
+            return Forecast(None, conflicts, empty)
         result = nul_split(merged.output)[0]
         if result == tree:
             empty.append(commit)

@@ -56,7 +56,7 @@ class Routes:
 
     def _both_ways(self, past: PastMove) -> tuple[Step, Step]:
         before, after, pairs = past.before, past.after, past.pairs
-        inverse = {new: old for old, new in pairs.items()}
+        inverse = _inverted(pairs)
         there = inference.as_mapping(pairs, before, after, _MAJORITY)
         back = inference.as_mapping(inverse, after, before, _MAJORITY)
         if past.record:
@@ -65,9 +65,10 @@ class Routes:
             record = RecordedMove(there, namespaces=self._namespaces_changed(past, there))
         opposite = history.opposite(record)._replace(mapping=back)
         is_recorded = past.record is not None
+        split, merged = _split_directories(before, after, pairs), _split_directories(after, before, inverse)
         return (
-            Step(record, pairs, _split_directories(before, after, pairs), False, is_recorded),
-            Step(opposite, inverse, _split_directories(after, before, inverse), True, is_recorded),
+            Step(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
+            Step(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
         )
 
     def _namespaces_changed(self, past: PastMove, mapping: Mapping) -> list[str]:
@@ -82,9 +83,12 @@ class Routes:
 
 
 def _undoes(step: Step, earlier: Step) -> bool:
-    return step.pairs == {new: old for old, new in earlier.pairs.items()} and set(
-        step.move.namespaces
-    ) == set(history.opposite(earlier.move).namespaces)
+    paths_return = step.pairs == _inverted(earlier.pairs)
+    return paths_return and set(step.move.namespaces) == set(history.opposite(earlier.move).namespaces)
+
+
+def _inverted(pairs: dict[str, str]) -> dict[str, str]:
+    return {new: old for old, new in pairs.items()}
 
 
 def _split_directories(before: Snapshot, after: Snapshot, pairs: dict[str, str]) -> frozenset[str]:

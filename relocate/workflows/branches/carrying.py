@@ -1,4 +1,4 @@
-"""`relocate rebase` and `relocate cherry-pick`."""
+"""Picks the commits to carry, foresees what git will make of their translations, and lets it apply them."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from relocate.core import paths
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
-from relocate.git import locks, rewriting
+from relocate.git import history, locks, rewriting
 from relocate.git.entries import ObjectReader, difference
 from relocate.git.repository import Repository, Result, nul_split
 from relocate.workflows import repairing
 from relocate.workflows.baselines import Baseline, Comparison
+from relocate.workflows.branches.routes import Routes
+from relocate.workflows.branches.translation import Passage, Translator
 from relocate.workflows.moving import read_settings
-from relocate.workflows.routes import Routes
-from relocate.workflows.translation import Passage, Translator
 
 Progress = Callable[[str], None]
 
@@ -42,7 +42,7 @@ def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progr
         for commit in commits:
             base = _merge_base(repository, commit, onto)
             passages.append(Passage(commit, base or commit, routes.between(base, base, onto) if base else []))
-        outcome = _prepare(repository, reader, passages, onto, False, progress)
+        outcome = _translate(repository, reader, passages, onto, progress, name_origin=False)
         outcome.merges_dropped = int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
         _look_ahead(repository, outcome, passages, onto, dry_run)
     if dry_run:
@@ -63,7 +63,9 @@ def cherry_pick(
         routes = Routes(repository, reader)
         passages = [_passage_of_pick(repository, routes, commit, head, commits) for commit in commits]
         is_plain = not any(passage.steps for passage in passages)
-        outcome = _prepare(repository, reader, passages, head, record_origin and not is_plain, progress)
+        # Git's own -x would name the translated commit.
+        name_origin = record_origin and not is_plain
+        outcome = _translate(repository, reader, passages, head, progress, name_origin)
         empty = _look_ahead(repository, outcome, passages, head, dry_run)
     if outcome.commits and not dry_run:
         flags = ["-x"] if record_origin and is_plain else []
@@ -74,13 +76,14 @@ def cherry_pick(
 
 
 def _require_clean(repository: Repository) -> str:
+    """Returns the id of HEAD."""
     repository.require_recovered()
     locks.require_index_unlocked(repository)
     repository.require_idle()
     head = repository.require_commit("HEAD")
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
     if rows := nul_split(repository.run("--no-optional-locks", *status)):
-        files = listing([row[3:] for row in rows])
+        files = listing([row[len("XY ") :] for row in rows])
         raise RelocateError(f"there are uncommitted changes in {files}", "Commit or stash them first.")
     return head
 
@@ -128,13 +131,13 @@ def _passage_of_pick(
     return Passage(commit, root, routes.between(base, root, head))
 
 
-def _prepare(
+def _translate(
     repository: Repository,
     reader: ObjectReader,
     passages: list[Passage],
     onto: str,
-    name_origin: bool,
     progress: Progress,
+    name_origin: bool,
 ) -> Outcome:
     translator = Translator(repository, reader, read_settings(repository, {}).options(), onto)
     outcome = Outcome()
@@ -178,9 +181,7 @@ def _require_room(repository: Repository, onto: str, commits: list[str]) -> None
         return
     added = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id", "--diff-filter=A")
     arriving = nul_split(repository.run(*added, "HEAD", onto))
-    arriving += nul_split(
-        repository.run(*added, "--root", "--stdin", stdin="\n".join([*commits, ""]).encode())
-    )
+    arriving += nul_split(repository.run(*added, "--root", "--stdin", stdin=history.one_a_line(commits)))
     if in_the_way := sorted(untracked.intersection(arriving)):
         raise RelocateError(
             f"the untracked {listing(in_the_way)} would be overwritten", "Move it aside first."

@@ -22,32 +22,33 @@ class Conformer:
     def __init__(self, original: bytes, translated: bytes, theirs: bytes) -> None:
         mine, other = _lines(translated), _lines(theirs)
         untranslated = _lines(original)
-        self._same = _respellings(untranslated, mine, other)
+        self._respelled = _respellings(untranslated, mine, other)
         # The other side changed these in some further way, so a commit that changes them does conflict.
         self._changed = {
             line: replacement
             for line, replacement in _replacements(mine, other)
-            if line not in untranslated and line not in self._same and mine.count(line) == 1
+            if line not in untranslated and line not in self._respelled and mine.count(line) == 1
         }
-        swaps = self._changed | self._same
+        swaps = self._changed | self._respelled
         self._reference = [swaps.get(line, line) for line in mine]
-        self._sorted = _displaced(self._reference, other)
+        self._displaced = _displaced(self._reference, other)
 
     def conform(self, old: bytes, new: bytes) -> tuple[bytes, bytes]:
         """The file in a translated commit's parent, and in the commit."""
         sides = _lines(old), _lines(new)
         swaps = {line: other for line, other in self._changed.items() if all(line in side for side in sides)}
-        swaps |= self._same
+        swaps |= self._respelled
         before, after = (b"".join(self._reorder([swaps.get(line, line) for line in side])) for side in sides)
         return before, after
 
     def _reorder(self, lines: Lines) -> Lines:
-        if not self._sorted:
+        """Puts the list entries that the other side sorted where it has them."""
+        if not self._displaced:
             return lines
         blocks = SequenceMatcher(None, self._reference, lines, autojunk=False).get_matching_blocks()
         place = {start + step: to + step for start, to, size in blocks for step in range(size)}
         order: dict[int, tuple[int, int]] = {}
-        for rank, (source, target) in enumerate(self._sorted, 1):
+        for rank, (source, target) in enumerate(self._displaced, 1):
             if source in place:
                 above = next((place[at] for at in range(target - 1, -1, -1) if at in place), -1)
                 order[place[source]] = (above, rank)
@@ -58,19 +59,21 @@ def _lines(text: bytes) -> Lines:
     return text.splitlines(keepends=True)
 
 
-def _opcodes(old: Lines, new: Lines) -> Iterator[tuple[range, range]]:
+def _hunks(old: Lines, new: Lines) -> Iterator[tuple[range, range]]:
+    """The indexes of the removed and the added lines of each change."""
     for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal":
             yield range(i1, i2), range(j1, j2)
 
 
 def _replacements(old: Lines, new: Lines) -> Iterator[tuple[bytes, bytes]]:
-    for removed, added in _opcodes(old, new):
+    for removed, added in _hunks(old, new):
         if len(removed) == len(added):
             yield from ((old[i], new[j]) for i, j in zip(removed, added, strict=True))
 
 
 def _gist(line: bytes) -> bytes:
+    """What is left of a line without its directories, delimiters and spaces."""
     return _LAYOUT.sub(b"", _DIRECTORIES.sub(b"", line))
 
 
@@ -82,6 +85,7 @@ def _respellings(untranslated: Lines, mine: Lines, other: Lines) -> dict[bytes, 
     }
     respelled = only_mine - set(untranslated)
     gists = Counter(map(_gist, only_mine | only_other))
+    # A gist that occurs twice pairs one of my lines with one of theirs, beyond doubt.
     spellings = {_gist(line): line for line in only_other if gists[_gist(line)] == 2}
     for line in only_mine:
         is_path = line in respelled or _LIST_ENTRY.match(line)
@@ -92,7 +96,7 @@ def _respellings(untranslated: Lines, mine: Lines, other: Lines) -> dict[bytes, 
 
 def _displaced(mine: Lines, other: Lines) -> list[tuple[int, int]]:
     """List entries that the other side has elsewhere: the index of each, and of the line it goes before."""
-    hunks = list(_opcodes(mine, other))
+    hunks = list(_hunks(mine, other))
     counts = Counter(mine + other)
     sources = {
         mine[at]: at

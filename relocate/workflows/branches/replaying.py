@@ -1,0 +1,146 @@
+"""Makes the moves of a route on a commit's tree, in memory."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from relocate import planner
+from relocate.core.errors import RelocateError
+from relocate.core.options import Options
+from relocate.core.plan import Finding
+from relocate.core.snapshot import Overlay, Snapshot
+from relocate.git import inference, rewriting
+from relocate.git.entries import ObjectReader
+from relocate.git.message import RecordedMove
+from relocate.git.repository import Repository
+from relocate.git.snapshots import CommitSnapshot
+from relocate.workflows.branches.routes import Step
+from relocate.workflows.clang_format import find_formatter
+
+# Enough for a commit, its parent and the root of their branch, which the next commit needs again.
+_TREES_KEPT = 4
+
+
+@dataclass(frozen=True)
+class MovedTree:
+    """A stored tree, some way along a route."""
+
+    stored: CommitSnapshot
+    files: Snapshot
+    # For each file that moved, its path in `stored`.
+    origins: dict[str, str] = field(default_factory=dict)
+    edited: frozenset[str] = frozenset()
+    # Forwarding headers that gave way, by their paths in `stored`.
+    dropped: frozenset[str] = frozenset()
+    findings: tuple[Finding, ...] = ()
+
+    def origin(self, path: str) -> str:
+        return self.origins.get(path, path)
+
+    def places(self) -> dict[str, str]:
+        """Where each file of `stored` that moved is now."""
+        return {old: new for new, old in self.origins.items()}
+
+    def write(self, contents: dict[str, bytes]) -> str:
+        """Returns the id of this tree, with `contents` laid over it."""
+        edits = {path: self.files.read(path) for path in self.edited} | contents
+        present = {path: data for path, data in edits.items() if path in self.files}
+        return rewriting.write_tree(self.stored, self.files, self.origins, present)
+
+
+class Replayer:
+    def __init__(self, repository: Repository, reader: ObjectReader, options: Options) -> None:
+        self._repository, self._reader, self._options = repository, reader, options
+        self._recent: dict[str, tuple[list[Step], MovedTree]] = {}
+
+    def tree(self, commit: str, steps: list[Step]) -> MovedTree:
+        known_steps, tree = self._recent.pop(commit, (None, None))
+        if tree is None or known_steps != steps:
+            stored = CommitSnapshot(self._repository, commit, self._reader)
+            tree = MovedTree(stored, stored)
+            for run in _runs(steps):
+                tree = self._take(tree, run)
+        self._recent[commit] = steps, tree
+        if len(self._recent) > _TREES_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return tree
+
+    def _take(self, tree: MovedTree, run: list[Step]) -> MovedTree:
+        """Make a run of steps as one move."""
+        pairs, dropped, collisions = _net_effect(tree.files, run)
+        files = Overlay(tree.files, removed=dropped) if dropped else tree.files
+        edited = {pairs.get(path, path) for path in tree.edited - dropped}
+        findings = [replace(found, path=pairs.get(found.path, found.path)) for found in tree.findings]
+        findings += collisions
+        if pairs:
+            mapping = run[0].move.mapping
+            if len(run) > 1 or collisions:
+                mapping = inference.as_mapping(pairs, files, Overlay(files, pairs))
+            plan = planner.plan(files, files, mapping, self._options_for(run[0].move))
+            files = Overlay(files, pairs, plan.contents)
+            edited.update(plan.contents)
+            findings += plan.errors
+        gone = pairs.keys() | dropped
+        origins = {path: origin for path, origin in tree.origins.items() if path not in gone}
+        origins |= {new: tree.origin(old) for old, new in pairs.items()}
+        stubs = tree.dropped | set(map(tree.origin, dropped))
+        return MovedTree(tree.stored, files, origins, frozenset(edited), stubs, tuple(findings))
+
+    def _options_for(self, move: RecordedMove) -> Options:
+        options = replace(
+            self._options,
+            guards=self._options.guards and move.guards,
+            mentions=self._options.mentions and move.mentions,
+            namespaces=move.namespaces,
+            namespaces_must_exist=False,
+        )
+        with suppress(RelocateError):  # without clang-format, only the layout of a few lines differs
+            options = replace(options, formatter=find_formatter() if move.formatted else None)
+        return options
+
+
+def _runs(steps: list[Step]) -> Iterator[list[Step]]:
+    """Moves made by hand are planned together: a long history holds many, and planning is the slow part."""
+    run: list[Step] = []
+    for step in steps:
+        if step.is_recorded or step.move.namespaces:
+            yield from filter(None, (run, [step]))
+            run = []
+        else:
+            run.append(step)
+    if run:
+        yield run
+
+
+def _net_effect(files: Snapshot, run: list[Step]) -> tuple[dict[str, str], set[str], list[Finding]]:
+    """The renames that the steps come to, the forwarding headers that give way, and any collisions."""
+    origins: dict[str, str] = {}
+    dropped: set[str] = set()
+    collisions = []
+    for step in run:
+        pairs = step.move.mapping.renames(files)
+        taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
+        # Going back, what stands at a moved file's old path is a forwarding header.
+        stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]
+        dropped.update(origins.pop(path, path) for path in stubs)
+        blocked = _blocked(pairs, {old for old, new in taken.items() if new not in stubs})
+        collisions += [_collision(old, pairs.pop(old)) for old in sorted(blocked)]
+        arrivals = {new: origins.pop(old, old) for old, new in pairs.items()}
+        origins |= arrivals
+        files = Overlay(files, pairs, removed=stubs)
+    return {old: new for new, old in origins.items() if old != new}, dropped, collisions
+
+
+def _blocked(pairs: dict[str, str], taken: set[str]) -> set[str]:
+    """Files that cannot move: their place is taken, or claimed first, or held by one that cannot."""
+    first = {new: old for old, new in sorted(pairs.items(), reverse=True)}
+    blocked = taken | (pairs.keys() - set(first.values()))
+    while behind := {old for old, new in pairs.items() if new in blocked} - blocked:
+        blocked |= behind
+    return blocked
+
+
+def _collision(old: str, new: str) -> Finding:
+    return Finding(
+        old, 1, 1, "error", "collision", f"this should be {new}, which is taken; merge them by hand"
+    )
