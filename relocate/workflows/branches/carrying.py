@@ -1,5 +1,6 @@
 """Picks the commits to carry, foresees what git will make of their translations, and lets it apply them."""
 
+import gc
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -150,6 +151,7 @@ def _translate(
         translation = translator.translate(passage, note)
         outcome.commits += [translation.commit] if translation.commit else []
         outcome.findings += translation.findings
+        gc.collect()  # the command line turns the collector off, and each plan leaves its cycles behind
     moves = (move for passage in passages for step in passage.steps for move in step.move.mapping.moves())
     outcome.moves = list(dict.fromkeys(moves))
     return outcome
