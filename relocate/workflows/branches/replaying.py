@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from relocate import planner
 from relocate.core.errors import RelocateError
@@ -10,10 +11,11 @@ from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference, rewriting
-from relocate.git.entries import ObjectReader
+from relocate.git.entries import ObjectReader, difference
 from relocate.git.message import RecordedMove
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot
+from relocate.workflows.branches.footprints import Footprint, WatchedSnapshot
 from relocate.workflows.branches.routes import Step
 from relocate.workflows.clang_format import find_formatter
 
@@ -41,29 +43,68 @@ class MovedTree:
         """Where each file of `stored` that moved is now."""
         return {old: new for new, old in self.origins.items()}
 
+    def touched(self) -> frozenset[str]:
+        """The files that moved, gave way, or have an edit or a finding."""
+        reported = (finding.path for finding in self.findings)
+        return self.edited.union(self.origins, self.origins.values(), self.dropped, reported)
+
+    def laid_over(self, stored: CommitSnapshot) -> "MovedTree":
+        """The same renames and edits, on a tree that differs from this one in none of the touched files."""
+        return replace(self, stored=stored, files=Overlay(stored, self.places(), self._edits(), self.dropped))
+
     def write(self, contents: dict[str, bytes]) -> str:
-        """Returns the id of this tree, with `contents` laid over it."""
-        edits = {path: self.files.read(path) for path in self.edited} | contents
-        present = {path: data for path, data in edits.items() if path in self.files}
+        """Returns the id of this tree, with `contents` in place of those files' own."""
+        present = {path: data for path, data in (self._edits() | contents).items() if path in self.files}
         return rewriting.write_tree(self.stored, self.files, self.origins, present)
+
+    def _edits(self) -> dict[str, bytes]:
+        return {path: self.files.read(path) for path in self.edited}
+
+
+class _Replay(NamedTuple):
+    steps: list[Step]
+    tree: MovedTree
+    footprint: Footprint
 
 
 class Replayer:
     def __init__(self, repository: Repository, reader: ObjectReader, options: Options) -> None:
         self._repository, self._reader, self._options = repository, reader, options
-        self._recent: dict[str, tuple[list[Step], MovedTree]] = {}
+        self._blobs: dict[str, bytes] = {}
+        # By commit, with the one that was asked for last at the end.
+        self._recent: dict[str, _Replay] = {}
 
     def tree(self, commit: str, steps: list[Step]) -> MovedTree:
-        known_steps, tree = self._recent.pop(commit, (None, None))
-        if tree is None or known_steps != steps:
-            stored = CommitSnapshot(self._repository, commit, self._reader)
-            tree = MovedTree(stored, stored)
-            for run in _runs(steps):
-                tree = self._take(tree, run)
-        self._recent[commit] = steps, tree
+        """Ask for a commit just after its parent, whose plans may then serve for both."""
+        replay = self._recent.pop(commit, None)
+        if replay is None or replay.steps != steps:
+            stored = WatchedSnapshot(self._repository, commit, self._reader, self._blobs)
+            replay = self._reuse_last(stored, steps) or self._plan(stored, steps)
+        self._recent[commit] = replay
         if len(self._recent) > _TREES_KEPT:
             del self._recent[next(iter(self._recent))]
-        return tree
+        return replay.tree
+
+    def _reuse_last(self, stored: CommitSnapshot, steps: list[Step]) -> _Replay | None:
+        last = next(reversed(self._recent.values()), None)
+        if last is None or last.steps != steps:
+            return None
+        changes = difference(self._repository, "diff-tree", "-r", last.tree.stored.tree, stored.tree)
+        if all(last.footprint.is_blind_to(path, last.tree.stored, stored) for path in changes):
+            return last._replace(tree=last.tree.laid_over(stored))
+        return None
+
+    def _plan(self, stored: WatchedSnapshot, steps: list[Step]) -> _Replay:
+        tree = MovedTree(stored, stored)
+        for run in _runs(steps):
+            tree = self._take(tree, run)
+        footprint = Footprint(
+            tree.touched(),
+            frozenset(stored.paths_read),
+            frozenset(stored.searches),
+            follows_namespaces=any(step.move.namespaces for step in steps),
+        )
+        return _Replay(steps, tree, footprint)
 
     def _take(self, tree: MovedTree, run: list[Step]) -> MovedTree:
         """Make a run of steps as one move."""
