@@ -7,6 +7,7 @@ from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.options import Formatter
 from relocate.core.plan import Edit, Plan
+from relocate.core.snapshot import Overlay
 
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm", ".ixx", ".cppm", ".proto"}
 # A .def file is as often a linker script as a header.
@@ -32,11 +33,14 @@ def _merged(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def format_changes(plan: Plan, draft: Draft, formatter: Formatter) -> None:
-    result = draft.result()
+    """Formats the edited lines, and the whole of each forwarding header."""
+    stubs = {path: text for path, text in plan.forwarding.items() if path not in draft.move.new}
+    result = Overlay(draft.result(), contents=stubs)
+    changed = draft.edited_lines() | {path: [(1, text.count(b"\n"))] for path, text in stubs.items()}
     # clang-format cannot read UTF-16, whose bytes differ from its text.
     lines = {
         path: _merged(ranges)
-        for path, ranges in draft.edited_lines().items()
+        for path, ranges in changed.items()
         if paths.suffix(path) in _FORMATTABLE and result.read(path) == result.text(path)
     }
     for path, formatted in formatter(result, lines).items():
@@ -44,4 +48,5 @@ def format_changes(plan: Plan, draft: Draft, formatter: Formatter) -> None:
             plan.edits.append(
                 Edit(path, line, 1, "format", paths.decode(old), paths.decode(new), "clang-format")
             )
-        plan.contents[path] = formatted
+        contents = plan.forwarding if path in stubs else plan.contents
+        contents[path] = formatted

@@ -30,18 +30,15 @@ _INCLUDE_EITHER = """\
 Installed = Mapping[str, list[str]]
 
 
-def forwarding_headers(
-    move: Move, roots: list[str], was: Installed | None = None, now: Installed | None = None
-) -> dict[str, bytes]:
-    """A stub for each moved header, under its old path."""
+def forwarding_headers(move: Move, roots: list[str], was: Installed, now: Installed) -> dict[str, bytes]:
+    """A stub for each moved header, under its old path. `roots` are the include directories."""
     sources, stubs = Sources(move.old), {}
     for old, new in move.files.items():
-        is_header = paths.suffix(old) in filetypes.HEADERS or (
-            not paths.suffix(old) and sources.is_source(old)
-        )
+        suffix = paths.suffix(old)
+        is_header = suffix in filetypes.HEADERS if suffix else sources.is_source(old)
         if is_header and move.old.modes[old] != SYMLINK:
             _check_room(move, old, new)
-            text = _stub(old, new, roots, (was or {}).get(old, []), (now or {}).get(new, []))
+            text = _stub(old, new, roots, was.get(old, []), now.get(new, []))
             stubs[old] = paths.encode(text).replace(b"\n", newline_at(move.old.text(old), 0))
     return stubs
 
