@@ -9,12 +9,10 @@ from relocate.core.errors import RelocateError
 from relocate.core.move import Move
 from relocate.core.patterns import any_of
 from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces.code import KEYWORDS
-from relocate.cpp.namespaces.outline import Block, Outline, outline
-from relocate.cpp.namespaces.project import Project
+from relocate.cpp.namespaces.meaning.project import Project
 from relocate.cpp.namespaces.scopes import Changes, Scope, enclosing, is_inside, shared_length, spelled
-
-__all__ = ["chosen", "mirroring", "spelled"]
+from relocate.cpp.namespaces.syntax.code import KEYWORDS
+from relocate.cpp.namespaces.syntax.outline import Block, Outline, outline
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _NOT_MIRRORED = ("src", "source", "sources", "include", "inc", "lib", "libs")

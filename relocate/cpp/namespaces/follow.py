@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from relocate.core.draft import Draft
 from relocate.cpp.directives import Sources
 from relocate.cpp.namespaces import choosing
-from relocate.cpp.namespaces.blocks import BlockWriter
-from relocate.cpp.namespaces.goals import Goals
-from relocate.cpp.namespaces.guessing import follow_comments
-from relocate.cpp.namespaces.hazards import Hazards
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.macro_bodies import MacroBodies
-from relocate.cpp.namespaces.project import Project
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.project import Project
+from relocate.cpp.namespaces.rewriting.blocks import BlockWriter
+from relocate.cpp.namespaces.rewriting.goals import Goals
+from relocate.cpp.namespaces.rewriting.guessing import follow_comments
+from relocate.cpp.namespaces.rewriting.hazards import Hazards
+from relocate.cpp.namespaces.rewriting.macro_bodies import MacroBodies
+from relocate.cpp.namespaces.rewriting.shortcuts import Shortcuts
+from relocate.cpp.namespaces.rewriting.spelling import Speller
+from relocate.cpp.namespaces.rewriting.uses import Requalifier
 from relocate.cpp.namespaces.scopes import spelled
-from relocate.cpp.namespaces.shortcuts import Shortcuts
-from relocate.cpp.namespaces.spelling import Speller
-from relocate.cpp.namespaces.uses import Requalifier
 
 
 def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], strict: bool) -> dict[str, str]:

@@ -8,8 +8,9 @@ from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
 from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces.choosing import mirroring, spelled
-from relocate.cpp.namespaces.outline import outline
+from relocate.cpp.namespaces.choosing import mirroring
+from relocate.cpp.namespaces.scopes import spelled
+from relocate.cpp.namespaces.syntax.outline import outline
 from relocate.git import history, inference
 from relocate.git.entries import ObjectReader
 from relocate.git.history import PastMove

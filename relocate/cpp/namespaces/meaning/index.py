@@ -3,12 +3,12 @@
 from functools import cache
 
 from relocate.core.draft import Draft
-from relocate.cpp.namespaces.lookup import Site, Table
-from relocate.cpp.namespaces.outline import Block, Statement
-from relocate.cpp.namespaces.placement import Placement
-from relocate.cpp.namespaces.project import Project
+from relocate.cpp.namespaces.meaning.lookup import Site, Table
+from relocate.cpp.namespaces.meaning.placement import Placement
+from relocate.cpp.namespaces.meaning.project import Project
+from relocate.cpp.namespaces.meaning.symbols import Symbol, symbols_of
 from relocate.cpp.namespaces.scopes import Changes, Scope, common, is_inside, shared_length
-from relocate.cpp.namespaces.symbols import Symbol, symbols_of
+from relocate.cpp.namespaces.syntax.outline import Block, Statement
 
 
 class Index:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from relocate.cpp.lexer import Token
-from relocate.cpp.namespaces.code import Code
-from relocate.cpp.namespaces.declarations import Declaration, signature
-from relocate.cpp.namespaces.outline import Macro, Statement, outline
-from relocate.cpp.namespaces.project import File, Project
+from relocate.cpp.namespaces.meaning.project import File, Project
 from relocate.cpp.namespaces.scopes import Changes, Scope
+from relocate.cpp.namespaces.syntax.code import Code
+from relocate.cpp.namespaces.syntax.declarations import Declaration, signature
+from relocate.cpp.namespaces.syntax.outline import Macro, Statement, outline
 
 # Functions that libraries find through the namespaces of their arguments, as they do operators.
 _CUSTOMISATION_POINTS = frozenset(

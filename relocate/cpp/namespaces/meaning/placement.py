@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.cpp.namespaces.outline import Block, Statement
-from relocate.cpp.namespaces.project import Project
+from relocate.cpp.namespaces.meaning.project import Project
+from relocate.cpp.namespaces.meaning.symbols import Symbol, friends_of
 from relocate.cpp.namespaces.scopes import Changes, Scope, enclosing, spelled
-from relocate.cpp.namespaces.symbols import Symbol, friends_of
+from relocate.cpp.namespaces.syntax.outline import Block, Statement
 
 # True if it moves, False if it stays, and None if it may go either way.
 Side = bool | None

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from relocate.core import paths
-from relocate.cpp.namespaces.code import Chain
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.lookup import Meaning, Site
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
+from relocate.cpp.namespaces.meaning.project import File
+from relocate.cpp.namespaces.meaning.shadowing import Shadows
+from relocate.cpp.namespaces.rewriting.spelling import Goal, Speller, as_written
 from relocate.cpp.namespaces.scopes import Scope, spelled
-from relocate.cpp.namespaces.shadowing import Shadows
-from relocate.cpp.namespaces.spelling import Goal, Speller, as_written
+from relocate.cpp.namespaces.syntax.code import Chain
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 class Undecidable(Exception):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
 from relocate.cpp.lexer import Token
-from relocate.cpp.namespaces.outline import Block, Statement
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.project import File
 from relocate.cpp.namespaces.scopes import Scope, common, is_inside, shared_length, spelled
+from relocate.cpp.namespaces.syntax.outline import Block, Statement
 
 _QUALIFIED = re.compile(rb"\w+(?:::\w+)*")
 _PIECE = re.compile(rb"\w+|.", re.DOTALL)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from relocate.cpp.namespaces.code import (
+from relocate.cpp.namespaces.syntax.code import (
     BUILT_IN_TYPES,
     SPECIFIERS,
     TYPE_KEYWORDS,
@@ -13,7 +13,7 @@ from relocate.cpp.namespaces.code import (
     Code,
     starts_statement,
 )
-from relocate.cpp.namespaces.declarations import (
+from relocate.cpp.namespaces.syntax.declarations import (
     Declaration,
     declared,
     defines_type,

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from relocate.cpp.lexer import Token, tokens
-from relocate.cpp.namespaces.code import Code, starts_statement
-from relocate.cpp.namespaces.declarations import Declaration, declared, defines_type
 from relocate.cpp.namespaces.scopes import Scope
+from relocate.cpp.namespaces.syntax.code import Code, starts_statement
+from relocate.cpp.namespaces.syntax.declarations import Declaration, declared, defines_type
 
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from relocate.core.draft import Draft
-from relocate.cpp.namespaces.code import Chain
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.lookup import Meaning, Site
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
 from relocate.cpp.namespaces.scopes import Scope, is_inside, shared_length, spelled
+from relocate.cpp.namespaces.syntax.code import Chain
 
 
 class Spelling(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from relocate.cpp.namespaces.code import Chain
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File, Project
+from relocate.cpp.namespaces.meaning.project import File, Project
+from relocate.cpp.namespaces.meaning.symbols import Symbol
 from relocate.cpp.namespaces.scopes import Scope, common, enclosing
-from relocate.cpp.namespaces.symbols import Symbol
+from relocate.cpp.namespaces.syntax.code import Chain
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 _Sight = Callable[[File, File], bool]
 

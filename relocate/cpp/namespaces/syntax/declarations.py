@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from relocate.cpp.namespaces.code import BUILT_IN_TYPES, MACRO_NAME, SPECIFIERS, TYPE_KEYWORDS, Code
+from relocate.cpp.namespaces.syntax.code import BUILT_IN_TYPES, MACRO_NAME, SPECIFIERS, TYPE_KEYWORDS, Code
 
 # A "member" belongs to something declared elsewhere: `int Job::Run() {}`, or a specialisation.
 Kind = Literal["type", "function", "variable", "alias", "member"]

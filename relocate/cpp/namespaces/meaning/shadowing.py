@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.interior import Class
-from relocate.cpp.namespaces.lookup import Site
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.lookup import Site
+from relocate.cpp.namespaces.meaning.project import File
 from relocate.cpp.namespaces.scopes import Scope
+from relocate.cpp.namespaces.syntax.interior import Class
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 class Shadows:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.lookup import Meaning, Shortcut, Site
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.lookup import Meaning, Shortcut, Site
+from relocate.cpp.namespaces.meaning.project import File
+from relocate.cpp.namespaces.rewriting.spelling import Goal, Speller
 from relocate.cpp.namespaces.scopes import Scope, is_inside, spelled
-from relocate.cpp.namespaces.spelling import Goal, Speller
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 def _written_in(file: File, statement: Statement) -> Iterator[Shortcut]:

@@ -3,14 +3,14 @@
 from functools import cache
 
 from relocate.core import paths
-from relocate.cpp.namespaces.code import Chain
-from relocate.cpp.namespaces.goals import Goals, Undecidable
-from relocate.cpp.namespaces.guessing import follow_guess
-from relocate.cpp.namespaces.lookup import Site
-from relocate.cpp.namespaces.outline import Macro
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.lookup import Site
+from relocate.cpp.namespaces.meaning.project import File
+from relocate.cpp.namespaces.rewriting.goals import Goals, Undecidable
+from relocate.cpp.namespaces.rewriting.guessing import follow_guess
+from relocate.cpp.namespaces.rewriting.spelling import Goal
 from relocate.cpp.namespaces.scopes import spelled
-from relocate.cpp.namespaces.spelling import Goal
+from relocate.cpp.namespaces.syntax.code import Chain
+from relocate.cpp.namespaces.syntax.outline import Macro
 
 
 class MacroBodies:

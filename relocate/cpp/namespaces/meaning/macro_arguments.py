@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from relocate.cpp.namespaces.code import MACRO_NAME, Code
-from relocate.cpp.namespaces.lookup import Site
-from relocate.cpp.namespaces.project import File, Project
+from relocate.cpp.namespaces.meaning.lookup import Site
+from relocate.cpp.namespaces.meaning.project import File, Project
+from relocate.cpp.namespaces.syntax.code import MACRO_NAME, Code
 
 # What becomes of an argument: it is looked up as a name, or pasted into others.
 Fate = Literal["name", "pasted"]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from relocate.core.draft import Draft
-from relocate.cpp.namespaces.index import Index
-from relocate.cpp.namespaces.lookup import Shortcut, Site
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import PROTO_PACKAGE, File
+from relocate.cpp.namespaces.meaning.index import Index
+from relocate.cpp.namespaces.meaning.lookup import Shortcut, Site
+from relocate.cpp.namespaces.meaning.project import PROTO_PACKAGE, File
+from relocate.cpp.namespaces.meaning.symbols import Symbol
 from relocate.cpp.namespaces.scopes import Scope, is_inside, spelled
-from relocate.cpp.namespaces.symbols import Symbol
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 def _use_of(sign: bytes) -> re.Pattern[bytes]:

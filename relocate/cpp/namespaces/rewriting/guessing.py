@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from relocate.core import paths
 from relocate.cpp.lexer import Token
-from relocate.cpp.namespaces.code import Chain
-from relocate.cpp.namespaces.goals import Goals, Undecidable
-from relocate.cpp.namespaces.lookup import Meaning, Site
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
+from relocate.cpp.namespaces.meaning.project import File
+from relocate.cpp.namespaces.rewriting.goals import Goals, Undecidable
+from relocate.cpp.namespaces.rewriting.spelling import Spelling, in_same_form
 from relocate.cpp.namespaces.scopes import Scope, spelled
-from relocate.cpp.namespaces.spelling import Spelling, in_same_form
+from relocate.cpp.namespaces.syntax.code import Chain
 
 _QUALIFIED = re.compile(rb"(?<![\w:])(::)?[A-Za-z_]\w*+(?:::[A-Za-z_]\w*+)++")
 

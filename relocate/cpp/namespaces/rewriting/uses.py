@@ -1,18 +1,18 @@
 """Requalifies each name in plain code whose meaning the change of namespace would alter."""
 
 from relocate.core import paths
-from relocate.cpp.namespaces.blocks import Forward
-from relocate.cpp.namespaces.code import MACRO_NAME, Chain
-from relocate.cpp.namespaces.declarations import signature
-from relocate.cpp.namespaces.goals import Goals, Undecidable
-from relocate.cpp.namespaces.guessing import follow_guess
-from relocate.cpp.namespaces.lookup import Meaning, Site
-from relocate.cpp.namespaces.macro_arguments import fates_of_argument
-from relocate.cpp.namespaces.outline import Statement
-from relocate.cpp.namespaces.project import File
+from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
+from relocate.cpp.namespaces.meaning.macro_arguments import fates_of_argument
+from relocate.cpp.namespaces.meaning.project import File
+from relocate.cpp.namespaces.meaning.symbols import Symbol
+from relocate.cpp.namespaces.rewriting.blocks import Forward
+from relocate.cpp.namespaces.rewriting.goals import Goals, Undecidable
+from relocate.cpp.namespaces.rewriting.guessing import follow_guess
+from relocate.cpp.namespaces.rewriting.spelling import Goal, Spelling
 from relocate.cpp.namespaces.scopes import spelled
-from relocate.cpp.namespaces.spelling import Goal, Spelling
-from relocate.cpp.namespaces.symbols import Symbol
+from relocate.cpp.namespaces.syntax.code import MACRO_NAME, Chain
+from relocate.cpp.namespaces.syntax.declarations import signature
+from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 class Requalifier:
