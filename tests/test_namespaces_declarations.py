@@ -11,7 +11,7 @@ from relocate.core.options import Options
 from relocate.core.snapshot import MemorySnapshot
 from relocate.cpp.directives import Sources
 from relocate.cpp.namespaces import follow_namespaces
-from relocate.cpp.namespaces.syntax.outline import outline
+from relocate.cpp.namespaces.syntax.outlining import outline
 
 DECLARATIONS = {
     "struct A; class API B final : A {};": "type A, type B",

@@ -12,7 +12,8 @@ from relocate.cpp.directives import Sources
 from relocate.cpp.namespaces.meaning.project import Project
 from relocate.cpp.namespaces.scopes import Changes, Scope, enclosing, is_inside, shared_length, spelled
 from relocate.cpp.namespaces.syntax.code import KEYWORDS
-from relocate.cpp.namespaces.syntax.outline import Block, Outline, outline
+from relocate.cpp.namespaces.syntax.outline import Block, Outline
+from relocate.cpp.namespaces.syntax.outlining import outline
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _NOT_MIRRORED = ("src", "source", "sources", "include", "inc", "lib", "libs")

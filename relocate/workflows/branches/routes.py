@@ -10,7 +10,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.cpp.directives import Sources
 from relocate.cpp.namespaces.choosing import mirroring
 from relocate.cpp.namespaces.scopes import spelled
-from relocate.cpp.namespaces.syntax.outline import outline
+from relocate.cpp.namespaces.syntax.outlining import outline
 from relocate.git import history, inference
 from relocate.git.entries import ObjectReader
 from relocate.git.history import PastMove

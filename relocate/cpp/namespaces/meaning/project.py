@@ -9,7 +9,8 @@ from relocate.core.patterns import any_of
 from relocate.cpp.directives import Include, Sources
 from relocate.cpp.lexer import Token
 from relocate.cpp.namespaces.syntax.interior import Interior
-from relocate.cpp.namespaces.syntax.outline import Block, Macro, Statement, outline
+from relocate.cpp.namespaces.syntax.outline import Block, Macro, Statement
+from relocate.cpp.namespaces.syntax.outlining import outline
 
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]++|\\\r?\n|\\)*+)")
 _BRACE_MACRO_NAME = rb"\w*(?:NAMESPACE|_NS|NS_)\w*"

@@ -9,7 +9,8 @@ from relocate.cpp.namespaces.meaning.project import File, Project
 from relocate.cpp.namespaces.scopes import Changes, Scope
 from relocate.cpp.namespaces.syntax.code import Code
 from relocate.cpp.namespaces.syntax.declarations import Declaration, signature
-from relocate.cpp.namespaces.syntax.outline import Macro, Statement, outline
+from relocate.cpp.namespaces.syntax.outline import Macro, Statement
+from relocate.cpp.namespaces.syntax.outlining import outline
 
 # Functions that libraries find through the namespaces of their arguments, as they do operators.
 _CUSTOMISATION_POINTS = frozenset(

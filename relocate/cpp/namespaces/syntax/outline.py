@@ -1,17 +1,14 @@
 """The outline of a C++ file: its namespace blocks, and the statements directly in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
-from relocate.cpp.lexer import Token, tokens
+from relocate.cpp.lexer import Token
 from relocate.cpp.namespaces.scopes import Scope
-from relocate.cpp.namespaces.syntax.code import Code, starts_statement
-from relocate.cpp.namespaces.syntax.declarations import Declaration, declared, defines_type
-
-_OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
+from relocate.cpp.namespaces.syntax.code import Code
+from relocate.cpp.namespaces.syntax.declarations import Declaration, declared
 
 
 @dataclass(eq=False)
@@ -20,9 +17,10 @@ class Block:
 
     head: list[Token]  # up to and with the brace
     names: list[Token]
+    inline_names: list[bytes]
     scope: Scope
     parent: "Block | None"
-    branch: int
+    branch: int  # of the #if in which it opens
     is_from_macro: bool
     children: list["Block | Statement"] = field(default_factory=list)
     # Several, if the branches of an #if each close it.
@@ -30,6 +28,7 @@ class Block:
     closing_comments: list[Token] = field(default_factory=list)
     # It opens and closes once, in plain text and in one #if branch, so its braces can be edited.
     is_plain: bool = False
+    # Its new scope, if placement gave it one. Otherwise it goes with its parent.
     destination: Scope | None = None
 
     @property
@@ -41,11 +40,6 @@ class Block:
         if self.destination is not None:
             return self.destination
         return (self.parent.scope_after if self.parent else ()) + tuple(name.text for name in self.names)
-
-    @property
-    def inline_names(self) -> list[bytes]:
-        names = _namespace_names(self.head) if self.head[0].text != b"extern" else []
-        return [name.text for name, is_inline in names if is_inline]
 
     @property
     def is_anonymous(self) -> bool:
@@ -64,6 +58,7 @@ class Statement:
     block: Block | None
     # False if it starts and ends in different #if branches.
     is_whole: bool = True
+    # Its new scope, if it does not go with its block.
     destination: Scope | None = None
 
     @property
@@ -104,193 +99,3 @@ class Outline:
     comments: list[Statement] = field(default_factory=list)
     # The offset of each #include that stands between the statements of a block.
     inner_includes: dict[int, Block] = field(default_factory=dict)
-
-
-def _namespace_names(head: list[Token]) -> list[tuple[Token, bool]]:
-    """The names in `namespace a::inline b {`, each with whether it is inline."""
-    found = []
-    is_inline = False
-    head = [head[at] for at in Code(head).outer(0, len(head)) if head[at].text != b"["]
-    for before, token in pairwise(head):
-        is_inline |= before.text == b"inline"
-        is_name = token.kind == "word" and token.text not in (b"namespace", b"inline", b"__attribute__")
-        if is_name and before.text in (b"namespace", b"::", b"inline"):
-            found.append((token, is_inline))
-            is_inline = False
-    return found
-
-
-class _Conditional(NamedTuple):
-    """The state at an #if. Each branch starts from it, since each may open or close the same brace."""
-
-    depth: int
-    block: Block | None
-    branch: int
-
-
-class _Reader:
-    def __init__(self, brace_macros: Mapping[bytes, list[Token]], around: Block | None) -> None:
-        self.outline = Outline()
-        self._brace_macros, self._around = brace_macros, around
-        self._block = around
-        self._pending: list[Token] = []
-        self._depth = 0
-        self._conditionals: list[_Conditional] = []
-        # An #if branch is known by the offset of its directive.
-        self._branch = self._first_branch = self._last_branch = -1
-        self._in_macro = False
-        self._closed_on_line: list[Block] = []
-
-    def directive(self, mark: Token, words: list[Token]) -> None:
-        name = words[0].text if words else b""
-        if name.startswith(b"if"):
-            self._conditionals.append(_Conditional(self._depth, self._block, self._branch))
-            self._branch = mark.start
-        elif name in (b"else", b"elif", b"elifdef", b"elifndef") and self._conditionals:
-            if self._conditionals[-1].block is not self._block:
-                self.finish()
-            self._depth, self._block, _ = self._conditionals[-1]
-            self._branch = mark.start
-        elif name == b"endif" and self._conditionals:
-            self._branch = self._conditionals.pop().branch
-        elif name == b"define" and len(words) > 2:
-            self._define(words[1], words[2:])
-        elif name == b"include" and self._block and not self._depth:
-            self.outline.inner_includes[mark.start] = self._block
-
-    def _define(self, name: Token, body: list[Token]) -> None:
-        parameters = None
-        if body[0].text == b"(" and body[0].start == name.end:
-            end = Code(body).after(0)
-            parameters, body = [token.text for token in body[:end] if token.kind == "word"], body[end:]
-        if body:
-            self.outline.macros.append(Macro(name.text, parameters, Statement(body, self._block)))
-
-    def comment(self, token: Token) -> None:
-        for block in self._closed_on_line:
-            block.closing_comments.append(token)
-        if not self._closed_on_line:
-            self.outline.comments.append(Statement([token], self._block))
-        self.end_line()
-
-    def end_line(self) -> None:
-        if self._closed_on_line:
-            self._closed_on_line = []
-
-    def code(self, token: Token) -> None:
-        text = token.text
-        if not self._depth and self._takes_between_brackets(token):
-            return
-        if not self._pending:
-            self._first_branch = self._branch
-            self.end_line()
-        self._pending.append(token)
-        self._last_branch = self._branch
-        if text in _OPENERS:
-            self._depth += 1
-        elif text in _CLOSERS:
-            self._depth = max(self._depth - 1, 0)
-        elif text == b";" and not self._depth:
-            self.finish()
-
-    def _takes_between_brackets(self, token: Token) -> bool:
-        """Deals with a token that opens or closes a block, and ends a statement that has no semicolon."""
-        text, pending = token.text, self._pending
-        last = pending[-1].text if pending else b""
-        if text in self._brace_macros and not self._in_macro:
-            self._expand(token)
-            return True
-        if last == b"}" and starts_statement(token) and not defines_type(Code(pending), 0, len(pending)):
-            self.finish()
-        elif text == b"namespace" and last != b"using":
-            self._finish_before(int(last == b"inline"))
-        elif text == b"{" and self._opens_block():
-            self._open([*self._pending, token])
-            return True
-        elif text == b"}":
-            self._close(token)
-            return True
-        return text == b";" and not pending
-
-    def _expand(self, call: Token) -> None:
-        self.finish()
-        self._in_macro = True
-        for token in self._brace_macros[call.text]:
-            self.code(token._replace(start=call.start))
-        self._in_macro = False
-
-    def _opens_block(self) -> bool:
-        pending = self._pending
-        if len(pending) >= 2 and pending[-2].text == b"extern" and pending[-1].kind == "string":
-            self._finish_before(2)
-            return True
-        return any(token.text == b"namespace" for token in pending[:2])
-
-    def _open(self, head: list[Token]) -> None:
-        names = [name for name, is_inline in _namespace_names(head) if not is_inline]
-        outer = self._block
-        scope = (outer.scope if outer else ()) + tuple(name.text for name in names)
-        block = Block(head, names, scope, outer, self._branch, self._in_macro)
-        self._add(block)
-        self.outline.blocks.append(block)
-        self._block, self._pending = block, []
-
-    def _close(self, token: Token) -> None:
-        self.finish()
-        block = self._block
-        if block is None or block is self._around:
-            return
-        is_written_out = not (block.is_from_macro or self._in_macro or (block.names and block.inline_names))
-        block.is_plain = is_written_out and block.branch == self._branch and not block.closers
-        block.closers.append(token)
-        self._closed_on_line.append(block)
-        self._block = block.parent
-
-    def _add(self, child: Block | Statement) -> None:
-        block = self._block
-        (block.children if block and block is not self._around else self.outline.top).append(child)
-
-    def _finish_before(self, count: int) -> None:
-        """What precedes the last `count` tokens was a macro call."""
-        cut = len(self._pending) - count
-        self._pending, kept = self._pending[:cut], self._pending[cut:]
-        self.finish()
-        self._pending = kept
-
-    def finish(self) -> None:
-        if self._pending:
-            is_whole = self._first_branch == self._last_branch
-            statement = Statement(self._pending, self._block, is_whole)
-            self.outline.statements.append(statement)
-            self._add(statement)
-        self._pending = []
-
-
-def outline(
-    text: bytes, brace_macros: Mapping[bytes, list[Token]] | None = None, around: Block | None = None
-) -> Outline:
-    """`brace_macros` open or close namespaces. `around` is the block in which the file is included."""
-    reader = _Reader(brace_macros or {}, around)
-    directive: list[Token] = []
-    starts_line = True
-    for token in tokens(text):
-        kind = token.kind
-        if kind == "space":
-            continue
-        if kind == "comment":
-            reader.comment(token)
-        elif kind == "newline":
-            if directive:
-                reader.directive(directive[0], directive[1:])
-                directive = []
-            starts_line = True
-            reader.end_line()
-        elif directive or (starts_line and token.text == b"#"):
-            directive.append(token)
-        else:
-            starts_line = False
-            reader.code(token)
-    if directive:
-        reader.directive(directive[0], directive[1:])
-    reader.finish()
-    return reader.outline
