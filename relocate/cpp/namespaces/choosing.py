@@ -16,7 +16,9 @@ from relocate.cpp.namespaces.syntax.outline import Block, Outline
 from relocate.cpp.namespaces.syntax.outlining import outline
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
+# Directories that arrange a repository, and that no namespace is named after.
 _NOT_MIRRORED = ("src", "source", "sources", "include", "inc", "lib", "libs")
+_UNCHANGED: tuple[Scope, Scope] = (), ()
 
 
 def _is_valid(scope: Scope) -> bool:
@@ -34,7 +36,7 @@ def _changed_parts(old_directory: str, new_directory: str) -> tuple[Scope, Scope
         for directory in (old_directory, new_directory)
     )
     if old == new or not old:
-        return (), ()
+        return _UNCHANGED
     head = shared_length(old, new)
     while len(old) > head + 1 and len(new) > head + 1 and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
@@ -51,7 +53,7 @@ def _mirror(scope: Scope, old: Scope, new: Scope) -> tuple[Scope, Scope] | None:
         for at in range(len(scope) - length, -1, -1):
             if lower[at : at + length] == run:
                 names = new if length == len(old) else new[-length:]
-                if scope[at][:1].isupper() and old[-length].islower():
+                if scope[at][:1].isupper() and old[-length].islower():  # `net/` holds `namespace Net`
                     names = tuple(name.title().replace(b"_", b"") for name in names)
                 before, after = scope[: at + length], scope[:at] + names
                 return (before, after) if after and _is_valid(after) and after != before else None
@@ -72,7 +74,7 @@ def mirroring(
         if homes not in parts:
             parts[homes] = _changed_parts(*homes)
         groups.setdefault(parts[homes], []).append(old_path)
-    groups.pop(((), ()), None)
+    groups.pop(_UNCHANGED, None)
     for (old, new), files in groups.items():
         name = any_of([paths.decode(old[-1])])
         opening = re.compile(rb"namespace\s+(?:\w+::)*(?i:" + name + rb")(?:::\w+)*\s*\{")
@@ -123,7 +125,7 @@ def _completed(old: Scope, new: Scope, known: set[Scope], strict: bool) -> list[
         return [(fitting[0], whole)] if whole != fitting[0] else []
     if not strict:
         return []
-    near = get_close_matches(spelled(old), sorted(map(spelled, fitting or known)), 1, 0)
+    near = get_close_matches(spelled(old), sorted(map(spelled, fitting or known)), n=1, cutoff=0)
     raise RelocateError(
         f"the moved files have {'more than one' if fitting else 'no'} namespace {spelled(old)}",
         f"Did you mean {near[0]}?" if near else "Leave out --namespace.",

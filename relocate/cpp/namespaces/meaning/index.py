@@ -51,6 +51,7 @@ class Index:
         }
 
     def _load(self, draft: Draft) -> None:
+        """Loads what the moved files include, and then the files that can reach a name which moves."""
         project = self.project
         moved = [path for path in draft.move.files if path in project.files]
         project.load({other for path in moved for other in project.included(path)})
@@ -76,6 +77,7 @@ class Index:
         project.load_fragments()
 
     def _leaks_from_header(self) -> bool:
+        """Does a header's alias, directive or macro stand for a namespace that changes?"""
         headers = [file for file in self.project if file.is_header]
         shortcuts = [
             statement.code.words

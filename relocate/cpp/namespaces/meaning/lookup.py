@@ -10,7 +10,10 @@ from relocate.cpp.namespaces.scopes import Scope, common, enclosing
 from relocate.cpp.namespaces.syntax.code import Chain
 from relocate.cpp.namespaces.syntax.outline import Statement
 
+# Can the first file see the declarations of the second?
 _Sight = Callable[[File, File], bool]
+# Stands before a namespace from outside the repository, so that it cannot be taken for one of the project's.
+FOREIGN: Scope = (b"",)
 
 
 class Site(NamedTuple):
@@ -40,6 +43,15 @@ class Shortcut:
     new_targets: list[Scope] = field(default_factory=list)
 
 
+class InForce(NamedTuple):
+    """A shortcut as it stands on one side of the change. `home` is the namespace that holds it."""
+
+    home: Scope
+    name: bytes | None
+    target: Scope
+    shortcut: Shortcut
+
+
 class Meaning(NamedTuple):
     """The first `length` names of a chain lead to `path`: to symbols, or else to a namespace."""
 
@@ -51,8 +63,14 @@ class Meaning(NamedTuple):
     through: Shortcut | None = None
     is_ambiguous: bool = False
 
+    def explains(self, names: Scope) -> bool:
+        """False if lookup stopped at a namespace that lacks the next name."""
+        return bool(self.symbols) or self.length == len(names)
+
 
 class Table:
+    """The namespaces, symbols and shortcuts on one side of the change."""
+
     def __init__(self, project: Project, symbols: list[Symbol], is_after: bool) -> None:
         self._project, self._is_after = project, is_after
         # Each namespace, with the files that open it.
@@ -61,7 +79,8 @@ class Table:
         self.shortcuts: list[Shortcut] = []
         # In `int a::f(T t) {...}`, lookup starts in `a` from the index of the parenthesis.
         self.owners: dict[Statement, tuple[int, Scope]] = {}
-        self._inline: set[bytes] = set()
+        self._inline_names: set[bytes] = set()
+        # For each file, how many of `shortcuts` have been sifted, and the ones that it sees among them.
         self._seen_shortcuts: dict[File, tuple[int, list[Shortcut]]] = {}
         for file in project:
             self._add_namespaces(file)
@@ -72,7 +91,7 @@ class Table:
     def _add_namespaces(self, file: File) -> None:
         scopes = {self._scope_of(statement) for statement in file.outline.statements}
         for block in file.outline.blocks:
-            self._inline.update(block.inline_names)
+            self._inline_names.update(block.inline_names)
             if not block.children:
                 scopes.add(block.scope_after if self._is_after else block.scope)
         for scope in scopes:
@@ -96,7 +115,7 @@ class Table:
     def resolve(self, names: Scope, is_global: bool, site: Site) -> Meaning | None:
         """Going by what the file includes; failing that, by what may be included with it."""
         meaning = self.resolve_seeing(names, is_global, site, self._project.sees)
-        if meaning and (meaning.symbols or meaning.length == len(names)):
+        if meaning and meaning.explains(names):
             return meaning
         # A qualified name is evidence enough, even if the header comes from the command line.
         sight = self._project.may_see if len(names) == 1 else _any_header
@@ -110,7 +129,7 @@ class Table:
             if meaning is None or meaning.symbols:
                 break
             step = search.qualified(meaning.path, name, length < len(names))
-            if step is None and name not in self._inline:
+            if step is None and name not in self._inline_names:
                 break
             step = step or meaning
             is_ambiguous = meaning.is_ambiguous or step.is_ambiguous
@@ -124,11 +143,10 @@ class Table:
             while length < len(names) and start + names[: length + 1] in self.namespaces:
                 length += 1
             symbols = self.symbols.get(start + names[: length + 1], []) if length < len(names) else []
-            length += bool(symbols)
+            length += 1 if symbols else 0
             yield Meaning(start + names[:length], length, symbols, start)
 
-    def shortcuts_at(self, site: Site) -> Iterator[tuple[Scope, bytes | None, Scope, Shortcut]]:
-        """The home, name and target of each shortcut in force."""
+    def shortcuts_at(self, site: Site) -> Iterator[InForce]:
         file = site.file
         count, seen = self._seen_shortcuts.get(file, (0, []))
         seen += [one for one in self.shortcuts[count:] if self._project.sees(file, one.site.file)]
@@ -141,9 +159,11 @@ class Table:
                 continue
             home = () if shortcut.is_macro else self.scope_at(shortcut.site)
             if self._is_after:
-                yield from ((home, shortcut.new_name, target, shortcut) for target in shortcut.new_targets)
+                yield from (
+                    InForce(home, shortcut.new_name, target, shortcut) for target in shortcut.new_targets
+                )
             elif shortcut.target is not None:
-                yield home, shortcut.name, shortcut.target, shortcut
+                yield InForce(home, shortcut.name, shortcut.target, shortcut)
 
 
 def _any_header(file: File, other: File) -> bool:
@@ -184,6 +204,7 @@ class _Search:
         return direct or self._among([*self._nominated(scope)], name, is_qualifier)
 
     def _nominated(self, home: Scope) -> list[tuple[Scope, Shortcut]]:
+        """The targets of a namespace's directives, and of theirs in turn."""
         found = list(self._directives.get(home, []))
         reached = {target for target, _ in found}
         for target, shortcut in found:

@@ -67,6 +67,7 @@ class Placement:
             statements = contents.get(block, [])
             own = [statement for statement in statements if sides.get(statement) == moves]
             foreign = [statement for statement in statements if sides.get(statement) == (not moves)]
+            # A block that holds only the other side's code changes sides whole, in place of being split.
             if foreign and not own and (foreign == statements or not defining.isdisjoint(foreign)):
                 moves, foreign = not moves, []
             block.destination = self._scope(block.scope, moves)
@@ -132,9 +133,10 @@ class Placement:
         if going == staying:
             return _agreed(map(self._file_side, definitions)) if definitions else True
         # The smaller set may be forward declarations from the larger.
-        for small, large, side in ((stayed, going, True), (moved, staying, False)):
-            if all(one.signature in large for one in small):
-                return None if any(one.declaration.defines for one in small) and not side else side
+        if staying < going:
+            return True
+        if going < staying:
+            return None if any(one.declaration.defines for one in moved) else False
         for symbol, other in ((moved[0], stayed[0]), (stayed[0], moved[0])):
             place = self._draft.move.file(other.file.path)
             message = (

@@ -20,13 +20,15 @@ _PROTO_NAME = re.compile(rb"^(?:message|enum|service)\s+(\w+)", re.MULTILINE)
 
 
 class File:
+    """`around` is the block of another file in which this one is included, if any."""
+
     def __init__(
-        self, path: str, text: bytes, braces: dict[bytes, list[Token]], around: Block | None
+        self, path: str, text: bytes, brace_macros: dict[bytes, list[Token]], around: Block | None
     ) -> None:
         self.path, self.text, self.around = path, text, around
         self.is_header = not filetypes.is_compiled(path)
         self.is_generated = path.endswith(".proto")
-        self.outline = outline(text, braces, around)
+        self.outline = outline(text, brace_macros, around)
         self._interiors: dict[Statement, Interior] = {}
 
     def interior(self, statement: Statement, is_macro: bool = False) -> Interior:
@@ -45,7 +47,7 @@ class Project:
         self.outlined = cache(self._outlined)
         self._direct_includes = cache(self._included_directly)
         self.macro_seen_by = cache(self._find_macro)
-        self._meet = cache(self._are_included_together)
+        self._included_together = cache(self._are_included_together)
 
     def __iter__(self) -> Iterator[File]:
         return iter(self.files.values())
@@ -54,9 +56,12 @@ class Project:
         text = _generated_header(self.text(path)) if path.endswith(".proto") else self.text(path)
         return self.files.get(path) or File(path, text, self.brace_macros, None)
 
+    def _is_code(self, path: str) -> bool:
+        return path.endswith(".proto") or self._sources.is_source(path)
+
     def load(self, candidates: Iterable[str]) -> None:
         for path in sorted(candidates):
-            if path not in self.files and (path.endswith(".proto") or self._sources.is_source(path)):
+            if path not in self.files and self._is_code(path):
                 self.files[path] = self.outlined(path)
 
     def load_fragments(self) -> None:
@@ -64,7 +69,7 @@ class Project:
         for file in list(self):
             for include in self._sources.includes(file.path) if file.outline.inner_includes else ():
                 block = file.outline.inner_includes.get(include.at)
-                meant = self._meanings(file.path, include) if block and block.scope else []
+                meant = self._files_meant(file.path, include) if block and block.scope else []
                 if block and len(meant) == 1 and meant[0] != file.path and self._is_fragment(meant[0], block):
                     self.files[meant[0]] = File(meant[0], self.text(meant[0]), self.brace_macros, block)
 
@@ -81,11 +86,11 @@ class Project:
         return [
             path
             for path in self._snapshot.search(pattern)
-            if (path.endswith(".proto") or self._sources.is_source(path)) and finder.search(self.text(path))
+            if self._is_code(path) and finder.search(self.text(path))
         ]
 
     def macros_mentioning(self, path: str, words: set[bytes]) -> set[bytes]:
-        """Needs no outline."""
+        """The macros of a file whose bodies hold one of the words. This needs no outline."""
         definitions = _DEFINE.findall(self.text(path))
         return {name for name, body in definitions if not words.isdisjoint(re.findall(rb"\w+", body))}
 
@@ -96,8 +101,8 @@ class Project:
         for path in sorted(self._snapshot.search(rb"define[ \t]+" + _BRACE_MACRO_NAME)):
             for definition in _DEFINE.finditer(self.text(path) if self._sources.is_source(path) else b""):
                 name, body = definition.groups()
-                surplus = body.count(b"{") - body.count(b"}")
-                is_fitting = surplus < 0 or (surplus > 0 and b"namespace" in body)
+                opened = body.count(b"{") - body.count(b"}")
+                is_fitting = opened < 0 or (opened > 0 and b"namespace" in body)
                 if is_fitting and re.fullmatch(_BRACE_MACRO_NAME, name, re.IGNORECASE):
                     for macro in outline(definition[0]).macros:
                         if macro.parameters is None:
@@ -114,7 +119,7 @@ class Project:
                     return found[0]
         return None
 
-    def _meanings(self, path: str, include: Include) -> list[str]:
+    def _files_meant(self, path: str, include: Include) -> list[str]:
         """Goes by names alone, so it may give too many."""
         beside = paths.join(paths.parent(path), include.spelling)
         if beside in self._snapshot and not include.angled:
@@ -129,7 +134,9 @@ class Project:
         return list(dict.fromkeys(found))
 
     def _included_directly(self, path: str) -> set[str]:
-        return {other for include in self._sources.includes(path) for other in self._meanings(path, include)}
+        return {
+            other for include in self._sources.includes(path) for other in self._files_meant(path, include)
+        }
 
     def _closure(self, path: str) -> set[str]:
         reached, waiting = {path}, [path]
@@ -146,7 +153,7 @@ class Project:
         """A header may rely on what its includer read first."""
         if other.is_generated or self.sees(file, other):
             return True
-        return file.is_header and self._meet(file.path, other.path)
+        return file.is_header and self._included_together(file.path, other.path)
 
     def _are_included_together(self, first: str, second: str) -> bool:
         return any(first in (seen := self.included(path)) and second in seen for path in self.files)

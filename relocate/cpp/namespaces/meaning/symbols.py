@@ -8,7 +8,7 @@ from relocate.cpp.lexer import Token
 from relocate.cpp.namespaces.meaning.project import File, Project
 from relocate.cpp.namespaces.scopes import Changes, Scope
 from relocate.cpp.namespaces.syntax.code import Code
-from relocate.cpp.namespaces.syntax.declarations import Declaration, signature
+from relocate.cpp.namespaces.syntax.declarations import Declaration, Kind, signature
 from relocate.cpp.namespaces.syntax.outline import Macro, Statement
 from relocate.cpp.namespaces.syntax.outlining import outline
 
@@ -38,7 +38,7 @@ class Symbol:
         return (*self.statement.scope_after, self.declaration.name)
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Kind:
         return self.declaration.kind
 
     @property

@@ -32,6 +32,7 @@ class Goals:
             if file.is_header and statement.scope != statement.scope_after
             for word in statement.code.words
         }
+        # Code that stays where it is, and holds none of these, needs no look.
         self.telling_words = self._changing | index.namespace_words
 
     def is_settled(self, file: File, chain: Chain) -> bool:

@@ -35,10 +35,7 @@ def follow_guess(goals: Goals, chain: Chain, site: Site) -> None:
     """Goes by the scope around the name if it is found there, or else by all that it could mean anywhere."""
     table = goals.index.before
     meaning = table.resolve(chain.names, chain.is_global, site)
-    if meaning and (meaning.symbols or meaning.length == len(chain.names)):
-        guesses = [meaning]
-    else:
-        guesses = list(table.by_suffix(chain.names))
+    guesses = [meaning] if meaning and meaning.explains(chain.names) else list(table.by_suffix(chain.names))
     outcomes = {
         _spelling(chain, guess, wanted): (guess, wanted)
         for guess in [guess for guess in guesses if guess.symbols] or guesses

@@ -14,7 +14,8 @@ from relocate.cpp.namespaces.syntax.outline import Statement
 
 
 def _use_of(sign: bytes) -> re.Pattern[bytes]:
-    if sign.startswith(b'""'):
+    """Finds a use of an operator, given what follows the word `operator` in its name."""
+    if sign.startswith(b'""'):  # the suffix of a literal
         return re.compile(rb"""(?:["'] ?|\b\d[\w.']*)""" + re.escape(sign[2:]) + rb"\b")
     # `|` is not `||`, nor `|=`.
     return re.compile(rb"(?<![-+<>=!&|])" + re.escape(sign) + rb"(?![<>=|])(?!(?<=&)&|(?<=\+)\+|(?<=-)-)")
@@ -23,7 +24,7 @@ def _use_of(sign: bytes) -> re.Pattern[bytes]:
 def _text(statement: Statement) -> bytes:
     """Without comments, and with a space only where tokens were apart."""
     code = statement.code
-    return b"".join(word + b" " * (not code.touches_next(at)) for at, word in enumerate(code.words))
+    return b"".join(word if code.touches_next(at) else word + b" " for at, word in enumerate(code.words))
 
 
 class Hazards:
@@ -83,10 +84,8 @@ class Hazards:
         if statement.scope in self._crossed or statement.scope != statement.scope_after:
             for other, statements in self._parted(statement.scope, statement.scope_after).items():
                 if self._index.project.sees(other, file):
-                    yield (
-                        other,
-                        [one for one in statements if other is not file or one.start > statement.start],
-                    )
+                    later = [one for one in statements if other is not file or one.start > statement.start]
+                    yield other, later
 
     def _lost_operators(self) -> None:
         """An operator on types from elsewhere is found only from inside its namespace."""
@@ -98,9 +97,8 @@ class Hazards:
             for file, statements in self._losers(operator.file, operator.statement) if is_lost else ():
                 if user := next((one for one in statements if sign.search(_text(one))), None):
                     name = spelled(operator.after)
-                    self._error(
-                        file, user.start, f"this no longer sees {name}; if it uses that, add `using {name};`"
-                    )
+                    message = f"this no longer sees {name}; if it uses that, add `using {name};`"
+                    self._error(file, user.start, message)
 
     def _lost_directives(self, foreign: list[Shortcut]) -> None:
         """What `using namespace std;` brings in is not indexed, so its uses cannot be found."""
@@ -119,8 +117,7 @@ class Hazards:
             return False  # a forward declaration needs nothing
         in_force = self._index.after.shortcuts_at(Site(file, statement, len(statement.tokens) - 1))
         return not any(
-            target == directive.target and is_inside(statement.scope_after, home)
-            for home, _, target, _ in in_force
+            one.target == directive.target and is_inside(statement.scope_after, one.home) for one in in_force
         )
 
     def _proto_packages(self) -> None:

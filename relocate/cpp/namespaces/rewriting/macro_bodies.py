@@ -34,7 +34,9 @@ class MacroBodies:
         goals = self._goals
         telling = goals.telling_words | goals.index.names_left_behind()
         for file, macro in self._macros:
-            for chain in macro.body.code.chains() if not telling.isdisjoint(macro.body.code.words) else ():
+            if telling.isdisjoint(macro.body.code.words):
+                continue
+            for chain in macro.body.code.chains():
                 is_open = not goals.is_settled(file, chain) and not _is_own(file, macro, chain)
                 if is_open and not telling.isdisjoint(chain.names):
                     with goals.reporting(file, chain):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
 from relocate.cpp.namespaces.meaning.index import Index
-from relocate.cpp.namespaces.meaning.lookup import Meaning, Shortcut, Site
+from relocate.cpp.namespaces.meaning.lookup import FOREIGN, Meaning, Shortcut, Site
 from relocate.cpp.namespaces.meaning.project import File
 from relocate.cpp.namespaces.rewriting.spelling import Goal, Speller
 from relocate.cpp.namespaces.scopes import Scope, is_inside, spelled
@@ -17,7 +17,7 @@ def _written_in(file: File, statement: Statement) -> Iterator[Shortcut]:
     for at in [at for at, word in enumerate(code.words) if word == b"namespace"]:
         is_alias = code.word(at + 2) == b"="
         first = at + (3 if is_alias else 1)
-        first += code.word(first) == b"::"
+        first += 1 if code.word(first) == b"::" else 0
         if code.is_name(first) and (is_alias or code.word(at - 1) == b"using"):
             end = code.end_of_braces(at)
             until = None if end is None else code.tokens[min(end, len(code.tokens) - 1)].end
@@ -28,7 +28,7 @@ def _written_in(file: File, statement: Statement) -> Iterator[Shortcut]:
 def _shortcuts_of(file: File) -> Iterator[Shortcut]:
     for macro in file.outline.macros:
         code = macro.body.code
-        first = int(code.words[0] == b"::")
+        first = 1 if code.words[0] == b"::" else 0
         if macro.parameters is None and code.is_name(first) and code.chain_at(first).after == len(code.words):
             yield Shortcut(Site(file, macro.body, first), code.chain_at(first), macro.name, is_macro=True)
     for statement in file.outline.statements:
@@ -58,7 +58,7 @@ class Shortcuts:
             return
         else:
             # Its members are unknown, but it still hides other names and can itself be left behind.
-            shortcut.target = (b"", *chain.names)
+            shortcut.target = FOREIGN + chain.names
             self.foreign.append(shortcut)
         shortcut.new_name, shortcut.new_targets = shortcut.name, [shortcut.target]
         index.before.shortcuts.append(shortcut)
@@ -98,16 +98,17 @@ class Shortcuts:
 
     def _what_goes_through(self, shortcut: Shortcut) -> tuple[bool, bool]:
         """Does this file reach moved names by the shortcut, and does it reach any others?"""
-        index, file, fates = self._index, shortcut.site.file, set()
+        index, file, moves = self._index, shortcut.site.file, set()
         for statement in (*file.outline.statements, *(macro.body for macro in file.outline.macros)):
             for chain in statement.code.chains():
                 meaning = index.before.resolve(chain.names, chain.is_global, Site(file, statement, chain.at))
                 if meaning and meaning.through is shortcut:
-                    fates |= {symbol.after != symbol.before for symbol in meaning.symbols}
-                    fates |= {False} if not meaning.symbols and meaning.length < len(chain.names) else set()
+                    moves |= {symbol.after != symbol.before for symbol in meaning.symbols}
+                    if not meaning.explains(chain.names):
+                        moves.add(False)
         if shortcut.name is None:
             # Operators are used without being named.
-            fates |= {
+            moves |= {
                 symbol.after != symbol.before
                 for symbol in index.symbols
                 if symbol.is_operator
@@ -115,7 +116,7 @@ class Shortcuts:
                 and not index.is_found_by_argument(symbol)
                 and index.project.sees(file, symbol.file)
             }
-        return True in fates, False in fates
+        return True in moves, False in moves
 
     def _rename_alias(self, shortcut: Shortcut, target: Scope) -> None:
         """`namespace old = a::old;` only repeats the name, so it takes the new one."""
@@ -126,23 +127,25 @@ class Shortcuts:
         if self._index.after.resolve((new_name,), False, shortcut.site) is None and not any(
             other.new_name == new_name and other.site.file is file for other in self._index.after.shortcuts
         ):
-            name = statement.tokens[at - 2 - shortcut.chain.is_global]
+            equals_sign = at - (2 if shortcut.chain.is_global else 1)
+            name = statement.tokens[equals_sign - 1]
             reason = f"{spelled(target)} is now {spelled(shortcut.new_targets[0])}"
             if self._draft.replace(file.path, name.start, name.end, new_name, "namespace", reason):
                 shortcut.new_name = new_name
 
     def _add_directive(self, shortcut: Shortcut, goal: Goal) -> None:
+        """A second `using namespace`, on a line of its own if the first has one."""
         file, chain = shortcut.site.file, shortcut.chain
         text = file.text
         spelling = self._speller.choose(chain, [goal])
         end = text.find(b";", chain.tokens[-1].end) + 1
-        starts_line = text[line_start(text, end) : end].lstrip().startswith(b"using")
-        gap = b" "
-        if starts_line and text[end : line_end(text, end)].strip()[:2] in (b"", b"//"):
-            gap, end = newline_at(text, end) + indentation(text, chain.start), line_end(text, end)
-        directive = gap + b"using namespace " + (spelling.text if spelling else b"") + b";"
-        reason = f"some names are now in {spelled(goal.wanted)}"
-        if not (
-            spelling and end and self._draft.replace(file.path, end, end, directive, "namespace", reason)
-        ):
-            shortcut.new_targets.remove(goal.wanted)
+        if spelling and end:
+            before, rest = text[line_start(text, end) : end], text[end : line_end(text, end)].strip()
+            gap = b" "
+            if before.lstrip().startswith(b"using") and (not rest or rest.startswith(b"//")):
+                gap, end = newline_at(text, end) + indentation(text, chain.start), line_end(text, end)
+            directive = gap + b"using namespace " + spelling.text + b";"
+            reason = f"some names are now in {spelled(goal.wanted)}"
+            if self._draft.replace(file.path, end, end, directive, "namespace", reason):
+                return
+        shortcut.new_targets.remove(goal.wanted)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.cpp.namespaces.meaning.index import Index
 from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
@@ -18,7 +19,7 @@ class Spelling(NamedTuple):
 
     @property
     def text(self) -> bytes:
-        return b"::" * self.is_global + b"::".join(self.names)
+        return (b"::" if self.is_global else b"") + b"::".join(self.names)
 
 
 class Goal(NamedTuple):
@@ -102,14 +103,15 @@ class Speller:
         if old == new:
             return True
         tokens = chain.tokens[: meaning.length]
-        most = min(len(old.names), len(new.names)) - 1
+        most = min(len(old.names), len(new.names)) - 1  # at least one name is replaced
         head = min(shared_length(old.names, new.names), most) if old.is_global == new.is_global else 0
         tail = min(shared_length(old.names[::-1], new.names[::-1]), most - head)
         text = b"::".join(new.names[head : len(new.names) - tail])
         start, end = tokens[head].start, tokens[len(tokens) - tail - 1].end
         if new.is_global and not old.is_global:
             # Before C++11, `<:` is a digraph.
-            text = b" " * (self._draft.source(path)[start - 1 : start] in (b"<", b":")) + b"::" + text
+            needs_space = self._draft.source(path).endswith((b"<", b":"), 0, start)
+            text = (b" ::" if needs_space else b"::") + text
         fate = f"is now {spelled(wanted)}" if wanted != meaning.path else "stays where it is"
         reason = f"{spelled(meaning.path)} {fate}"
         is_edited = self._draft.replace(path, start, end, text, "namespace", reason)
@@ -120,15 +122,11 @@ class Speller:
         _, meaning, wanted = goals[0]
         spelling = self.choose(chain, goals)
         if spelling is None:
-            self.report(
-                path, chain, f"no one spelling reaches {spelled(wanted)} from here; change it by hand"
-            )
+            message = f"no one spelling reaches {spelled(wanted)} from here; change it by hand"
+            self.report(path, chain, message)
         elif not self.write(path, chain, meaning, wanted, spelling):
-            self.report(
-                path,
-                chain,
-                f"{spelled(chain.names[: meaning.length])} must become {spelled([spelling.text])}",
-            )
+            message = f"{spelled(chain.names[: meaning.length])} must become {paths.decode(spelling.text)}"
+            self.report(path, chain, message)
         return spelling
 
     def report(self, path: str, chain: Chain, message: str) -> None:

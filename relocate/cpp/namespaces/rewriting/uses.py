@@ -1,7 +1,7 @@
 """Requalifies each name in plain code whose meaning the change of namespace would alter."""
 
 from relocate.core import paths
-from relocate.cpp.namespaces.meaning.lookup import Meaning, Site
+from relocate.cpp.namespaces.meaning.lookup import FOREIGN, Meaning, Site
 from relocate.cpp.namespaces.meaning.macro_arguments import fates_of_argument
 from relocate.cpp.namespaces.meaning.project import File
 from relocate.cpp.namespaces.meaning.symbols import Symbol
@@ -82,10 +82,11 @@ class Requalifier:
         wanted = declarations[0].after
         is_class = declarations[0].kind != "function"
         meaning = Meaning(declarations[0].before, 1, declarations, statement.scope)
+        is_template = code.word(at - 3) == b">"  # `template <...> friend class Name;`
         spelling = None
         if any(self._is_declared_ahead(one, site) for one in declarations):
             spelling = self._speller.choose(chain, [Goal(site, meaning, wanted)], must_qualify=True)
-        elif is_class and code.word(at - 3) != b">":
+        elif is_class and not is_template:
             spelling = Spelling(wanted, True)
             forward = Forward(wanted[:-1], b" ".join(code.words[at - 1 : at + 1]) + b";")
             self._declare(statement, forward)
@@ -129,8 +130,9 @@ class Requalifier:
     def _escape_capture(self, chain: Chain, site: Site, now: Meaning) -> None:
         """What came from outside is global, unless a using-directive may have brought it in."""
         first = chain.names[:1]
-        directives = (target for _, name, target, _ in self._index.before.shortcuts_at(site) if name is None)
-        unindexed = [target[1:] for target in directives if target not in self._index.before.namespaces]
+        table = self._index.before
+        targets = (one.target for one in table.shortcuts_at(site) if one.name is None)
+        unindexed = [target[len(FOREIGN) :] for target in targets if target not in table.namespaces]
         if chain.is_global or (unindexed and first not in unindexed):
             raise Undecidable(f"this would now mean {spelled(now.path)}; qualify what is meant")
         meaning, rooted = Meaning(first, 1, [], ()), Spelling(first, True)

@@ -24,6 +24,7 @@ _OTHER_KEYWORDS = frozenset(
     template this throw true try typeid using while __attribute__ __declspec""".split()
 )
 KEYWORDS = TYPE_KEYWORDS | BUILT_IN_TYPES | SPECIFIERS | _OTHER_KEYWORDS
+# `API`, `PD_DLL` and `__owur`, but not a template parameter such as `T` or `T1`.
 MACRO_NAME = re.compile(rb"[A-Z][A-Z0-9]*(_\w*|[A-Z0-9]{2})|__\w+")
 
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
@@ -31,7 +32,7 @@ _PUNCTUATION = frozenset([b"<", b">", b";", *_OPENER_OF, *_OPENER_OF.values()])
 
 
 class Chain(NamedTuple):
-    """`a::b::c`, as its names. `at` is the first name's index in its code."""
+    """`a::b::c`, as its names. `start` is its offset in the file, and `at` its first name's token index."""
 
     tokens: list[Token]
     is_global: bool
@@ -44,7 +45,9 @@ class Chain(NamedTuple):
 
     @property
     def after(self) -> int:
-        return self.at + 2 * len(self.tokens) - 1
+        """The index past its last name."""
+        separators = len(self.tokens) - 1
+        return self.at + len(self.tokens) + separators
 
 
 def starts_statement(token: Token) -> bool:
@@ -119,7 +122,8 @@ class Code:
         while self.word(last + 1) == b"::" and self.is_name(last + 2) and not self._is_root(last + 1):
             last += 2
         is_global = self.word(at - 1) == b"::"
-        return Chain(self.tokens[at : last + 1 : 2], is_global, self.tokens[at - is_global].start, at)
+        first = self.tokens[at - 1 if is_global else at]
+        return Chain(self.tokens[at : last + 1 : 2], is_global, first.start, at)
 
     def _is_root(self, colons: int) -> bool:
         """Does this `::` name the global namespace? Spacing tells `API ::a::b` from `a :: b`."""
@@ -147,7 +151,8 @@ class Code:
         if before == b"template":
             return self.word(at - 2) not in (b".", b"->", b"::")
         if before in (b".", b"->"):
-            return len(chain.tokens) > 1 or self.word(at - 2) == b"." or self._is_trailing_type(at)
+            follows_ellipsis = self.word(at - 2) == b"."
+            return len(chain.tokens) > 1 or follows_ellipsis or self._is_trailing_type(at)
         if before == b"~":
             is_destructor = self.word(at + 1) == b"(" and self.word(at + 2) in (b")", b"void")
             return not is_destructor

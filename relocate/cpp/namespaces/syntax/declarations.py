@@ -1,4 +1,8 @@
-"""What a statement declares. Heuristic, since nothing is preprocessed."""
+"""What a statement declares. Heuristic, since nothing is preprocessed.
+
+Here `at` is an index among the tokens, `flat` is the list of the `significant` ones, and `place` is an
+index into that list.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -130,7 +134,8 @@ def enumerators(code: Code, brace: int) -> list[Declaration]:
 def _first_qualifier(code: Code, flat: list[int], place: int) -> int:
     """From `c` back to `a` in `a::b<T>::c`."""
     while place >= 2 and code.words[flat[place - 1]] == b"::":
-        earlier = place - 2 - (code.words[flat[place - 2]] == b"<")
+        has_arguments = code.words[flat[place - 2]] == b"<"
+        earlier = place - (3 if has_arguments else 2)
         if earlier < 0 or not code.is_name(flat[earlier]):
             break
         place = earlier
@@ -174,14 +179,15 @@ def _named(code: Code, flat: list[int], place: int, kind: Kind) -> Declaration |
     if code.words[rest] == b"(" and (name := pointer_to_function(code, rest)):
         return Declaration(code.words[name], kind, True, name, name + 1)
     is_specialised = code.words[flat[place - 1]] == b"<"
-    last = place - 1 - is_specialised
+    last = place - (2 if is_specialised else 1)
     if last < 0 or not code.is_name(flat[last]):
         return None
-    first = _first_qualifier(code, flat, last - (code.word(flat[last] - 1) == b"~"))
+    is_destructor = code.word(flat[last] - 1) == b"~"
+    first = _first_qualifier(code, flat, last - 1 if is_destructor else last)
     at = flat[first]
     is_call = code.words[rest] == b"("
-    is_guide = is_call and not first and code.word(code.after(rest)) == b"->"
-    if (first < last and code.is_name(at)) or (is_specialised and first) or is_guide:
+    is_deduction_guide = is_call and not first and code.word(code.after(rest)) == b"->"
+    if (first < last and code.is_name(at)) or (is_specialised and first) or is_deduction_guide:
         return Declaration(code.words[at], "member", True, at, rest)
     if all(code.words[earlier] in SPECIFIERS for earlier in flat[:first]) or first != last:
         return None  # a constructor, a destructor or a call

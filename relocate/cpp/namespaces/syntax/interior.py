@@ -28,6 +28,8 @@ _IN_A_TYPE = BUILT_IN_TYPES | SPECIFIERS | TYPE_KEYWORDS | {b"::", b"*", b"&", b
 
 
 class _Binding(NamedTuple):
+    """The tokens among which a local name counts."""
+
     start: int
     end: int
     is_type: bool
@@ -134,7 +136,7 @@ class Interior:
         if body is None or code.words[body] != b"{":
             return
         for start, stop in code.items(captures):
-            name = start + (code.words[start] == b"&")
+            name = start + 1 if code.words[start] == b"&" else start
             if code.is_name(name) and code.word(name + 1) == b"=":
                 self._bind(name, stop, code.after(body))
         if code.word(code.after(captures)) == b"(":
@@ -160,7 +162,7 @@ class Interior:
         if lead is None or lead == flat[0]:
             return
         if code.words[lead] == b"[" and b"auto" in code.words[start:lead] and not code.is_name(lead - 1):
-            for name, _ in code.items(lead):
+            for name, _ in code.items(lead):  # `auto [key, value]`
                 self._bind(name, name, end)
         elif code.words[lead] in followers and not self._is_comparison(lead):
             for found in declared(code, start, stop):
