@@ -9,7 +9,7 @@ from urllib.parse import quote
 from relocate.core import paths
 from relocate.core.patterns import any_of
 from relocate.core.text import Span, line_end, line_start
-from relocate.mentions.escapes import Quoting
+from relocate.mentions.formats.escapes import Quoting
 
 VARIABLE = (
     r"\$\{\{[\w. -]{0,80}\}\}|\$\w{0,8}\{[^{}\s]{1,80}\}|\$\([\w.:-]{1,80}\)|\$(?:env:)?\w+"
