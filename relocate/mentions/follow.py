@@ -10,12 +10,12 @@ from relocate.core.move import Move
 from relocate.core.patterns import any_of
 from relocate.core.text import Span, Spans, line_start
 from relocate.mentions import formats
-from relocate.mentions.anchors import Anchors, Layout
-from relocate.mentions.deciding import Judge
+from relocate.mentions.deciding.judge import Judge
 from relocate.mentions.formats import Format
+from relocate.mentions.joined_paths import report_pieces
 from relocate.mentions.labels import Labels
-from relocate.mentions.pieces import report_pieces
 from relocate.mentions.reading import read
+from relocate.mentions.resolving.anchors import Anchors, Layout
 from relocate.mentions.scanning import Mention, Scanner, escaped_forms
 from relocate.mentions.writing import record
 

@@ -7,7 +7,7 @@ from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.core.text import Span
 from relocate.mentions.formats import FORMATS, Format
-from relocate.mentions.locating import entry_file, package_of
+from relocate.mentions.resolving.locating import entry_file, package_of
 
 _ABSOLUTE = re.compile(rb"//(?<!://)([\w.+/-]*+)(?::([\w.+/*-]++))?")
 _REPOSITORY = re.compile(rb"@+([\w.-]*)\Z|[\w:/]\Z")

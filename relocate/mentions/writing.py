@@ -5,8 +5,8 @@ import re
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind, Severity
+from relocate.mentions.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.mentions.reading import Reading
-from relocate.mentions.verdicts import Doubt, Rewrite, Verdict
 
 _SLASH = re.compile(r"(?<!\[\^)/")  # but not that of a regular expression's `[^/]`
 

@@ -7,9 +7,9 @@ from relocate.core import paths
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
 from relocate.core.text import line_end, line_start
-from relocate.mentions import wildcards
-from relocate.mentions.locating import Location, namesakes
 from relocate.mentions.reading import Reading
+from relocate.mentions.resolving import wildcards
+from relocate.mentions.resolving.locating import Location, namesakes
 
 # Every installed package has these.
 _INSTALLED = frozenset({"include", "lib", "lib64", "bin", "share"})

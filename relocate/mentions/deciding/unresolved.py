@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
-from relocate.mentions.locating import Anchor, Location, destination, locate, namesakes
+from relocate.mentions.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.mentions.reading import Reading
-from relocate.mentions.verdicts import Doubt, Rewrite, Verdict
+from relocate.mentions.resolving.locating import Anchor, Location, destination, locate, namesakes
 
 _SYSTEM_DIRECTORIES = frozenset({"usr", "opt", "etc", "var", "lib", "proc", "sys", "dev"})
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
 from relocate.mentions.formats import Format, Origin
-from relocate.mentions.locating import Anchor, entry_file
 from relocate.mentions.reading import OWN_DIRECTORY, Reading
+from relocate.mentions.resolving.locating import Anchor, entry_file
 from relocate.mentions.scanning import VARIABLE, Mention
 
 _PROJECT_FILES = (

@@ -6,11 +6,11 @@ from relocate.core import filetypes, paths
 from relocate.core.errors import listing
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
-from relocate.mentions import wildcards
-from relocate.mentions.locating import Anchor, Location, package_of
+from relocate.mentions.deciding.verdicts import Doubt
 from relocate.mentions.reading import Reading
+from relocate.mentions.resolving import wildcards
+from relocate.mentions.resolving.locating import Anchor, Location, package_of
 from relocate.mentions.scanning import VARIABLE
-from relocate.mentions.verdicts import Doubt
 
 _GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
 _PATTERN_RULE = re.compile(r":[ \t]*([\w./-]*%[\w.]*)")

@@ -4,9 +4,9 @@ import re
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.mentions.anchors import Anchors
 from relocate.mentions.formats import Format
-from relocate.mentions.locating import destination, locate
+from relocate.mentions.resolving.anchors import Anchors
+from relocate.mentions.resolving.locating import destination, locate
 
 _PIECE = rb"""["'][\w./*+-]{1,200}["']"""
 # Each form, and what it puts between the pieces.

@@ -5,14 +5,21 @@ from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
 from relocate.core.errors import listing
-from relocate.mentions import evidence, names
-from relocate.mentions.anchors import Anchors, Layout
+from relocate.mentions.deciding import evidence, unresolved
+from relocate.mentions.deciding.globs import follow_pattern
+from relocate.mentions.deciding.spelling import respell
+from relocate.mentions.deciding.verdicts import Doubt, Verdict
 from relocate.mentions.formats import Format
-from relocate.mentions.globs import follow_pattern
-from relocate.mentions.locating import Location, destination, entry_file, locate, namesakes, package_of
 from relocate.mentions.reading import Reading, is_file_name
-from relocate.mentions.spelling import respell
-from relocate.mentions.verdicts import Doubt, Verdict
+from relocate.mentions.resolving.anchors import Anchors, Layout
+from relocate.mentions.resolving.locating import (
+    Location,
+    destination,
+    entry_file,
+    locate,
+    namesakes,
+    package_of,
+)
 
 
 class Judge:
@@ -32,14 +39,14 @@ class Judge:
         if self._is_settled(reading, location):
             return
         if form.has_git_patterns and reading.start == "nothing" and len(reading.parts) == 1:
-            yield from names.follow_floating_rule(move, self._path, reading, location)
+            yield from unresolved.follow_floating_rule(move, self._path, reading, location)
         elif is_name and not evidence.is_name_a_path(move.old, reading, location):
             if reading.role not in ("link", "include"):
-                yield from names.follow_name(move, self._path, reading)
+                yield from unresolved.follow_name(move, self._path, reading)
         elif location and evidence.is_evident(move.old, reading, location):
             yield from self._follow(reading, location)
         elif form.nature != "prose" and reading.start != "url":
-            yield from names.doubt_lookalike(move, self._path, reading, location)
+            yield from unresolved.doubt_lookalike(move, self._path, reading, location)
 
     def _is_path_word(self, reading: Reading) -> bool:
         """A bare word is not a path, unless its place says so."""
@@ -80,7 +87,7 @@ class Judge:
         elif location.is_pattern and target is not None:
             target, doubt = follow_pattern(move, self._anchors.home, reading, location, target)
         elif reading.form.nature == "build" and target == location.path and not reading.climbs:
-            yield from names.follow_name(move, self._path, reading)
+            yield from unresolved.follow_name(move, self._path, reading)
 
         verdict: Verdict | None = None
         if target is None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
-from relocate.mentions.wildcards import is_open_ended
+from relocate.mentions.resolving.wildcards import is_open_ended
 
 _SOURCES = (*sorted(filetypes.COMPILED), ".S")
 _OBJECT = r"\.(?:(?:pic\.)?o|lo|obj|d|Po|Plo|gcno)|\.?(?:\$[({]|@)(?i:o|lo|\w*obj\w*)[)}@]"

@@ -3,10 +3,10 @@
 import re
 
 from relocate.core import filetypes, paths
-from relocate.mentions.anchors import Layout
-from relocate.mentions.locating import Anchor, Location
+from relocate.mentions.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.mentions.reading import Reading
-from relocate.mentions.verdicts import Doubt, Rewrite, Verdict
+from relocate.mentions.resolving.anchors import Layout
+from relocate.mentions.resolving.locating import Anchor, Location
 
 
 def respell(layout: Layout, reading: Reading, location: Location, target: str) -> Verdict | None:
