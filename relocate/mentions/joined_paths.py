@@ -9,18 +9,13 @@ from relocate.mentions.resolving.anchors import Anchors
 from relocate.mentions.resolving.locating import destination, locate
 
 _PIECE = rb"""["'][\w./*+-]{1,200}["']"""
+_JOINING_CALL = rb"""(?:[Jj]oin\w*|Path|catfile|catdir)\([^"']{0,160}?"""
 # Each form, and what it puts between the pieces.
 _FORMS = (
-    (
-        re.compile(
-            rb"""(?:[Jj]oin\w*|Path|catfile|catdir)\([^"']{0,160}?(%s(?:\s*,\s*%s){0,20})\s*[,)]"""
-            % (_PIECE, _PIECE)
-        ),
-        "/",
-    ),
-    (re.compile(rb"(%s(?:\s*/\s*%s){1,20})" % (_PIECE, _PIECE)), "/"),
-    (re.compile(rb"/ (%s)" % _PIECE), "/"),
-    (re.compile(rb"(%s(?:\s*\+\s*%s){1,20})" % (_PIECE, _PIECE)), ""),
+    (re.compile(_JOINING_CALL + rb"(%s(?:\s*,\s*%s){0,20})\s*[,)]" % (_PIECE, _PIECE)), "/"),
+    (re.compile(rb"(%s(?:\s*/\s*%s){1,20})" % (_PIECE, _PIECE)), "/"),  # "src" / "net"
+    (re.compile(rb"/ (%s)" % _PIECE), "/"),  # root / "net"
+    (re.compile(rb"(%s(?:\s*\+\s*%s){1,20})" % (_PIECE, _PIECE)), ""),  # "src/" + "net"
 )
 _CLIMBS_FROM_ITSELF = re.compile(
     rb"__file__\)(?:\.\w+\(\))*\.(?:parent\.parent|parents\[[1-9])"
@@ -35,12 +30,16 @@ def report_pieces(draft: Draft, anchors: Anchors, path: str, form: Format) -> No
             if not draft.is_claimed(path, *found.span(1)):
                 _report_joined(draft, anchors, path, form, found, glue)
     home = anchors.home
-    if home.old.count("/") + bool(home.old) != home.new.count("/") + bool(home.new):
+    if _depth(home.old) != _depth(home.new):
         for found in _CLIMBS_FROM_ITSELF.finditer(text):
             message = (
                 "this climbs from the file's own directory, which is at another depth now; check the steps"
             )
             draft.report(path, found.start(), "note", "path-in-pieces", message)
+
+
+def _depth(directory: str) -> int:
+    return len(directory.split("/")) if directory else 0
 
 
 def _report_joined(
@@ -53,14 +52,14 @@ def _report_joined(
         return
     from_itself = parts[0] == ".." or b"__file__" in found[0]
     location = locate(move.old, anchors.at(["file"] if from_itself else form.origins), parts)
-    new = destination(move, location) if location else None
     if location is None or (not location.depth and parts[0] != ".."):
         return
+    new = destination(move, location)
     # When the first piece is a path that holds all of the change, it is rewritten like any other.
     first = paths.join(location.anchor.old, pieces[0].strip("/"))
     tail = paths.below(location.path, first) if paths.is_within(location.path, first) else ""
     if "/" in pieces[0] and move.old.exists(first) and new == paths.child(move.path(first) or "", tail):
-        draft.claim(path, found.start(1) + len(pieces[0]) + 2, found.end(1))
+        draft.claim(path, found.start(1) + len(f'"{pieces[0]}"'), found.end(1))
         return
     spelled = paths.join(location.anchor.new, "/".join(parts[: len(parts) - len(location.rest)]))
     draft.claim(path, *found.span(1))

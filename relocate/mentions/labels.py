@@ -2,9 +2,11 @@
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.draft import Draft
+from relocate.core.plan import EditKind
 from relocate.core.text import Span
 from relocate.mentions.formats import FORMATS, Format
 from relocate.mentions.resolving.locating import entry_file, package_of
@@ -18,6 +20,17 @@ _WORKSPACE_FILES = ("WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel", ".gn")
 _PACKAGE_FILES = tuple(
     dict.fromkeys(name for row in FORMATS.values() if row.labels != "none" for name in row.entry_files)
 )
+_LONGEST_LIST = 2000
+_LONGEST_REPOSITORY_NAME = 100
+
+
+class _Target(NamedTuple):
+    package: str
+    name: str
+
+
+def _label(package: str, name: str) -> str:
+    return f"{package}:{name}" if name else package
 
 
 class Labels:
@@ -67,28 +80,30 @@ class Labels:
             if package is None or written or not name.endswith(".bzl"):
                 return
             if target := self._target(package, name):
-                is_local = target[0] == package_of(
-                    self._move.new, self._move.file(self._path), self._package_files
-                )
-                self._write(span, f":{target[1]}" if is_local else self._absolute(*target), package)
-        elif written and (name or _IN_DEPENDENCIES.search(self._text[max(span[0] - 2000, 0) : span[0]])):
+                own = package_of(self._move.new, self._move.file(self._path), self._package_files)
+                label = f":{target.name}" if target.package == own else self._absolute(*target)
+                self._write(span, label, package)
+        elif written and (name or _IN_DEPENDENCIES.search(self._before(span[0], _LONGEST_LIST))):
             package = paths.join(home, written)
             if target := self._target(package, name):
-                is_right = paths.join(new_home, written) == target[0]
-                directory = written if is_right else paths.relative(target[0], new_home)
-                self._write(span, directory + f":{target[1]}" * bool(target[1]), package)
+                is_right = paths.join(new_home, written) == target.package
+                directory = written if is_right else paths.relative(target.package, new_home)
+                self._write(span, _label(directory, target.name), package)
+
+    def _before(self, at: int, length: int) -> bytes:
+        return self._text[max(at - length, 0) : at]
 
     def _is_foreign(self, start: int) -> bool:
         """Is it part of a longer word, or in another repository?"""
-        prefix = _REPOSITORY.search(self._text[max(start - 100, 0) : start])
+        prefix = _REPOSITORY.search(self._before(start, _LONGEST_REPOSITORY_NAME))
         if prefix is None or prefix[1] is None:
             return prefix is not None
         files = (paths.child(self._workspace, name) for name in _WORKSPACE_FILES)
         own = {name for file in files for name in _WORKSPACE_NAME.findall(self._move.old.text(file))}
         return prefix[1] not in {b"", *own}
 
-    def _target(self, package: str, name: str) -> tuple[str, str] | None:
-        """The new package and name. None if the label named no package."""
+    def _target(self, package: str, name: str) -> _Target | None:
+        """Where a target is after the move. None if the label named no package."""
         move = self._move
         build_file = entry_file(move.old, package, self._package_files)
         if build_file is None:
@@ -97,15 +112,15 @@ class Labels:
         if name and (file := paths.child(package, name)) in move.old:
             holder = package_of(move.new, move.file(file), self._package_files)
             new_package = new_package if holder is None else holder
-            return new_package, paths.relative(move.file(file), new_package)
+            return _Target(new_package, paths.relative(move.file(file), new_package))
         if not name and paths.name(new_package) != paths.name(package):
             # A short label also names the target, which is called what it was.
-            return new_package, paths.name(package)
-        return new_package, name
+            return _Target(new_package, paths.name(package))
+        return _Target(new_package, name)
 
     def _absolute(self, package: str, name: str) -> str:
         top = self._move.directory(self._workspace) or ""
-        return f"//{paths.relative(package, top)}" + f":{name}" * bool(name)
+        return _label(f"//{paths.relative(package, top)}", name)
 
     def _write(self, span: Span, label: str, package: str) -> None:
         draft, path = self._draft, self._path
@@ -117,9 +132,8 @@ class Labels:
             return
         is_writable = not re.search(r"""[\s"'\\]|//\.\./|:\.\./""", label)
         reason = f"{paths.decode(old)} is now {label}"
-        if not is_writable or not draft.replace(
-            path, *span, label, "build" if is_build else "mention", reason
-        ):
+        kind: EditKind = "build" if is_build else "mention"
+        if not is_writable or not draft.replace(path, *span, label, kind, reason):
             draft.claim(path, *span)
             message = f"{reason}; change this label by hand"
             draft.report(path, span[0], "error" if is_build else "note", "stale-path", message)

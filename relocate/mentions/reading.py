@@ -34,8 +34,10 @@ _LEADING_VARIABLE = re.compile(
     rf"({VARIABLE})(?:[/\\]+|(?i:(?<=%~dp0)|(?<=dir[)}}])|(?<=directory\))|(?<=root[)}}]))(?=[\w.]))"
 )
 _AFTER_OWN_DIRECTORY = re.compile(rf"""(?:{OWN_DIRECTORY})["']?\Z""")
+# As in `root + "/a"`, `"$root"/a` and `DATA_DIR "/a"`.
 _AFTER_EXPRESSION = re.compile(r"""(?:[+.]\s*["']|[\w})]["']|[)`}]|_[A-Z]+ +")\Z""")
 _OPERAND = re.compile(r"""(\w+)\s*[+.]?\s*["']\Z""")
+# The `root` of `"%s/a" % root` and `"{}/a".format(root)`.
 _FORMAT_ARGUMENT = re.compile(r"""["']\s*(?:%|,|\.format)[\s(]*([\w.]+)""")
 _BRANCH_URL = re.compile(
     r"//[\w.-]+/[\w.-]+/([\w.-]+)/(?:(?:-/)?(?:blob|tree|raw)/)?(?:main|master|devel(?:op)?|dev|trunk|HEAD)/"
@@ -46,6 +48,8 @@ _REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
 # A backslash before a character that needs one is an escape.
 _SEPARATOR = re.compile(r"((?:/|\\(?![ #&()\[\]+]))+)")
 _FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
+# A pattern that must end at the mention is slow on a long line, so it sees only this much of one.
+_LONGEST_OPERATOR, _LONGEST_OPERAND = 20, 80
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,7 @@ def read(mention: Mention, form: Format) -> Reading | None:
         return None
     is_regex = role != "link" and (
         role == "regex"
-        or re.search(r"\^[(<\"]?\Z", mention.before[-2:]) is not None
+        or mention.before.endswith(("^", "^(", "^<", '^"'))
         or ("/" in mention.text and _LOOKS_LIKE_REGEX.search(mention.text) is not None)
     )
     reading = _with_start(Reading(mention, form, None if role == "regex" else role, is_regex))
@@ -151,7 +155,7 @@ def _with_start(reading: Reading) -> Reading | None:
         url = _BRANCH_URL.match(text)
         return url and replace(reading, start="url", lead=url[0], name=url[1])
     if _AFTER_OWN_DIRECTORY.search(before):
-        return replace(reading, start="own directory", lead=text[: text.startswith("/")])
+        return replace(reading, start="own directory", lead="/" if text.startswith("/") else "")
     if reading.is_regex and (prefix := _ANY_PREFIX.match(text)):
         return replace(reading, start="expression", lead=prefix[0])
     slashes = text[: len(text) - len(text.lstrip("/\\"))]
@@ -159,7 +163,7 @@ def _with_start(reading: Reading) -> Reading | None:
         return reading
     if top and slashes == top[0] and (reading.form.nature != "prose" or reading.role == "link"):
         return replace(reading, start="top", lead=slashes)
-    if slashes != "//" and _AFTER_EXPRESSION.search(before[-20:]):
-        operand = _OPERAND.search(before[-80:])
+    if slashes != "//" and _AFTER_EXPRESSION.search(before[-_LONGEST_OPERATOR:]):
+        operand = _OPERAND.search(before[-_LONGEST_OPERAND:])
         return replace(reading, start="expression", lead=slashes, name=operand[1] if operand else "")
     return replace(reading, start="absolute", lead=slashes) if slashes == "/" else None

@@ -17,7 +17,6 @@ def follow_submodules(draft: Draft) -> None:
         if old in move.files:
             new = re.sub(r'["\\]', r"\\\g<0>", move.files[old])
             new = f'"{new}"' if not found[1] and re.search(r"[#;]|^\s|\s$", new) else new
-            if not draft.replace(
-                FILE, *found.span(2), new, "build", f"the submodule {old} is now {move.files[old]}"
-            ):
+            reason = f"the submodule {old} is now {move.files[old]}"
+            if not draft.replace(FILE, *found.span(2), new, "build", reason):
                 draft.report(FILE, found.start(2), "error", "submodule", f"this path must become {new}")

@@ -17,7 +17,8 @@ def record(draft: Draft, path: str, verdict: Verdict) -> None:
         return
     breaks = doubt.weight == "is broken" or (doubt.weight == "may be broken" and not draft.move.by_hand)
     is_error = breaks and doubt.reading.form.nature == "build"
-    remedy = "" if ";" in doubt.message else "; change this by hand if it matters"
+    has_remedy = ";" in doubt.message
+    remedy = "" if has_remedy else "; change this by hand if it matters"
     severity: Severity = "error" if is_error else "note"
     draft.report(path, doubt.reading.mention.start, severity, doubt.code, doubt.message + remedy)
 
@@ -43,7 +44,7 @@ def _rewrite(draft: Draft, path: str, rewrite: Rewrite) -> Doubt | None:
 def _as_written(reading: Reading, spelling: str) -> str | None:
     """Components that were there keep their very bytes. None if a new one cannot be written."""
     kept = {reading.unescaped(piece): piece for piece in reading.pieces[::2]}
-    new_parts = _SLASH.split(spelling) + [""] * reading.has_trailing_slash
+    new_parts = _SLASH.split(spelling) + ([""] if reading.has_trailing_slash else [])
     escaped = [kept[part] if part in kept else _escaped(reading, part) for part in new_parts]
     components = [component for component in escaped if component is not None]
     if len(components) < len(escaped):

@@ -122,11 +122,13 @@ class Judge:
             for path in move.old.under(directory)
             if path in move.files and not paths.is_within(move.files[path], target)
         ]
-        message = f"{listing(gone, 3)} left {directory}; check whether this should follow" if gone else ""
-        if gone and move.is_split(directory):
+        if not gone:
+            return None
+        message = f"{listing(gone, 3)} left {directory}; check whether this should follow"
+        if move.is_split(directory):
             return Doubt(reading, "split-directory", message)
         # A few files matter only to a command that takes in the whole directory.
-        if gone and reading.form.nature != "prose" and reading.role in (None, "path"):
+        if reading.form.nature != "prose" and reading.role in (None, "path"):
             is_prefix = self._anchors.is_directory_variable(reading.mention)
             return None if is_prefix else Doubt(reading, "split-directory", message, "advice")
         return None

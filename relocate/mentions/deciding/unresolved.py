@@ -17,7 +17,8 @@ def follow_name(move: Move, path: str, reading: Reading) -> Iterator[Verdict]:
     name = reading.parts[-1]
     found = namesakes(move.old, name)
     if len(found) > 1 and not reading.form.has_git_patterns:
-        found = [location for location in found if location.anchor.old == paths.parent(path) != ""]
+        home = paths.parent(path)
+        found = [location for location in found if home and location.anchor.old == home]
     if len(found) != 1 or reading.mention.before.endswith("<"):
         return
     location, new = found[0], destination(move, found[0])
@@ -26,10 +27,9 @@ def follow_name(move: Move, path: str, reading: Reading) -> Iterator[Verdict]:
     if paths.name(new) != name:
         yield Rewrite(reading, "/".join([*reading.parts[:-1], paths.name(new)]), location.path)
     if reading.form.nature == "build" and _leaves_search_path(move, path, location):
-        home = paths.display(paths.parent(new))
-        yield Doubt(
-            reading, "search-path", f"{name} is found by a search path, and its source is now in {home}"
-        )
+        place = paths.display(paths.parent(new))
+        message = f"{name} is found by a search path, and its source is now in {place}"
+        yield Doubt(reading, "search-path", message)
 
 
 def _leaves_search_path(move: Move, build_file: str, location: Location) -> bool:
@@ -65,13 +65,9 @@ def doubt_lookalike(move: Move, path: str, reading: Reading, location: Location 
         yield doubt
     elif location and not location.depth and reading.form.nature == "build":
         yield from follow_name(move, path, reading)
-    elif (
-        location
-        and location.depth
-        and location.rest
-        and not location.anchor.is_guess
-        and "\\" not in reading.written
-    ):
+    elif location and location.depth and location.rest:
+        if location.anchor.is_guess or "\\" in reading.written:
+            return
         new, spelled = move.path(location.path), paths.relative(location.path, location.anchor.old)
         if new is not None and new != paths.join(location.anchor.new, spelled):
             message = f"{reading.mention.text} may be in {location.path}, which is now {new}"
@@ -83,7 +79,8 @@ def _doubt_tail(move: Move, reading: Reading) -> Doubt | None:
     parts = reading.parts
     if reading.start == "absolute" and parts[0] in _SYSTEM_DIRECTORIES:
         return None
-    for index in range(reading.start == "nothing", len(parts) - 1):
+    first = 1 if reading.start == "nothing" else 0  # a relative path has been tried whole
+    for index in range(first, len(parts) - 1):
         location = locate(move.old, [Anchor("", "")], parts[index:])
         if location and location.is_whole and location.depth > 1:
             new = destination(move, location)

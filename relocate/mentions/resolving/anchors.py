@@ -26,12 +26,15 @@ _ROOT = re.compile(
     r"|build|cmake|pwd|cur|dir(ectory)?|folder|path|_)+"
 )
 
+# A directory's start and its rest, perhaps inside `$(cd ... && pwd)` or `$(realpath ...)`.
 _VALUE = re.compile(
     r"""(?:(?:\$\(|`)\s*(?:cd|realpath|abspath|readlink -f) +(?:-P +|-- +)?)?"?"""
     rf"""(?:({OWN_DIRECTORY})|({VARIABLE}))?"?([\w./\\+-]*)"?"""
     r"""(?:\s*(?:[12&]?> ?\S+ )*(?:&&|;)\s*pwd(?: -P)?)?\s*[)`]?"""
 )
-_CHANGE_DIRECTORY = re.compile(r"(\(\s*)?\b(?:(?:cd|pushd)[ \t]++(?:/d )?([^;&|\r\n]*)|popd\b)")
+_CHANGE_DIRECTORY = re.compile(
+    r"(?P<subshell>\(\s*)?\b(?:(?:cd|pushd)[ \t]++(?:/d )?(?P<to>[^;&|\r\n]*)|popd\b)"
+)
 _DEEPEST_VARIABLE = 8
 # Stands for each level of a working directory whose name is unknown.
 _SOMEWHERE = "\0"
@@ -145,9 +148,11 @@ class Anchors:
         layout, form = self._layout, reading.form
         if reading.climbs:
             is_included_elsewhere = form.runs_anywhere and form.nature == "build"
-            yield from (
-                [_below_root(reading), *layout.macro_includers] if is_included_elsewhere else [self.home]
-            )
+            if is_included_elsewhere:
+                yield _below_root(reading)
+                yield from layout.macro_includers
+            else:
+                yield self.home
             return
         if form.nature != "build":
             yield from layout.search_roots
@@ -222,11 +227,11 @@ class Anchors:
         changes = list(_CHANGE_DIRECTORY.finditer(text)) if "cd" in text or "pushd" in text else []
         last = next((change for change in reversed(changes) if change.end() < len(text)), None)
         # Where `popd`, `cd -` and `cd ..` lead depends on more than this reads.
-        if last is None or not last[2] or last[2].startswith(("-", "..")):
+        if last is None or not last["to"] or last["to"].startswith(("-", "..")):
             return [], False
-        argument, between = last[2], text[last.end() :]
+        argument, between = last["to"], text[last.end() :]
         on_this_line = "\n" not in between
-        if last[1] and (")" in between or not on_this_line):
+        if last["subshell"] and (")" in between or not on_this_line):
             return [], False  # its subshell has ended
         anchors = self._of_value(argument) or []
         tracked = [anchor for anchor in anchors if self._move.old.is_directory(anchor.old)]

@@ -32,7 +32,8 @@ def is_specific(tail: str) -> bool:
 @lru_cache(maxsize=1024)
 def matcher(directory: str, tail: str, is_regex: bool = False) -> Callable[[str], object]:
     """Tells the files that `tail` matches from a directory, and those in a directory that it matches."""
-    pieces, done, tail = [re.escape(directory)], 0, "/" * bool(directory) + tail
+    tail = f"/{tail}" if directory else tail
+    pieces, done = [re.escape(directory)], 0
     for count, mark in enumerate((_REGEX_MARK if is_regex else _GLOB_MARK).finditer(tail)):
         if count == _MOST_MARKS:
             return lambda path: False
@@ -43,6 +44,7 @@ def matcher(directory: str, tail: str, is_regex: bool = False) -> Callable[[str]
 
 
 def _meaning(mark: str) -> str:
+    """A regular expression for one wildcard, choice or variable."""
     if mark.startswith("**/"):
         return "(?:.*/)?"
     if mark[0] in "{(" and re.search("[,|]", mark):
