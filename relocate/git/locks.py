@@ -28,18 +28,19 @@ else:
 
 
 _OURS = b"This lock is relocate's. If relocate is not running, `relocate undo` clears it.\n"
+_ATTEMPTS, _PAUSE_SECONDS = 20, 0.05
 
 
 def _lock(descriptor: int) -> None:
-    """A child that a killed run had just forked holds the lock for a moment longer, so try for a second."""
-    for _ in range(20):
+    """A child that a killed run had just forked holds the lock for a moment longer, so keep trying."""
+    for _ in range(_ATTEMPTS):
         try:
             _try_lock(descriptor)
             return
         except OSError as error:
             if error.errno not in (errno.EAGAIN, errno.EACCES):
                 raise
-        time.sleep(0.05)
+        time.sleep(_PAUSE_SECONDS)
     raise RelocateError("another relocate is running in this repository", "Wait for it to finish.")
 
 

@@ -12,6 +12,7 @@ _TRAILER = re.compile(r"^[ \t]*Relocate:(.*)", re.MULTILINE)
 _THEN = "then"  # separates moves that were made one after the other
 _CONTINUED = "continued"  # the renames are in the commit before
 _NAMESPACE = "namespace "
+_NO_GUARDS, _NO_MENTIONS, _FORMAT = "no-guards", "no-mentions", "format"
 
 
 class RecordedMove(NamedTuple):
@@ -22,11 +23,11 @@ class RecordedMove(NamedTuple):
     formatted: bool = False
 
     def trailers(self) -> list[str]:
-        flags = {"no-guards": not self.guards, "no-mentions": not self.mentions, "format": self.formatted}
+        flags = {_NO_GUARDS: not self.guards, _NO_MENTIONS: not self.mentions, _FORMAT: self.formatted}
         return [
             *self.mapping.lines(),
             *(_NAMESPACE + pair for pair in self.namespaces),
-            *filter(flags.get, flags),
+            *(flag for flag, is_set in flags.items() if is_set),
         ]
 
 
@@ -40,6 +41,7 @@ class Message(NamedTuple):
         return paths.encode("\n\n".join(filter(None, (self.subject, self.body, trailers))) + "\n")
 
     def continued(self, subject: str) -> "Message":
+        """For a later commit of the same move."""
         return Message(subject, self.body if subject == self.subject else "", [_CONTINUED, *self.trailers])
 
     @staticmethod
@@ -48,9 +50,8 @@ class Message(NamedTuple):
         if len(messages) == 1:
             return messages[0]
         trailers = [line for message in messages for line in (_THEN, *message.trailers)][1:]
-        return Message(
-            f"Make {len(messages)} moves", "\n".join(f"- {message.subject}" for message in messages), trailers
-        )
+        body = "\n".join(f"- {message.subject}" for message in messages)
+        return Message(f"Make {len(messages)} moves", body, trailers)
 
 
 def _trailers(message: str) -> list[str]:
@@ -82,12 +83,12 @@ def recorded_moves(message: str) -> list[RecordedMove] | None:
 def _recorded(lines: list[str]) -> RecordedMove:
     return RecordedMove(
         parse_rules([line for line in lines if "->" in line], "trailer"),
-        guards="no-guards" not in lines,
-        mentions="no-mentions" not in lines,
+        guards=_NO_GUARDS not in lines,
+        mentions=_NO_MENTIONS not in lines,
         namespaces=[
             line.removeprefix(_NAMESPACE)
             for line in lines
             if line.startswith(_NAMESPACE) and "->" not in line
         ],
-        formatted="format" in lines,
+        formatted=_FORMAT in lines,
     )

@@ -2,22 +2,32 @@
 
 import base64
 import re
+import string
 import zlib
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.core.text import is_binary
+from relocate.core.text import is_binary, is_utf8
 from relocate.git.entries import blob_id
 from relocate.git.repository import Repository
 
 _CONTEXT = 3
-_BINARY_LINE = 52
-_ESCAPES = {0x22: b'\\"', 0x5C: b"\\\\", 0x09: b"\\t", 0x0A: b"\\n"}
+_SHORT_ID = 10
+# A line of a binary patch starts with a letter for its length: A is 1 byte, and z is 52.
+_LENGTH_MARKS = (string.ascii_uppercase + string.ascii_lowercase).encode()
+_ESCAPES = {ord('"'): b'\\"', ord("\\"): b"\\\\", ord("\t"): b"\\t", ord("\n"): b"\\n"}
+_PRINTABLE = range(ord(" "), ord("~") + 1)
 
-# Lines that differ: the start and end among the old lines, then among the new.
-Run = tuple[int, int, int, int]
+
+class _Run(NamedTuple):
+    """Lines that differ."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
 
 
 class FileChange(NamedTuple):
@@ -32,9 +42,9 @@ class FileChange(NamedTuple):
 
 def _quoted(prefix: str, path: str) -> bytes:
     name = paths.encode(prefix + path)
-    if not re.search(rb'["\\\x00-\x1f\x7f]', name) and name.decode(errors="ignore").encode() == name:
+    if not re.search(rb'["\\\x00-\x1f\x7f]', name) and is_utf8(path):
         return name
-    escaped = (_ESCAPES.get(byte, bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte) for byte in name)
+    escaped = (_ESCAPES.get(byte, bytes([byte]) if byte in _PRINTABLE else b"\\%03o" % byte) for byte in name)
     return b'"%s"' % b"".join(escaped)
 
 
@@ -51,12 +61,13 @@ def file_patch(repository: Repository, change: FileChange) -> bytes:
     binary = is_binary(before or b"") or is_binary(after)
     new_id = blob_id(repository, after)
     old_id = "0" * len(new_id) if before is None else blob_id(repository, before)
-    width = len(new_id) if binary else 10
-    lines.append(f"index {old_id[:width]}..{new_id[:width]}{f' {mode:o}' * (old is not None)}\n".encode())
+    width = len(new_id) if binary else _SHORT_ID
+    unchanged_mode = "" if old is None else f" {mode:o}"
+    lines.append(f"index {old_id[:width]}..{new_id[:width]}{unchanged_mode}\n".encode())
     if binary:
         return b"".join([*lines, b"GIT binary patch\n", *_literal(after), *_literal(before or b"")])
     for mark, name in ((b"---", names[0] if old else b"/dev/null"), (b"+++", names[1])):
-        lines.append(b"%s %s%s\n" % (mark, name, b"\t" * (b" " in name)))
+        lines.append(b"%s %s%s\n" % (mark, name, b"\t" if b" " in name else b""))
     return b"".join([*lines, *_hunks(_lines(before or b""), _lines(after))])
 
 
@@ -64,38 +75,45 @@ def _lines(data: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", data)
 
 
-def _changed_runs(old: list[bytes], new: list[bytes]) -> list[Run]:
+def _changed_runs(old: list[bytes], new: list[bytes]) -> list[_Run]:
     """Nearly all edits stay within their line, and then no search for an alignment is needed."""
     if len(old) != len(new):
         opcodes = SequenceMatcher(None, old, new).get_opcodes()
-        return [(i1, i2, j1, j2) for tag, i1, i2, j1, j2 in opcodes if tag != "equal"]
-    runs: list[Run] = []
+        return [_Run(*opcode[1:]) for opcode in opcodes if opcode[0] != "equal"]
+    runs: list[_Run] = []
     for index in (index for index, line in enumerate(old) if line != new[index]):
-        start = runs.pop()[0] if runs and runs[-1][1] == index else index
-        runs.append((start, index + 1, start, index + 1))
+        start = runs.pop().old_start if runs and runs[-1].old_end == index else index
+        runs.append(_Run(start, index + 1, start, index + 1))
     return runs
 
 
 def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
-    groups: list[list[Run]] = []
+    groups: list[list[_Run]] = []
     for run in _changed_runs(old, new):
-        if groups and run[0] - groups[-1][-1][1] <= 2 * _CONTEXT:
+        if groups and run.old_start - groups[-1][-1].old_end <= 2 * _CONTEXT:
             groups[-1].append(run)
         else:
             groups.append([run])
     for group in groups:
-        lead, trail = min(_CONTEXT, group[0][0]), min(_CONTEXT, len(old) - group[-1][1])
-        spans = [(group[0][side] - lead, group[-1][side + 1] + trail) for side in (0, 2)]
-        yield b"@@ -%d,%d +%d,%d @@\n" % tuple(
-            n for start, end in spans for n in (start + (end > start), end - start)
-        )
-        done = spans[0][0]
-        for i1, i2, j1, j2 in group:
-            yield from _marked(b" ", old[done:i1])
-            yield from _marked(b"-", old[i1:i2])
-            yield from _marked(b"+", new[j1:j2])
-            done = i2
-        yield from _marked(b" ", old[done : spans[0][1]])
+        yield from _hunk(old, new, group)
+
+
+def _hunk(old: list[bytes], new: list[bytes], runs: list[_Run]) -> Iterator[bytes]:
+    first, last = runs[0], runs[-1]
+    lead, trail = min(_CONTEXT, first.old_start), min(_CONTEXT, len(old) - last.old_end)
+    done, end = first.old_start - lead, last.old_end + trail
+    yield b"@@ -%s +%s @@\n" % (_range(done, end), _range(first.new_start - lead, last.new_end + trail))
+    for run in runs:
+        yield from _marked(b" ", old[done : run.old_start])
+        yield from _marked(b"-", old[run.old_start : run.old_end])
+        yield from _marked(b"+", new[run.new_start : run.new_end])
+        done = run.old_end
+    yield from _marked(b" ", old[done:end])
+
+
+def _range(start: int, end: int) -> bytes:
+    """Lines count from one, and an empty range names the line before it."""
+    return b"%d,%d" % (start + 1 if end > start else start, end - start)
 
 
 def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
@@ -106,8 +124,7 @@ def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
 def _literal(data: bytes) -> Iterator[bytes]:
     yield b"literal %d\n" % len(data)
     packed = zlib.compress(data)
-    for start in range(0, len(packed), _BINARY_LINE):
-        chunk = packed[start : start + _BINARY_LINE]
-        size = len(chunk) + (ord("A") - 1 if len(chunk) <= 26 else ord("a") - 27)
-        yield bytes([size]) + base64.b85encode(chunk, pad=True) + b"\n"
+    for start in range(0, len(packed), len(_LENGTH_MARKS)):
+        chunk = packed[start : start + len(_LENGTH_MARKS)]
+        yield b"%c%s\n" % (_LENGTH_MARKS[len(chunk) - 1], base64.b85encode(chunk, pad=True))
     yield b"\n"
