@@ -1,74 +1,18 @@
 """Compares the configured build before a move with the one after it."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from relocate.core import filetypes, paths
-from relocate.core.errors import RelocateError, counted, listing
+from relocate.core.errors import counted, listing
 from relocate.core.move import Move
 from relocate.core.plan import Plan
-from relocate.core.snapshot import Snapshot
 from relocate.cpp import macros
 from relocate.cpp.directives import Sources
-from relocate.verify.configuring import Build, ConfigureError
+from relocate.verify.configuring import Build
 
-_SHOWN_DIFFERENCES = 20
-_REMEDY = "Nothing was changed. To make the move anyway and finish it by hand, leave out --verify."
-
-
-def verify(
-    before: Snapshot,
-    after: Snapshot,
-    plan: Plan,
-    definitions: Sequence[str],
-    receiver: str | None,
-    work_tree: Path,
-    progress: Callable[[str], None],
-) -> None:
-    """Raises RelocateError unless the two builds are the same but for the move."""
-    if not shutil.which("cmake"):
-        raise RelocateError("--verify needs cmake, which was not found", "Put it on PATH.")
-    if malformed := [definition for definition in definitions if "=" not in definition]:
-        raise RelocateError(f"-D {malformed[0]} has no value", "Write -D NAME=VALUE.")
-    move = Move(before, before, plan.mapping)
-    project = _project(move)
-    with tempfile.TemporaryDirectory(prefix="relocate-verify-", ignore_cleanup_errors=True) as scratch:
-        old, new = Build(Path(scratch).resolve() / "before"), Build(Path(scratch).resolve() / "after")
-        progress("Configuring the tree before the move")
-        old.export(before, {path: work_tree / path for path in before.submodules})
-        try:
-            old.configure(paths.parent(project), definitions)
-        except ConfigureError as error:
-            remedy = "Pass the -D options that it needs, or leave out --verify. Only tracked files are used."
-            raise RelocateError(f"the project did not configure before the move:\n{error}", remedy) from None
-        progress("Configuring the tree after the move")
-        new.export(after, {move.file(path): work_tree / path for path in before.submodules})
-        try:
-            new.configure(paths.parent(move.file(project)), definitions)
-        except ConfigureError as error:
-            raise RelocateError(
-                f"the project would not configure after the move:\n{error}", _REMEDY
-            ) from None
-        comparison = _Comparison(move, plan, old, new, receiver)
-        differences = list(comparison.targets()) or list(comparison.headers(progress))
-    if differences:
-        rest = len(differences) - _SHOWN_DIFFERENCES
-        lines = differences[:_SHOWN_DIFFERENCES] + [f"and {rest} more"] * (rest > 0)
-        raise RelocateError("the build would differ after the move:\n  " + "\n  ".join(lines), _REMEDY)
-
-
-def _project(move: Move) -> str:
-    """The outermost list file above the moved files, or else the outermost of all."""
-    lists = [path for path in move.old.named("CMakeLists.txt") if filetypes.is_cmake(path)]
-    if not lists:
-        raise RelocateError(
-            "--verify needs a CMake project, and no CMakeLists.txt is tracked", "Leave out --verify."
-        )
-    return min(lists, key=lambda path: (paths.parent(path) not in move.touched_directories, path.count("/")))
+_SHOWN_COMPLAINT = 400  # characters
 
 
 def _shown(files: set[str]) -> str:
@@ -79,7 +23,13 @@ def _tracked(files: set[str]) -> set[str]:
     return {path for path in files if not paths.in_build_tree(path)}
 
 
-class _Comparison:
+def _generated(files: set[str]) -> set[str]:
+    return set(filter(paths.in_build_tree, files))
+
+
+class Comparison:
+    """Words each difference. `receiver` is the target that takes over the moved sources, if any."""
+
     def __init__(self, move: Move, plan: Plan, old: Build, new: Build, receiver: str | None) -> None:
         self._move, self._plan, self._old, self._new, self._receiver = move, plan, old, new, receiver
 
@@ -105,7 +55,7 @@ class _Comparison:
                 yield f"{name} loses the source {_shown(lost)}"
             if gained := {path for path in found - wanted if not filetypes.is_header(path)}:
                 yield f"{name} gains the source {_shown(gained)}"
-            if len(was.sources - _tracked(was.sources)) > len(now.sources - _tracked(now.sources)):
+            if len(_generated(was.sources)) > len(_generated(now.sources)):
                 yield f"{name} loses a generated source"
             for root in sorted(_tracked(was.include_directories)):
                 if self._move.old.is_directory(root) and not self._is_kept(root, now.include_directories):
@@ -150,20 +100,20 @@ class _Comparison:
             yield from filter(None, pool.map(lambda pair: self._difference(*pair), affected))
 
     def _difference(self, target: str, source: str) -> str | None:
-        successor = self._successor(target, source), self._move.file(source)
-        if successor not in self._new.compilations:
-            return f"{successor[1]} is no longer compiled in {successor[0]}"
-        was, now = self._old.headers_read(target, source), self._new.headers_read(*successor)
+        new_target, new_source = self._successor(target, source), self._move.file(source)
+        if (new_target, new_source) not in self._new.compilations:
+            return f"{new_source} is no longer compiled in {new_target}"
+        was, now = self._old.headers_read(target, source), self._new.headers_read(new_target, new_source)
         if isinstance(was, str):
-            return None
+            return None  # it did not preprocess before the move either
         if isinstance(now, str):
-            return f"{successor[1]} no longer preprocesses: {now[:400]}"
+            return f"{new_source} no longer preprocesses: {now[:_SHOWN_COMPLAINT]}"
         wanted, found = self._moved(was), _tracked(now)
-        if len(was) - len(wanted) > len(now) - len(found):
-            return f"{successor[1]} no longer finds a generated header, one of {_shown(was - _tracked(was))}"
+        if len(_generated(was)) > len(_generated(now)):
+            return f"{new_source} no longer finds a generated header, one of {_shown(_generated(was))}"
         changes = [
             f"{verb} {_shown(files)}"
             for verb, files in (("no longer reads", wanted - found), ("now reads", found - wanted))
             if files
         ]
-        return f"{successor[1]} {' and '.join(changes)}" if changes else None
+        return f"{new_source} {' and '.join(changes)}" if changes else None

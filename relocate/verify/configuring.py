@@ -18,7 +18,7 @@ _SHOWN_LINES = 25
 
 
 class ConfigureError(Exception):
-    pass
+    """Its text is what CMake said."""
 
 
 @dataclass
@@ -67,6 +67,7 @@ class Build:
         return text.replace(f"{self.source}{os.sep}", "").replace(str(self.binary), "<build>")
 
     def name(self, place: Path) -> str | None:
+        """None for a place outside both directories."""
         place = Path(os.path.normpath(place))
         for top, prefix in ((self.source, ""), (self.binary, paths.BUILD_TREE)):
             if place.is_relative_to(top):
@@ -108,6 +109,7 @@ class Build:
         done = _run([*words, "-M", "-MG"], Path(entry["directory"]))
         if done.returncode:
             return self._without_scratch(paths.decode(done.stderr)).strip()
+        # The answer is a Make rule: the object file, and then what it depends on, in Make's escapes.
         listed = re.findall(r"(?:\\ |\S)+", paths.decode(done.stdout).replace("\\\n", " "))[1:]
         places = (Path(entry["directory"], re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)) for word in listed)
         return {name for place in places if place.exists() and (name := self.name(place.resolve()))}
