@@ -1,4 +1,4 @@
-"""What the outline takes a statement to declare."""
+"""What the outline takes a statement to declare, and how a change of namespace bears broken code."""
 
 import pytest
 from hypothesis import given, settings
