@@ -96,13 +96,18 @@ def _truth(state: State, arg: Arg) -> bool | None:
         return None
     if _is_false(text) or text.upper() in _TRUE or text.isdigit():
         return not _is_false(text)
-    value = state.scope.variables.get(text) if arg.node.quoting == "unquoted" else None
+    value = state.scope.get(text) if arg.node.quoting == "unquoted" else None
     if value is None:
         return None
     if any(all(word.text != UNKNOWN and not _is_false(word.text) for word in slot) for slot in value):
         return True
     content = values.certain(value)
     return None if content is None else not _is_false(content)
+
+
+def _in_scope(state: State, name: str) -> Value:
+    value = state.scope.get(name)
+    return values.UNKNOWN_VALUE if value is None else value
 
 
 def _unary(state: State, test: str, arg: Arg) -> bool | None:
@@ -112,7 +117,7 @@ def _unary(state: State, test: str, arg: Arg) -> bool | None:
     if test == "IS_ABSOLUTE":
         return values.is_absolute(text)
     if test == "DEFINED":
-        return True if values.certain(state.scope.variables.get(text, values.UNKNOWN_VALUE)) else None
+        return True if values.certain(_in_scope(state, text)) else None
     path = values.to_path(text)
     if path is None or test not in ("EXISTS", "IS_DIRECTORY"):
         return None
@@ -128,8 +133,8 @@ def _operand(state: State, arg: Arg) -> str | None:
     text = values.certain(arg.value)
     if text is None or arg.node.quoting != "unquoted":
         return text
-    if text in state.scope.variables:
-        return values.certain(state.scope.variables[text])
+    if (value := state.scope.get(text)) is not None:
+        return values.certain(value)
     # A name that nothing here sets may still be a variable of CMake's or the user's.
     is_written_name = arg.node.template.is_constant and _VARIABLE_NAME.fullmatch(text)
     return None if is_written_name else text
@@ -140,7 +145,7 @@ def _binary(state: State, first: Arg, test: str, second: Arg) -> bool | None:
     if test == "MATCHES":
         return _matches(state, left, values.certain(second.value))
     if test == "IN_LIST":
-        members = values.certain(state.scope.variables.get(second.text, values.UNKNOWN_VALUE))
+        members = values.certain(_in_scope(state, second.text))
         return None if left is None or members is None else left in members.split(";")
     right = _operand(state, second)
     if left is None or right is None:

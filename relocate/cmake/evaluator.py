@@ -62,7 +62,7 @@ class _Evaluator(Interpreter):
             state.directory, scope = above or (Directory("CMakeLists.txt", paths.BUILD_TREE, None), Scope())
             state.scope, state.speculative = Scope(scope), True
             if not above:
-                state.scope.variables |= directory_variables(state.directory)
+                state.scope.supply(directory_variables(state.directory))
             self._run_file(path)
             state.speculative = False
         elif above and not _DECLARES_PROJECT.search(state.snapshot.text(path)):
@@ -78,7 +78,7 @@ class _Evaluator(Interpreter):
         outer = state.directory, state.scope, state.call
         state.directory, state.scope, state.call = directory, Scope(state.scope), None
         state.found.directories.append(directory)
-        state.scope.variables |= directory_variables(directory)
+        state.scope.supply(directory_variables(directory))
         self._run_file(directory.list_file)
         finish_directory(state)
         self._finished.setdefault(directory.source, (directory, state.scope))
@@ -91,15 +91,15 @@ class _Evaluator(Interpreter):
         state = self.state
         state.found.files_read.add(path)
         variables = list_variables(path)
-        outer_variables = {name: state.scope.variables.get(name) for name in variables}
+        outer_variables = {name: state.scope.get(name) for name in variables}
         outer = state.macro_arguments, self._deciding
-        state.scope.variables |= variables
+        state.scope.supply(variables)
         state.macro_arguments, self._deciding = {}, False
         self._active[path] += 1
         self._run(self._parser.parse(path, state.snapshot.text(path)))
         self._active[path] -= 1
         state.macro_arguments, self._deciding = outer
-        state.scope.variables |= {name: value for name, value in outer_variables.items() if value}
+        state.scope.supply({name: value for name, value in outer_variables.items() if value})
 
     def _include(self, command: Command, args: list[Arg]) -> None:
         for path in find_modules(self.state, command.name, args):

@@ -78,7 +78,7 @@ class Interpreter:
     def _skip(self, clause: Clause, unknown_names: Iterable[str] = ()) -> None:
         if clause not in self._ran and clause not in self._skipped:
             state, scope = self.state, Scope(self.state.scope)
-            scope.variables |= {name: values.single(values.unknown(name)) for name in unknown_names}
+            scope.supply({name: values.single(values.unknown(name)) for name in unknown_names})
             self._skipped[clause] = Skipped(state.directory, scope, state.macro_arguments, state.call)
 
     def _run_clause(self, clause: Clause) -> Jump | None:
@@ -213,8 +213,9 @@ class Interpreter:
         state, outer = self.state, self._deciding
         self._deciding = True
         jump = None
+        most = limits.CMAKE_WHILE_TURNS if clause.head.name == "while" else limits.CMAKE_LOOP_TURNS
         for count, is_certain in enumerate(turns):
-            if count == limits.CMAKE_LOOP_TURNS or self._steps > limits.CMAKE_COMMANDS:
+            if count == most or self._steps > limits.CMAKE_COMMANDS:
                 state.found.bounds_reached[clause.head] = "a loop runs too long"
                 break
             if is_certain:
@@ -303,10 +304,8 @@ class Interpreter:
             state.macro_arguments = bound
             return self._run_clause(definition)
         outer, state.scope, state.macro_arguments = state.scope, Scope(state.scope), {}
-        state.scope.variables |= bound
-        state.scope.variables["CMAKE_CURRENT_FUNCTION_LIST_DIR"] = values.single(
-            values.anchored(definition.head.path, holder=True)
-        )
+        home = values.anchored(definition.head.path, holder=True)
+        state.scope.supply(bound | {"CMAKE_CURRENT_FUNCTION_LIST_DIR": values.single(home)})
         self._run_clause(definition)
         state.scope.close()
         state.scope = outer

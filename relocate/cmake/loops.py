@@ -19,7 +19,7 @@ def foreach(state: State, head: Command, sample: Sampler = tuple) -> Turns:
     words = [arg.text for arg in args]
     record_assigned(state, args[1:])
     names = words[: words.index("IN")] if "ZIP_LISTS" in words and "IN" in words else words[:1]
-    outer = {name: state.scope.variables.get(name) for name in names}
+    outer = {name: state.scope.get(name) for name in names}
     try:
         for assigned, is_certain in _turns(state, names, args[len(names) :], sample) if names else ():
             for name, value in assigned.items():

@@ -101,7 +101,7 @@ def record(state: State, fields: list[Field]) -> list[Item]:
                 text = word.text
                 if is_flag and "=" in text and state.thorough:
                     note_definitions(state, word)
-                if not text or (is_flag and "/" not in text and "$" not in text and ">" not in text):
+                if not text or (is_flag and not expressions.open and _is_plain_flag(text)):
                     continue
                 if is_target and not expressions.open and _is_plain_name(text):
                     record_name(state, "target", word)
@@ -112,6 +112,14 @@ def record(state: State, fields: list[Field]) -> list[Item]:
                     items += _record_fragment(state, field, fragment, under, working_directory, previous)
             previous = slot[0].text
     return items
+
+
+def _is_plain_flag(text: str) -> bool:
+    """Such as `/W4` or `$<$<CONFIG:Debug>:-g>`: no path, no target, and no expression left open."""
+    has_path = "/" in text[1:] or text.startswith(ROOT)
+    return not has_path and (
+        "$<" not in text or (text.count("$<") <= text.count(">") and "TARGET_" not in text)
+    )
 
 
 @lru_cache(maxsize=8192)

@@ -42,7 +42,7 @@ class State:
         return self.variable(name)
 
     def variable(self, name: str) -> Value | None:
-        value = self.scope.variables.get(name)
+        value = self.scope.get(name)
         return self.cache.get(name) if value is None else value
 
     def assign(self, target: Arg, value: Value) -> None:

@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import cycle, islice, product
 from typing import TYPE_CHECKING
 
 from relocate.cmake.lexer import Argument
@@ -172,9 +172,24 @@ def concat_slots(left: Slot, right: Slot) -> Slot:
     if len(left) == 1 == len(right):
         first, second = left[0], right[0]
         return (ABSENT if first is ABSENT or second is ABSENT else concat(first, second),)
-    pairs = (concat(a, b) for a in left if a is not ABSENT for b in right if b is not ABSENT)
-    present = list(islice(pairs, limits.CMAKE_ALTERNATIVES + 1))
+    heads, tails = ([word for word in slot if word is not ABSENT] for slot in (left, right))
+    pairs: Iterable[tuple[Word, Word]] = product(heads, tails)
+    if tails and _end_alike(heads):
+        pairs = islice(zip(cycle(heads), cycle(tails)), max(len(heads), len(tails)))
+    present = [concat(*pair) for pair in islice(pairs, limits.CMAKE_ALTERNATIVES + 1)]
     return bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
+
+
+def _end_alike(lines: list[Word]) -> bool:
+    """What follows such lines makes the same paths with each, so they need not all meet all of it."""
+    if len(lines) < 2 or not all(_is_line(word.text) for word in lines):
+        return False
+    return len({word.text.replace("\n", " ").rpartition(" ")[2] for word in lines}) == 1
+
+
+def _is_line(text: str) -> bool:
+    """Flags, a command or a file's contents: not one path, though it may hold some."""
+    return " -" in text or " = " in text or "\n" in text or len(text) > _LONGEST_PATH
 
 
 def concat_values(left: Value, right: Value) -> Value:
@@ -254,7 +269,7 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
 
 def _without_stages(slot: Slot) -> Slot:
     """Each `if` that adds to a string of flags would double the alternatives. Keep the two fullest."""
-    strings = [word for word in slot if " -" in word.text or len(word.text) > _LONGEST_PATH]
+    strings = [word for word in slot if _is_line(word.text)]
     if len(strings) <= 2:
         return slot
     dropped = sorted(strings, key=lambda word: len(word.text))[:-2]

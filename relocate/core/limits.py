@@ -11,6 +11,7 @@ UNTRACKED_BYTES = 1024 * 1024
 CMAKE_NESTING = 120  # blocks, calls, includes and subdirectories, added up
 CMAKE_RECURSION = 8  # calls of one function inside itself
 CMAKE_LOOP_TURNS = 20_000
+CMAKE_WHILE_TURNS = 2000  # one that only an undecided break() ends always runs this often
 CMAKE_ALTERNATIVES = 64  # values that one list element may have across branches
 CMAKE_LIST_LENGTH = 200_000
 CMAKE_WORD_LENGTH = 16_384

@@ -48,7 +48,7 @@ def _set_cache(state: State, name: str, value: Value, forced: bool) -> None:
     else:
         state.cache[name] = values.merge(state.cache[name], value) or ()
     # The user can override it, so it must not decide a condition.
-    if not forced and name not in state.scope.variables:
+    if not forced and state.scope.get(name) is None:
         state.cache[name] = tuple(values.bounded((*slot, values.ABSENT)) for slot in state.cache[name][:1])
         state.cache[name] += value[1:]
 
