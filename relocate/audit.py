@@ -5,11 +5,11 @@ from functools import cache
 from relocate.core import filetypes, limits, paths
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
-from relocate.cpp import system
-from relocate.cpp.binding import Reference
 from relocate.cpp.directives import Sources
-from relocate.cpp.includes import Includes
-from relocate.cpp.macros import ComputedIncludes
+from relocate.cpp.includes import system
+from relocate.cpp.includes.binding import Reference
+from relocate.cpp.includes.follow import Includes
+from relocate.cpp.includes.macros import ComputedIncludes
 
 
 def audit_includes(draft: Draft, includes: Includes) -> None:

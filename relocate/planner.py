@@ -9,11 +9,12 @@ from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, Plan, Rename
 from relocate.core.snapshot import Snapshot
-from relocate.cpp import guards, macros
+from relocate.cpp import guards
 from relocate.cpp.directives import Sources
 from relocate.cpp.formatting import format_changes
 from relocate.cpp.forwarding import forwarding_headers
-from relocate.cpp.includes import Includes
+from relocate.cpp.includes import macros
+from relocate.cpp.includes.follow import Includes
 from relocate.cpp.namespaces import follow_namespaces
 from relocate.mentions import submodules
 from relocate.mentions.follow import Languages, follow_mentions, pattern_needles

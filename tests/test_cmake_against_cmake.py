@@ -5,9 +5,9 @@ from functools import cache
 
 import pytest
 
-from relocate.cmake.evaluator import evaluate
+from relocate.cmake.evaluation.evaluator import evaluate
+from relocate.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
 from relocate.cmake.search_paths import build_model
-from relocate.cmake.signatures import PROPERTY_ROLES, SIGNATURES
 from relocate.cmake.syntax import Parser
 from relocate.core.snapshot import MemorySnapshot
 from relocate.verify.configuring import Build

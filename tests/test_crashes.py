@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from relocate.core.errors import RelocateError
-from relocate.git import records
+from relocate.git.applying import undoing
 from relocate.git.repository import Repository
 from relocate.workflows import moving
 from relocate.workflows.proposal import Proposal
@@ -79,7 +79,7 @@ class Workbench:
         self.proposal.apply()
 
     def undo(self) -> None:
-        records.undo(self.repository)
+        undoing.undo(self.repository)
 
     def files(self) -> dict[str, tuple[int, bytes]]:
         """The work tree, with the modes of directories and the pointers of submodules."""

@@ -9,7 +9,7 @@ import pytest
 
 import relocate
 from relocate.core.mapping import Mapping
-from relocate.git import records
+from relocate.git.applying import records
 from relocate.git.message import Message, RecordedMove, recorded_moves
 from tests.support.repos import Files, Repo
 

@@ -154,7 +154,7 @@ def undo() -> None:
 
     Run it again for the one before. It also restores what an interrupted run left.
     """
-    from relocate.git import records
+    from relocate.git.applying import undoing
 
-    undone = records.undo(Repository())
+    undone = undoing.undo(Repository())
     terminal.say(f"Took back: {terminal.plain(undone)}")

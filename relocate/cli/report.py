@@ -10,7 +10,7 @@ from relocate.cli import terminal
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
 from relocate.core.plan import Edit, Finding, Plan
-from relocate.git import locks
+from relocate.git.applying import locks
 
 JSON_VERSION = 1
 

@@ -1,1 +1,4 @@
-"""CMake: read it statically, find what names a path, and keep that true across a move."""
+"""CMake: `evaluation` reads the build, `editing` keeps it true, and `comparison` checks the result.
+
+`project` takes them in that order. They speak to each other in the terms of `model` and `values`.
+"""

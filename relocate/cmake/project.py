@@ -4,17 +4,17 @@ from functools import cached_property
 
 from relocate.cmake import installation
 from relocate.cmake.comparison import Comparison
-from relocate.cmake.editing import handover, structure
+from relocate.cmake.editing import handover, install_rules, structure
 from relocate.cmake.editing.exceptions import add_exceptions
 from relocate.cmake.editing.globs import GlobKeeper
 from relocate.cmake.editing.goals import Goal, Goals
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.editing.solver import Solver
 from relocate.cmake.editing.writing import write_replacements
-from relocate.cmake.evaluator import evaluate
+from relocate.cmake.evaluation.evaluator import evaluate
+from relocate.cmake.evaluation.sampling import Focus
 from relocate.cmake.lexer import tokens
 from relocate.cmake.model import Evaluation, target_key
-from relocate.cmake.sampling import Focus
 from relocate.cmake.search_paths import build_model
 from relocate.cmake.syntax import Parser
 from relocate.core import filetypes, paths
@@ -131,7 +131,7 @@ class CMakeProject:
     def install_stubs(self, stubs: dict[str, bytes]) -> None:
         edited = self._draft.contents(filetypes.is_cmake)
         with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser, self._focus)
-        installation.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
+        install_rules.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
 
     def prose_spans(self, path: str) -> list[Span]:
         """Comments, messages and regular expressions: the text that no command takes as a path."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError
-from relocate.git import locks, records
+from relocate.git.applying import locks, undoing
 from relocate.git.entries import Entry, set_entries, staged_changes
 from relocate.git.message import Message
 from relocate.git.repository import Repository
@@ -41,7 +41,7 @@ def commit_all(repository: Repository, commits: list[Commit], remedy: str) -> li
                 cause = failure.message if isinstance(failure, RelocateError) else str(failure)
                 raise UnfinishedError(cause, remedy) from None
             try:
-                records.undo(repository)
+                undoing.undo(repository)
             except RelocateError as refusal:
                 raise UnfinishedError(f"stopped while committing, and {refusal.message}", remedy) from None
         raise

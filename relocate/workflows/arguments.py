@@ -12,8 +12,8 @@ from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, parse_map
 from relocate.core.snapshot import Snapshot
-from relocate.git.change import directories_above
-from relocate.git.destinations import untracked_within
+from relocate.git.applying.change import directories_above
+from relocate.git.applying.destinations import untracked_within
 from relocate.git.repository import Repository
 
 

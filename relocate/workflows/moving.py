@@ -14,7 +14,8 @@ from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay
-from relocate.git import destinations, inference, locks, records, submodules
+from relocate.git import inference
+from relocate.git.applying import destinations, locks, recording, submodules
 from relocate.git.committing import Commit, commit_all
 from relocate.git.entries import Entry, staged_changes
 from relocate.git.message import Message, RecordedMove
@@ -165,7 +166,7 @@ def _note_lost_history(proposal: Proposal) -> None:
 
 
 def commit_command(repository: Repository) -> str:
-    place = records.message_file(repository)
+    place = recording.message_file(repository)
     if place.is_relative_to(repository.root):
         return f"git commit -F {shlex.quote(os.path.relpath(place, repository.working_directory))}"
     return f"git commit -F {shlex.quote(str(place))}"

@@ -9,8 +9,8 @@ from relocate.core import filetypes, limits
 from relocate.core.plan import Finding, Plan
 from relocate.core.snapshot import REGULAR, Overlay, Snapshot
 from relocate.core.text import is_lfs_pointer, to_text
-from relocate.git import records
-from relocate.git.change import Change, Write
+from relocate.git.applying import recording
+from relocate.git.applying.change import Change, Write
 from relocate.git.entries import UNMERGED, Entry, blob_id, stored_form
 from relocate.git.message import Message
 from relocate.git.patch import FileChange, file_patch
@@ -66,7 +66,7 @@ class Proposal:
         return b"".join(changes)
 
     def apply(self) -> None:
-        records.apply_and_record(self.index.repository, self.change, self.index, self.message)
+        recording.apply_and_record(self.index.repository, self.change, self.index, self.message)
 
     def stage(self) -> None:
         """Work out the index entries."""

@@ -16,8 +16,9 @@ from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import BLOCKING_KINDS, Edit, Finding, Plan
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import destinations, inference, locks
-from relocate.git.change import Change
+from relocate.git import inference
+from relocate.git.applying import destinations, locks
+from relocate.git.applying.change import Change
 from relocate.git.entries import Entry, set_entries
 from relocate.git.patch import FileChange, file_patch
 from relocate.git.repository import Repository

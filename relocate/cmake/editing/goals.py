@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from relocate.cmake import globbing, values
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.fragments import GeneratorExpressions
+from relocate.cmake.guessing import embedded_paths, guess_root
 from relocate.cmake.lexer import Argument
 from relocate.cmake.model import Directory, Evaluation, Role, Use
-from relocate.cmake.recording import embedded_paths, guess_root
 from relocate.cmake.values import UNKNOWN, Anchor, Literal, Word
 from relocate.core import filetypes, paths
 from relocate.core.patterns import has_wildcard, split_glob

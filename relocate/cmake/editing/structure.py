@@ -3,13 +3,13 @@
 import re
 
 from relocate.cmake import values
-from relocate.cmake.conditions import regex
 from relocate.cmake.editing import writing
 from relocate.cmake.editing.candidates import changed_run
 from relocate.cmake.editing.goals import Goal
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.model import Directory, Evaluation, Target, Use
+from relocate.cmake.regexes import regex
 from relocate.cmake.search_paths import Linker
 from relocate.cmake.values import Literal, Word
 from relocate.core import paths

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from relocate.core import paths
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
-from relocate.git import history, locks, rewriting
+from relocate.git import history, rewriting
+from relocate.git.applying import locks
 from relocate.git.entries import ObjectReader, difference
 from relocate.git.repository import Repository, Result, nul_split
 from relocate.workflows import repairing
