@@ -2,7 +2,7 @@
 
 from relocate import audit
 from relocate.cmake.project import CMakeProject
-from relocate.core import filetypes, paths, patterns
+from relocate.core import paths, patterns
 from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
@@ -49,7 +49,12 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     if options.mentions:
         includers = [paths.parent(use.path) for use in includes.computed.uses]
         known = Languages(
-            sources.is_source, sources.inert, cmake.prose_spans, includes.search_roots(), includers
+            sources.is_source,
+            sources.inert,
+            cmake.is_code,
+            cmake.prose_spans,
+            includes.search_roots(),
+            includers,
         )
         follow_mentions(draft, candidates - options.leave, known)
         report_changed_rules(draft, options.travellers)
@@ -85,7 +90,7 @@ def _needles(move: Move, changing_guards: list[guards.Guard], options: Options) 
 def _add_forwarding(result: Plan, draft: Draft, cmake: CMakeProject, includes: Includes) -> None:
     stubs = forwarding_headers(draft.move, includes.search_roots(), *cmake.installed())
     cmake.install_stubs(stubs)
-    installing = draft.contents(filetypes.is_cmake)
+    installing = cmake.edited_files()
     result.forwarding = stubs | {
         path: text for path, text in installing.items() if text != result.contents.get(path)
     }

@@ -41,9 +41,22 @@ class Comparison:
                 is_met = (move.file(use.command.path), now) in present
             if not is_met:
                 self._explained |= {use.path, goal.wanted, now or ""}
+                if self._report_left_glob(goal):
+                    continue
                 fate = f"is now {_shown(goal.wanted)}" if goal.wanted != use.path else "stays where it is"
                 message = f"{_shown(use.path)} {fate}, and no edit here can name it; change this by hand"
                 self._draft.report(*goal.place, "error", "cmake-path", message)
+
+    def _report_left_glob(self, goal: Goal) -> bool:
+        """A path that a glob found is not written anywhere, so the pattern is the place to act."""
+        path = goal.use.path
+        for glob in self._before.globs if values.found_file(goal.use.word) == path else ():
+            for pattern in glob.patterns:
+                if globbing.matcher(pattern.path, glob.recursive).fullmatch(path):
+                    message = f"{goal.wanted} no longer matches this pattern; add it where it is still needed"
+                    self._draft.report(*Goal(pattern, None).place, "error", "cmake-path", message)
+                    return True
+        return False
 
     def _report_lost(self, goal: Goal, now: str | None) -> None:
         use, move = goal.use, self._move

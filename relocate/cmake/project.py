@@ -97,9 +97,16 @@ class CMakeProject:
                 message = f"the target {target.name} is named after its file, so it is now {name}"
                 self._draft.report(target.call.path, target.call.start, "note", "target-renamed", message)
 
+    def is_code(self, path: str) -> bool:
+        """`include()` takes a file of any name."""
+        return filetypes.is_cmake(path) or path in self._old.files_read
+
+    def edited_files(self) -> dict[str, bytes]:
+        return self._draft.contents(self.is_code)
+
     def _new(self) -> Evaluation:
         """The build as the edits so far leave it, evaluated afresh if they changed."""
-        edited = self._draft.contents(filetypes.is_cmake)
+        edited = self.edited_files()
         if self._evaluated is None or self._evaluated[0] != edited:
             self._evaluated = (
                 edited,
@@ -129,7 +136,7 @@ class CMakeProject:
         structure.add_search_roots(self._old, self._prediction, self._draft, requests)
 
     def install_stubs(self, stubs: dict[str, bytes]) -> None:
-        edited = self._draft.contents(filetypes.is_cmake)
+        edited = self.edited_files()
         with_stubs = evaluate(Overlay(self._move.new, contents=edited | stubs), self._parser, self._focus)
         install_rules.install_stubs(self._old, with_stubs, self._prediction, self._draft, set(stubs))
 

@@ -1,4 +1,6 @@
-"""Which language a file is in, by its name."""
+"""Which language a file is in."""
+
+import re
 
 from relocate.core import paths
 
@@ -15,6 +17,14 @@ _PREPROCESSED = _suffixes(
 )
 _C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
 _TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
+_LINKER_SCRIPTS = _suffixes("ld lds")
+# Make's fragments go by these names as well as C's.
+_SHARED_WITH_MAKE = _suffixes("inc def")
+_MAKE_STATEMENT = re.compile(rb"^(?:[\w.$(){}-]+[ \t]*[:+?]?=|-?include[ \t]+[\w.$])", re.MULTILINE)
+_C_STATEMENT = re.compile(
+    rb"^[ \t]*(?:#(?:define|pragma|ifn?def|endif)\b|#[ \t]*include[ \t]*[\"<]|/\*|//|\w[^#\n]*[;,][ \t\r]*$)",
+    re.MULTILINE,
+)
 
 
 def language_suffix(path: str) -> str:
@@ -35,6 +45,21 @@ def is_header(path: str) -> bool:
 
 def is_compiled(path: str) -> bool:
     return paths.suffix(path) in COMPILED
+
+
+def is_linker_script(path: str) -> bool:
+    return language_suffix(path.removesuffix(".S")) in _LINKER_SCRIPTS
+
+
+def may_be_make(path: str) -> bool:
+    return language_suffix(path) in _SHARED_WITH_MAKE
+
+
+def reads_like_make(path: str, text: bytes) -> bool:
+    """For a file that `may_be_make`."""
+    if paths.name(path).lower().startswith(("makefile.", "gnumakefile.")):
+        return True
+    return _C_STATEMENT.search(text) is None and _MAKE_STATEMENT.search(text) is not None
 
 
 def is_cmake(path: str) -> bool:

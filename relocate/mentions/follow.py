@@ -31,6 +31,7 @@ class Languages:
 
     is_source: Callable[[str], bool]
     comments_and_strings: Callable[[str, int], Spans]
+    is_cmake: Callable[[str], bool]
     cmake_prose: Callable[[str], list[Span]]
     search_roots: list[str]
     # Directories of the files whose includes come from macros.
@@ -100,10 +101,10 @@ class _Follower:
         self._stems = {paths.name(path).partition(".")[0] for path in move.files}
 
     def follow(self, path: str) -> None:
-        if self._languages.is_source(path):
-            self._decide(path, formats.COMMENT, self._in_source(path))
-        elif filetypes.is_cmake(path):
+        if self._languages.is_cmake(path):
             self._decide(path, formats.COMMENT, self._in_cmake(path))
+        elif self._languages.is_source(path):
+            self._decide(path, formats.COMMENT, self._in_source(path))
         elif not formats.is_history(path):
             form = formats.format_of(path, self._move.old.text(path))
             self._decide(path, form, ((mention, form) for mention in self._in_document(path, form)))
@@ -185,6 +186,8 @@ class _Follower:
             if region is None:
                 if _MACRO_HEAD.fullmatch(mention.before) and not mention.after.partition("/")[0].strip():
                     yield mention, formats.MACRO
+                elif filetypes.is_linker_script(path):
+                    yield mention, formats.STRING
             elif text.startswith((b"//", b"/*"), region[0]):
                 closing = 2 * text.startswith(b"/*", region[0])
                 yield _without_stars(mention.narrowed(region[0] + 2, region[1] - closing)), formats.COMMENT

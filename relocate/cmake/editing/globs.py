@@ -1,18 +1,21 @@
 """Files that leave or enter a glob keep the targets that they had."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from relocate.cmake import globbing, values
 from relocate.cmake.editing import writing
+from relocate.cmake.editing.goals import last_literal
 from relocate.cmake.editing.prediction import Prediction
-from relocate.cmake.model import Evaluation, Glob, Role
+from relocate.cmake.model import Evaluation, Glob, Role, Use
 from relocate.cmake.values import Word
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 
 _SOMETIMES = " (on some branches)"
+_REST_OF_ARGUMENTS = re.compile(rb"\$\{(ARGN|ARGV|\w+_UNPARSED_ARGUMENTS)\}")
 _NOT_CONSUMERS = ("source_group", "if", "elseif", "set_source_files_properties", "set_property")
 
 
@@ -56,8 +59,8 @@ class GlobKeeper:
     def _has(self) -> dict[str, set[str]]:
         return _consumers(self._after, str)
 
-    def _compared(self) -> Iterator[tuple[Glob, dict[str | None, str], dict[str, Word]]]:
-        """Each glob, with the old path of each file that it should match, and what it does match now."""
+    def _compared(self) -> Iterator[tuple[list[Glob], dict[str | None, str], dict[str, Word]]]:
+        """The runs of each glob, the old path of each file that it should match, and its matches now."""
         move = self._move
         now: dict[tuple[str, int, str], dict[str, Word]] = {}
         for glob in self._after.globs:
@@ -74,22 +77,27 @@ class GlobKeeper:
             runs.setdefault(place, []).append(glob)
         for place, globs in runs.items():
             yield (
-                globs[0],
+                globs,
                 {move.path(path): path for glob in globs for path in glob.matches},
                 now.get(place, {}),
             )
 
     def restore_leavers(self, handed_over: dict[str, str]) -> None:
         """`handed_over` files are meant to leave the globs of their old targets."""
-        for glob, were, matches in list(self._compared()):
+        for runs, were, matches in list(self._compared()):
             left = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
-            self._restore(glob, [new for new in left if self._has_lost(were[new], new)], were)
+            lost = [new for new in left if self._has_lost(were[new], new)]
+            if lost and self._runs_once(runs[0]):
+                self._restore(runs[0], lost)
+                continue
+            for glob in runs if lost else ():
+                self._restore_for_caller(glob, {new: were[new] for new in lost if were[new] in glob.matches})
 
     def exclude_newcomers(self, handed_over: dict[str, str]) -> None:
-        for glob, were, matches in list(self._compared()):
+        for runs, were, matches in list(self._compared()):
             suspects = [path for path in matches if path not in were or path in self._move.origins]
             joined = [path for path in suspects if self._has_joined(path, handed_over, path in were)]
-            self._exclude(glob, {path: matches[path] for path in joined})
+            self._exclude(runs[0], {path: matches[path] for path in joined})
 
     def _has_lost(self, old: str, new: str) -> bool:
         had, has = self._had.get(old, set()), self._has.get(new, set())
@@ -115,15 +123,12 @@ class GlobKeeper:
     def _runs_once(self, glob: Glob) -> bool:
         return sum(other.command is glob.command for other in self._before.globs) == 1
 
-    def _restore(self, glob: Glob, lost: list[str], were: dict[str | None, str]) -> None:
-        if not lost or not glob.patterns:
+    def _restore(self, glob: Glob, lost: list[str]) -> None:
+        if not glob.patterns:
             return
         reason = f"{listing(lost)} left this glob"
         last = glob.patterns[-1]
-        if not self._runs_once(glob):
-            for path in lost:
-                self._add_to_targets(were[path], path)
-        elif glob.command.name == "aux_source_directory":
+        if glob.command.name == "aux_source_directory":
             arguments = " ".join(writing.like(self._prediction, last, path) for path in lost)
             variable = paths.decode(glob.variable.raw)
             writing.insert_command(self._draft, glob.command, f"list(APPEND {variable} {arguments})", reason)
@@ -146,20 +151,41 @@ class GlobKeeper:
                     left -= matches
         return patterns + sorted(left)
 
-    def _add_to_targets(self, old: str, new: str) -> None:
-        """A glob inside a function serves other callers too, so name the file at this one."""
-        for target in self._before.targets.values():
-            is_missing = self._renamed.get(target.key, target.key) not in _whatever_the_branch(
-                self._has.get(new, set())
+    def _restore_for_caller(self, glob: Glob, lost: dict[str, str]) -> None:
+        """A glob in a function serves other callers too, so name the files at this one."""
+        for new, old in lost.items():
+            matched = (
+                use for use in glob.patterns if globbing.matcher(use.path, glob.recursive).fullmatch(old)
             )
-            if target.call and is_missing and any(use.path == old for use in target.sources):
-                argument = writing.new_argument(
-                    paths.relative(new, self._prediction.source(target.directory))
-                )
+            pattern = next(matched, None)
+            if not (pattern and self._add_to_patterns(pattern, new)):
+                self._add_to_targets(old, new)
+
+    def _add_to_patterns(self, pattern: Use, path: str) -> bool:
+        """If the caller gives a list of patterns, the file can go into it as one more."""
+        takes_list = _REST_OF_ARGUMENTS.fullmatch(pattern.argument.raw) or any(
+            sum(use.argument is pattern.argument for use in glob.patterns) > 1 for glob in self._before.globs
+        )
+        given = last_literal(pattern.word)
+        if not takes_list or given is None or given.argument.command is not pattern.call:
+            return False
+        is_own = (
+            sum(last_literal(use.word) is given for glob in self._before.globs for use in glob.patterns) == 1
+        )
+        text = writing.spelled_like(self._prediction, given.argument, pattern, path) if is_own else None
+        reason = f"{path} left this glob"
+        return text is not None and writing.insert_argument(self._draft, given.argument, text, reason)
+
+    def _add_to_targets(self, old: str, new: str) -> None:
+        holders = _whatever_the_branch(self._has.get(new, set()))
+        for target in self._before.targets.values():
+            if target.call is None or self._renamed.get(target.key, target.key) in holders:
+                continue
+            # After the call that brought the file, so that it is built under the same conditions.
+            for use in {use.call: use for use in target.sources if use.path == old}.values():
+                argument = writing.new_argument(paths.relative(new, self._prediction.source(use.directory)))
                 text = f"target_sources({target.name} PRIVATE {argument})"
-                writing.insert_command(
-                    self._draft, target.call, text, f"{new} left the glob of {target.name}"
-                )
+                writing.insert_command(self._draft, use.call, text, f"{new} left the glob of {target.name}")
 
     def _exclude(self, glob: Glob, joined: dict[str, Word]) -> None:
         command = glob.command

@@ -2,8 +2,8 @@
 
 from difflib import get_close_matches
 
-from relocate.cmake import globbing, values
-from relocate.cmake.editing import candidates, writing
+from relocate.cmake import globbing
+from relocate.cmake.editing import writing
 from relocate.cmake.editing.goals import last_literal
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.lexer import Argument
@@ -97,7 +97,7 @@ def _enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -
 
     if entries:
         model = max(entries, key=likeness)
-        text = _spelled_like(prediction, model, entries[model], path)
+        text = writing.spelled_like(prediction, model, entries[model], path)
         neighbours = sorted(
             (entry for entry in entries if entry.command is model.command), key=lambda e: e.start
         )
@@ -108,16 +108,6 @@ def _enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -
         writing.insert_command(
             draft, receiver.call, f"target_sources({receiver.name} PRIVATE {argument})", reason
         )
-
-
-def _spelled_like(prediction: Prediction, entry: Argument, use: Use, path: str) -> str | None:
-    for site, _, head, tail, _ in candidates.positions(prediction, use.whole):
-        if site is last_literal(use.word) and isinstance(site, values.Literal):
-            text = candidates.spell(prediction, head, site.text, tail, path)
-            lead = paths.decode(entry.command.text[entry.inner[0] : site.start])
-            if text is not None:
-                return writing.new_argument(text.lstrip("/"), lead.rstrip("/"), entry.quoting == "quoted")
-    return None
 
 
 def _insert_in_order(draft: Draft, neighbours: list[Argument], text: str, reason: str) -> bool:

@@ -3,6 +3,8 @@
 import re
 
 from relocate.cmake import values
+from relocate.cmake.editing import candidates
+from relocate.cmake.editing.goals import last_literal
 from relocate.cmake.editing.prediction import Prediction, Replacement, SiteKey
 from relocate.cmake.lexer import Argument, Command
 from relocate.cmake.model import Directory, Use
@@ -91,6 +93,17 @@ def like(prediction: Prediction, neighbour: Use, path: str, shared: bool = False
                 return new_argument(paths.relative(path, base), variable, quoted, wrapper)
     variable, rest = from_directory(prediction, neighbour.directory, path, shared)
     return new_argument(rest, variable, quoted, wrapper)
+
+
+def spelled_like(prediction: Prediction, entry: Argument, use: Use, path: str) -> str | None:
+    """A new argument for `path`, to stand in the list in which `entry` gave rise to `use`."""
+    for site, _, head, tail, _ in candidates.positions(prediction, use.whole):
+        if site is last_literal(use.word) and isinstance(site, Literal):
+            text = candidates.spell(prediction, head, site.text, tail, path)
+            lead = paths.decode(entry.command.text[entry.inner[0] : site.start])
+            if text is not None:
+                return new_argument(text.lstrip("/"), lead.rstrip("/"), entry.quoting == "quoted")
+    return None
 
 
 def _starts_its_line(argument: Argument) -> bool:

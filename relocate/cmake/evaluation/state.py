@@ -44,7 +44,13 @@ class State:
 
     def variable(self, name: str) -> Value | None:
         value = self.scope.get(name)
-        return self.cache.get(name) if value is None else value
+        if name not in self.cache:
+            return value
+        if value is None:
+            return self.cache[name]
+        # The cache shows through on the branches that did not set the variable.
+        is_partly_set = bool(value) and all(values.ABSENT in slot for slot in value)
+        return values.merge(self.cache[name], value) if is_partly_set else value
 
     def assign(self, target: Arg, value: Value) -> None:
         """Set the variable that `target` names, or each that it may name."""
