@@ -81,6 +81,13 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
     is_system = system.is_standard_name(reference.spelling) or system.in_system_directory(reference.spelling)
     if move.by_hand and not is_system:
         return
+    lookalike = includes.binder.moved(reference.lookalike) if reference.lookalike else None
+    if lookalike and lookalike != reference.lookalike and includes.binder.is_live(reference):
+        message = (
+            f"{include} may mean {reference.lookalike}, which is now {lookalike}; "
+            "change it by hand, or add a `relocate: ignore` comment if it means another header"
+        )
+        draft.report(reference.holder, include.start, "error", "ambiguous-include", message)
     for binding in reference.bindings:
         hits = includes.binder.new.find(reference.spelling, reference.new_home, binding.after)
         captors = [hit.file for hit in hits if hit.file != move.file(reference.path)]

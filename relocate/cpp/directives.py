@@ -77,9 +77,11 @@ class Sources:
         self._inert: dict[str, tuple[int, Spans]] = {}
 
     def is_source(self, path: str) -> bool:
-        """Files without an extension count if they read like headers."""
+        """Where the name does not tell, as without an extension, the text does."""
         if filetypes.is_c_family(path):
-            return True
+            return not (
+                filetypes.may_be_make(path) and filetypes.reads_like_make(path, self.snapshot.text(path))
+            )
         name = paths.name(path).removesuffix(".in")
         if "." in name or _NOT_C.match(name):
             return False

@@ -52,7 +52,7 @@ def _check_room(move: Move, old: str, new: str) -> None:
         problem = "no #include can spell the new path"
     else:
         return
-    raise RelocateError(f"{old} cannot hold a forwarding header: {problem}", "Leave out --forward.")
+    raise RelocateError(f"{old} cannot hold a forwarding header: {problem}", "Pass --no-forward.")
 
 
 def _stub(old: str, new: str, roots: list[str], old_names: list[str], new_names: list[str]) -> str:

@@ -18,7 +18,7 @@ def record(draft: Draft, path: str, verdict: Verdict) -> None:
     breaks = doubt.weight == "is broken" or (doubt.weight == "may be broken" and not draft.move.by_hand)
     is_error = breaks and doubt.reading.form.nature == "build"
     has_remedy = ";" in doubt.message
-    remedy = "" if has_remedy else "; change this by hand if it matters"
+    remedy = "" if has_remedy else "; change this by hand" + ("" if is_error else " if it matters")
     severity: Severity = "error" if is_error else "note"
     draft.report(path, doubt.reading.mention.start, severity, doubt.code, doubt.message + remedy)
 

@@ -36,6 +36,8 @@ class Reference:
     home: str | None
     new_home: str | None
     bindings: list[Binding]
+    # A file that only the end of its path links to this include, against other evidence.
+    lookalike: str | None = None
 
     @property
     def holder(self) -> str:
@@ -139,6 +141,8 @@ class Binder:
             reference.spelling = self.old.in_true_case(reference.spelling, directories) or reference.spelling
             found = self._find(reference, contexts)
         guessed = () if any(found) else self._by_suffix(reference, contexts)
+        if len(guessed) == 1 and self._is_spelled_otherwise(reference, contexts, guessed[0]):
+            reference.lookalike, guessed = guessed[0].file, ()
         if not any(found) and not guessed:
             reference.spelling = reference.include.spelling
         for context, hits in zip(contexts, found, strict=True):
@@ -211,6 +215,20 @@ class Binder:
                 if hit.root in self.inferred_roots(path) or self._is_whole_system(hit, spelling)
             ]
         return self._nearest(hits, path)
+
+    def _is_spelled_otherwise(self, reference: Reference, contexts: list[Context], guess: Hit) -> bool:
+        """A file that spells a library's headers from a known root means another by a shorter name."""
+        path, root = reference.path, guess.root.path if guess.root else ""
+        if not contexts[0].units or paths.is_within(path, root):
+            return False
+        spells_from_above = False
+        for include in self.sources.includes(path):
+            known = self.old.find(include.spelling, None, contexts[0].before)
+            spells_from_above |= any(paths.is_within(hit.file, root) for hit in known)
+            is_other_guess = not known and include.spelling != reference.spelling
+            if is_other_guess and any(hit.root == guess.root for hit in self.old.by_suffix(include.spelling)):
+                return False
+        return spells_from_above
 
     def _is_whole_system(self, hit: Hit, spelling: str) -> bool:
         return "/" in spelling and len(self.move.old.under(paths.parent(hit.file))) >= _WHOLE_SYSTEM

@@ -6,7 +6,7 @@ row to `build_files`, `scripts` or `documents`.
 
 import re
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.mentions.formats.build_files import BUILD_FILES
 from relocate.mentions.formats.documents import COMMENT, DOCUMENTS, MACRO, STRING, TEXT
 from relocate.mentions.formats.schema import NEVER, Format, Origin, Role
@@ -55,6 +55,6 @@ def format_of(path: str, text: bytes) -> Format:
         return _ROWS[int(found.lastgroup.removeprefix("row"))]
     if re.match(rb"#!.*\b(?:python|perl|ruby)", text):
         return FORMATS["program"]
-    if re.match(rb"#!.*\bmake\b", text):
+    if re.match(rb"#!.*\bmake\b", text) or filetypes.may_be_make(path):
         return FORMATS["make fragment"]
     return FORMATS["shell"] if text.startswith(b"#!") else TEXT
