@@ -80,6 +80,8 @@ def _show(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int
 def _summary(outcome: "Outcome", dry_run: bool) -> str:
     from relocate.cli import report
 
+    if outcome.is_up_to_date:
+        return "The branch is up to date."
     if not outcome.commits:
         return "No commit is left to carry."
     carried = f"{'Would carry' if dry_run else 'Carried'} {counted(len(outcome.commits), 'commit')}"

@@ -8,6 +8,7 @@ import traceback
 from types import FrameType
 
 from relocate.cli import terminal
+from relocate.core import signals
 from relocate.core.errors import RelocateError, UnfinishedError
 
 MUST_ACT, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
@@ -25,9 +26,9 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 def main() -> None:
     # A plan builds millions of small objects and frees almost none; collecting them only costs time.
     gc.disable()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
-            signal.signal(getattr(signal, name), _interrupt)
+    for number in signals.STOPPING:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     try:
         sys.exit(_run())
     finally:

@@ -14,7 +14,7 @@ from relocate.verify.comparison import Comparison
 from relocate.verify.configuring import Build, ConfigureError
 
 _SHOWN_DIFFERENCES = 20
-_REMEDY = "Nothing was changed. To make the move anyway and finish it by hand, leave out --verify."
+_REMEDY = "Nothing was changed. To make the move anyway and finish it by hand, pass --no-verify."
 
 
 def verify(
@@ -40,7 +40,7 @@ def verify(
         try:
             old.configure(paths.parent(project), definitions)
         except ConfigureError as error:
-            remedy = "Pass the -D options that it needs, or leave out --verify. Only tracked files are used."
+            remedy = "Pass the -D options that it needs, or --no-verify. Only tracked files are used."
             raise RelocateError(f"the project did not configure before the move:\n{error}", remedy) from None
         progress("Configuring the tree after the move")
         new.export(after, {move.file(path): work_tree / path for path in before.submodules})
@@ -63,6 +63,6 @@ def _project(move: Move) -> str:
     lists = [path for path in move.old.named("CMakeLists.txt") if filetypes.is_cmake(path)]
     if not lists:
         raise RelocateError(
-            "--verify needs a CMake project, and no CMakeLists.txt is tracked", "Leave out --verify."
+            "--verify needs a CMake project, and no CMakeLists.txt is tracked", "Pass --no-verify."
         )
     return min(lists, key=lambda path: (paths.parent(path) not in move.touched_directories, path.count("/")))

@@ -16,7 +16,7 @@ from relocate.core.snapshot import Snapshot
 _STYLE_FILES = (".clang-format", "_clang-format")
 _IGNORE_FILE = ".clang-format-ignore"
 _NO_STYLE_FOR_LANGUAGE = b"do(es) not support"
-_REMEDY = "Correct that, or leave out --format."
+_REMEDY = "Correct that, or pass --no-format."
 
 _Ranges = list[tuple[int, int]]
 
@@ -37,7 +37,7 @@ def _above(tree: Snapshot, path: str, names: tuple[str, ...]) -> set[str]:
 
 def _format_tree(program: str, tree: Snapshot, lines: dict[str, _Ranges]) -> dict[str, bytes]:
     if lines and not any(tree.named(name) for name in _STYLE_FILES):
-        raise RelocateError("--format found no tracked .clang-format", "Add one, or leave out --format.")
+        raise RelocateError("--format found no tracked .clang-format", "Add one, or pass --no-format.")
     styled = [path for path in lines if _above(tree, path, _STYLE_FILES)]
     settings = {found for path in styled for found in _above(tree, path, (*_STYLE_FILES, _IGNORE_FILE))}
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:

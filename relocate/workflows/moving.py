@@ -146,7 +146,7 @@ def _require_no_other_work(proposal: Proposal, chosen: Settings) -> None:
     if chosen.commit:
         staged = staged_changes(repository, repository.commit_id("HEAD"))
         if mixed := sorted(staged.keys() & proposal.change.entries.keys()):
-            remedy = "Commit or unstage them first, or leave out --commit."
+            remedy = "Commit or unstage them first, or pass --no-commit."
             raise RelocateError(f"the move touches {listing(mixed)}, with other staged changes", remedy)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from relocate.core import signals
 from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
 from relocate.git.snapshots import read_disk
@@ -62,9 +63,7 @@ def undisturbed() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    earlier = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
+    earlier = {number: signal.signal(number, signal.SIG_IGN) for number in signals.STOPPING}
     try:
         yield
     finally:

@@ -28,6 +28,7 @@ class Outcome:
     moves: list[tuple[str, str]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     merges_dropped: int = 0
+    is_up_to_date: bool = False
     conflicts: list[str] = field(default_factory=list)
     # Why git stopped, or would.
     stopped: str = ""
@@ -46,6 +47,7 @@ def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progr
             passages.append(Passage(commit, base or commit, routes.between(base, base, onto) if base else []))
         outcome = _translate(repository, reader, passages, onto, progress, name_origin=False)
         outcome.merges_dropped = int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
+        outcome.is_up_to_date = not outcome.merges_dropped and _merge_base(repository, head, onto) == onto
         _look_ahead(repository, outcome, passages, onto, dry_run)
     if dry_run:
         return outcome
@@ -82,7 +84,9 @@ def _require_clean(repository: Repository) -> str:
     repository.require_recovered()
     locks.require_index_unlocked(repository)
     repository.require_idle()
-    head = repository.require_commit("HEAD")
+    head = repository.commit_id("HEAD")
+    if head is None:
+        raise RelocateError("this branch has no commit yet", "Make one first.")
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
     if rows := nul_split(repository.run("--no-optional-locks", *status)):
         files = listing([row[len("XY ") :] for row in rows])
