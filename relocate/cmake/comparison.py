@@ -39,6 +39,10 @@ class Comparison:
             is_met = goal.accepts(now)
             if is_met and not (goal.unconsumed or use.speculative) and now != use.path:
                 is_met = (move.file(use.command.path), now) in present
+            if not is_met and not values.is_traced(use.word):
+                # No prediction can follow such a word, but the second evaluation has.
+                holder = move.file(use.command.path)
+                is_met = (holder, goal.wanted) in present and (holder, use.path) not in present
             if not is_met:
                 self._explained |= {use.path, goal.wanted, now or ""}
                 if self._report_left_glob(goal):

@@ -206,9 +206,18 @@ def bounded(alternatives: Iterable[Word]) -> Slot:
 
 
 def refer(word: Word, argument: Argument, start: int, end: int, directory: "Directory") -> Word:
-    if word.weight > _MOST_NESTED or not word.text:
+    if word.weight > _MOST_NESTED or not word.text or _came_through(word, argument, start):
         return word
     return Word(word.text, (Reference(word.text, word, argument, start, end, directory),), word.weight + 1)
+
+
+def _came_through(word: Word, argument: Argument, start: int) -> bool:
+    """A value that is handed up through every scope would gain a layer each time."""
+    while len(word.parts) == 1 and isinstance(layer := word.parts[0], Reference):
+        if layer.argument is argument and layer.start == start:
+            return True
+        word = layer.word
+    return False
 
 
 def derive(operation: Callable[..., str], *inputs: Word) -> Word:

@@ -123,6 +123,9 @@ class _Evaluator(Interpreter):
             list_file = state.former_path(paths.child(use.path, "CMakeLists.txt"))
             if list_file not in state.snapshot or self._active[list_file]:
                 continue
+            # Code that never runs, such as a macro for the project's users, would add the whole tree again.
+            if state.speculative and list_file in state.found.files_read:
+                continue
             binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
             if explicit:
                 binary = values.to_path(values.rooted(explicit[0], parent.binary_word).text) or binary

@@ -106,7 +106,7 @@ class Interpreter:
     def _run_command(self, command: Command) -> Jump | None:
         name, state = command.name, self.state
         if is_ignored(name) and name not in self._definitions:
-            if name == "message":
+            if name == "message" or name.startswith("check_"):  # the latter may hold C, with includes
                 state.found.prose.update(command.arguments)
             return None
         if self._deciding:
