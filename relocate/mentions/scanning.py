@@ -25,7 +25,7 @@ CHOICE = (
 # Letters beyond ASCII, but not the quotes, dashes and full stops of UTF-8 text.
 _WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x80-\xbf]*"
 _PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
-_LEADING_FLAG = re.compile(r"(?:-I|-L|-isystem|-iquote|/I)(?=[\w$.%@])")
+_LEADING_FLAG = re.compile(r"(?:-I|-L|-isystem|-iquote|/I)(?=[\w$.%@])|-[A-Za-z](?=\$[({])")
 _LONGEST_CONTEXT = 2000
 _MOST_NAMES_ONE_BY_ONE = 3
 

@@ -11,7 +11,7 @@ from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.patterns import any_of
 from relocate.cpp.directives import Include, Sources
-from relocate.cpp.includes import system
+from relocate.cpp.includes import flags, system
 from relocate.cpp.includes.reach import Context, Reach
 from relocate.cpp.includes.resolution import Hit, Tree
 
@@ -56,7 +56,6 @@ class Binder:
         self._changing = self._changing_files()
         self._may_change: dict[str, bool] = {}
         self._inferred: dict[str, SearchPath] = {}
-        self._named_roots: dict[str, bool] = {}
         self._link_names = set(map(paths.name, move.old.links))
         self._vacated_names = {
             paths.name(old) for old in move.touched_directories if move.directory(old) != old
@@ -213,7 +212,7 @@ class Binder:
                 hit
                 for hit in hits
                 if hit.root in self.inferred_roots(path) or self._is_whole_system(hit, spelling)
-            ]
+            ] or [hit for hit in hits if self._is_given_by_flag(hit, path)]
         return self._nearest(hits, path)
 
     def _is_spelled_otherwise(self, reference: Reference, contexts: list[Context], guess: Hit) -> bool:
@@ -229,6 +228,15 @@ class Binder:
             if is_other_guess and any(hit.root == guess.root for hit in self.old.by_suffix(include.spelling)):
                 return False
         return spells_from_above
+
+    def _is_given_by_flag(self, hit: Hit, includer: str) -> bool:
+        """Does a Makefile at, above or just below the includer pass this root? Asking costs a search."""
+        if hit.root is None or hit.file not in self.move.files:
+            return False
+        homes = flags.directories_passing(self.move.old, hit.root.path)
+        return any(
+            paths.is_within(includer, home) or paths.parent(home) == paths.parent(includer) for home in homes
+        )
 
     def _is_whole_system(self, hit: Hit, spelling: str) -> bool:
         return "/" in spelling and len(self.move.old.under(paths.parent(hit.file))) >= _WHOLE_SYSTEM
@@ -261,14 +269,3 @@ class Binder:
                     roots[hits[0].root] = None
             self._inferred[path] = tuple(roots)
         return self._inferred[path]
-
-    def is_named_root(self, root: str) -> bool:
-        """Does some build file outside CMake pass this directory to the compiler?"""
-        if root not in self._named_roots:
-            name = any_of([paths.name(root)]) if root else rb"(?:\.|\$[({]?\w*(?:top|root|src)\w*[)}]?)"
-            pattern = rb"(?:-I|-isystem|/I)[ \t]?(?:[^\s]{0,200}[/\\])?" + name + rb"/?(?![\w/.-])"
-            files = (path for path in self.move.new.search(pattern) if not filetypes.is_cmake(path))
-            self._named_roots[root] = any(
-                re.search(pattern, self.move.new.text(path), re.I) for path in files
-            )
-        return self._named_roots[root]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from relocate.core import paths
 from relocate.core.build import Root, RootRequest, SearchPath
 from relocate.core.draft import Draft
-from relocate.cpp.includes import system
+from relocate.cpp.includes import flags, system
 from relocate.cpp.includes.binding import Binder, Binding, Reference
 from relocate.cpp.includes.resolution import Hit
 
@@ -72,7 +72,7 @@ class Respeller:
         if is_guess and fits:
             return True
         return not binding.context.complete and any(
-            hit.root and self._binder.is_named_root(hit.root.path) for hit in fits
+            hit.root and flags.may_pass(move.new, hit.root.path) for hit in fits
         )
 
     def choose(self, reference: Reference) -> str | None:

@@ -61,7 +61,9 @@ def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:
     # With no directory to go by, `%.c`, `$(NAME).c` and a script's `*.c` could be anywhere.
     is_placed = reading.form.nature == "build" or reading.start != "nothing" or reading.climbs
     is_glob = "*" in tail and re.search(r"\w", tail) and not re.search(VARIABLE, tail)
-    return bool(is_glob and (is_placed or re.search(r"\w/", tail)))
+    # A shell's `case` is full of patterns such as `s*`, which match no files.
+    names_files = "." in tail or "/" in tail or "wildcard" in reading.mention.before
+    return bool(is_glob and names_files and (is_placed or re.search(r"\w/", tail)))
 
 
 def _sibling_matches(reading: Reading, directory: str, path: str) -> bool:
