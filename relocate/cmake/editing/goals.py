@@ -1,6 +1,5 @@
 """What each use of a path must name after the move."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from relocate.core import filetypes, paths
 from relocate.core.patterns import has_wildcard, split_glob
 
 NEEDS_ITS_FILE = (Role.SOURCE, Role.FILE, Role.SUBDIRECTORY)
-_CLIMB = re.compile(r"^(\.\./)+")
 
 
 @dataclass(eq=False)
@@ -65,7 +63,6 @@ class Goals:
             if (use.argument, use.role, use.path, use.word) not in seen:
                 seen.add((use.argument, use.role, use.path, use.word))
                 self._add(use)
-        self._drop_displaced()
         for use in list(self._unconsumed()):
             self._add(use, unconsumed=True)
 
@@ -80,21 +77,6 @@ class Goals:
         goal = self._already_corrected(use) or self._goal(use)
         goal.unconsumed = unconsumed
         self.in_sources.append(goal)
-
-    def _drop_displaced(self) -> None:
-        """Where `${ROOT}/a.c` is a.c on one branch and ../a.c on another, the second root is merely off."""
-        outside = [goal for goal in self.in_sources if paths.is_outside(goal.use.path)]
-        tracked = {
-            (last_literal(goal.use.word), goal.use.path)
-            for goal in (self.in_sources if outside else ())
-            if self._move.old.exists(goal.use.path)
-        }
-        displaced = {
-            goal
-            for goal in outside
-            if (last_literal(goal.use.word), _CLIMB.sub("", goal.use.path)) in tracked
-        }
-        self.in_sources = [goal for goal in self.in_sources if goal not in displaced]
 
     def _already_corrected(self, use: Use) -> Goal | None:
         move = self._move

@@ -7,9 +7,10 @@ from relocate.core import paths
 from relocate.core.build import Root, SearchPath
 from relocate.core.snapshot import Snapshot
 
+_UPB = (".upb.h", ".upbdefs.h", ".upb_minitable.h")
 # Outputs that well-known generators put beside their source, or in its mirror in the build tree.
 GENERATED_SUFFIXES: dict[str, list[str]] = {
-    ".proto": [".pb.h", ".pb.cc", ".grpc.pb.h", ".grpc.pb.cc", "_mock.grpc.pb.h", ".pb-c.h", ".upb.h"],
+    ".proto": [".pb.h", ".pb.cc", ".grpc.pb.h", ".grpc.pb.cc", "_mock.grpc.pb.h", ".pb-c.h", *_UPB],
     ".fbs": ["_generated.h"],
     ".capnp": [".capnp.h"],
     ".thrift": ["_types.h"],

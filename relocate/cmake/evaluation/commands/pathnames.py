@@ -69,11 +69,19 @@ def _component(value: Value, name: str) -> Value:
     )
 
 
+def _corrects_for_other_entry(state: State, name: str, value: Value) -> bool:
+    """A branch that lifts its own source directory is for when a list file further down includes this one."""
+    lifts = values.certain(value) == f"{ROOT}/.." and values.certain(state.variable(name) or ()) == ROOT
+    return lifts and name.endswith("_SOURCE_DIR") and bool(state.conditions)
+
+
 def _get_filename_component(state: State, _: str, args: list[Arg]) -> None:
     if args[2].text in ("ABSOLUTE", "REALPATH"):
         result = _made_absolute(state, args[1].value, after(args, "BASE_DIR"))
     else:
         result = _component(args[1].value, args[2].text)
+    if _corrects_for_other_entry(state, args[0].text, result):
+        return
     state.assign(args[0], result)
     if args[-1].text == "CACHE":
         state.cache[args[0].text] = result
