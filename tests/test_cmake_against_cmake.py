@@ -9,8 +9,8 @@ from relocate.cmake.evaluation.evaluator import evaluate
 from relocate.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
 from relocate.cmake.search_paths import build_model
 from relocate.cmake.syntax import Parser
-from relocate.core.snapshot import MemorySnapshot
 from relocate.verify.configuring import Build
+from tests.support.snapshots import MemorySnapshot
 
 SOURCES = ["main.c", "src/a.c", "src/b.c", "src/net/c.c", "src/net/d.c", "sub/s.c", "sub/deep/t.c"]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from relocate.core.snapshot import MemorySnapshot
 from relocate.git.inference import Inferred, Side, as_mapping, infer
+from tests.support.snapshots import MemorySnapshot
 
 LONG = "".join(f"int function_{number}(void);\n" for number in range(30))
 OTHER = "".join(f"#define CONSTANT_{number} {number}\n" for number in range(30))

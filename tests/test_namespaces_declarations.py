@@ -8,10 +8,10 @@ from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
-from relocate.core.snapshot import MemorySnapshot
 from relocate.cpp.directives import Sources
 from relocate.cpp.namespaces import follow_namespaces
 from relocate.cpp.namespaces.syntax.outlining import outline
+from tests.support.snapshots import MemorySnapshot
 
 DECLARATIONS = {
     "struct A; class API B final : A {};": "type A, type B",

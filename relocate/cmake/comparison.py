@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from relocate.cmake import globbing, values
+from relocate.cmake import globbing, tracing, values
 from relocate.cmake.editing.goals import NEEDS_ITS_FILE, Goal, last_literal
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.model import Evaluation, Role, Target, Use, target_key
@@ -39,7 +39,7 @@ class Comparison:
             is_met = goal.accepts(now)
             if is_met and not (goal.unconsumed or use.speculative) and now != use.path:
                 is_met = (move.file(use.command.path), now) in present
-            if not is_met and not values.is_traced(use.word):
+            if not is_met and not tracing.is_traced(use.word):
                 # No prediction can follow such a word, but the second evaluation has.
                 holder = move.file(use.command.path)
                 is_met = (holder, goal.wanted) in present and (holder, use.path) not in present
@@ -54,7 +54,7 @@ class Comparison:
     def _report_left_glob(self, goal: Goal) -> bool:
         """A path that a glob found is not written anywhere, so the pattern is the place to act."""
         path = goal.use.path
-        for glob in self._before.globs if values.found_file(goal.use.word) == path else ():
+        for glob in self._before.globs if tracing.found_file(goal.use.word) == path else ():
             for pattern in glob.patterns:
                 if globbing.matcher(pattern.path, glob.recursive).fullmatch(path):
                     message = f"{goal.wanted} no longer matches this pattern; add it where it is still needed"

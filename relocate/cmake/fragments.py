@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.values import ROOT, Word
 
 _GENEX_MARK = re.compile(r"\$<SEMICOLON>|\$<|[>:,]")
@@ -95,7 +95,7 @@ class GeneratorExpressions:
     ) -> list[Fragment]:
         if start >= end:
             return []
-        piece = values.cut(word, start, end)
+        piece = tracing.cut(word, start, end)
         inner = self.open[-1] if self.open else None
         if inner and inner.head and inner.head.startswith("TARGET_") and inner.position == 0:
             return [Fragment(piece, names_target=True)]

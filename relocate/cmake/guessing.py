@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.fragments import PATH_FLAGS, flag_pieces
 from relocate.cmake.model import Directory, Role
 from relocate.cmake.values import ROOT, UNKNOWN, Fixed, Word
@@ -23,13 +23,13 @@ def is_elsewhere(variable: str) -> bool:
 
 def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | None:
     """An unknown leading variable is the project's root if a path of some length resolves there."""
-    lead = next(values.leaves(word), None)
+    lead = next(tracing.leaves(word), None)
     rest = paths.join("", word.text[2:])
     if not isinstance(lead, Fixed) or is_elsewhere(lead.name) or "/" not in rest or paths.is_outside(rest):
         return None
     for root in (directory.project.source_word, directory.top.source_word, values.anchored("")):
         if snapshot.exists(paths.child(values.to_path(root.text) or "", rest)):
-            return values.concat(root, values.cut(word, 1, len(word.text)))
+            return values.concat(root, tracing.cut(word, 1, len(word.text)))
     return None
 
 
@@ -58,7 +58,7 @@ def embedded_paths(
         if whole is not None and snapshot.exists(whole) and is_path(word.text):
             return [(word, "")]
     return [
-        (values.cut(word, piece.start, piece.start + len(piece.text)), piece.flag)
+        (tracing.cut(word, piece.start, piece.start + len(piece.text)), piece.flag)
         for piece in pieces
         if is_path(piece.text)
     ]

@@ -69,12 +69,11 @@ class Comparison:
     def _affected(self) -> list[tuple[str, str]]:
         """Sources whose search path changes, or that may read a moved or edited file."""
         move, sources = self._move, Sources(self._move.old)
-        origins = {new: old for old, new in move.files.items()}
         includers: dict[str, list[str]] = {}
         for path in filter(sources.is_source, move.old.modes):
             for include in sources.includes(path):
                 includers.setdefault(paths.name(include.spelling), []).append(path)
-        waiting = [*move.files, *origins, *(origins.get(path, path) for path in self._plan.contents)]
+        waiting = [*move.files, *move.origins, *map(move.origin, self._plan.contents)]
         waiting += [paths.stem(path) for path in move.files]  # what a template becomes
         waiting += move.old.search(macros.SEARCH_PATTERN)  # includes that only the compiler can work out
         waiting += [error.path for error in self._plan.errors]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.editing.prediction import Prediction, Replacement, Site
 from relocate.cmake.values import Derived, Literal, Reference, Word
 from relocate.core import paths
@@ -116,7 +116,7 @@ def _without_variable(
     prediction: Prediction, position: Position, site: Reference, following: Literal, wanted: str
 ) -> Iterator[Candidate]:
     """The file left the directory that a variable names, so spell it without that variable."""
-    if next(values.literals(site.word), None) is None:
+    if next(tracing.literals(site.word), None) is None:
         return
     tail = position.tail[len(prediction.part_text(following)) :]
     variables = ("CMAKE_CURRENT_SOURCE_DIR", "PROJECT_SOURCE_DIR") if not position.head else ("",)
@@ -140,10 +140,10 @@ def changed_run(old: str, new: str) -> tuple[str, str]:
 
 def _by_analogy(word: Word, old: str, wanted: str) -> Iterator[Candidate]:
     """Inside a string operation nothing can be solved for, but the same change can be tried."""
-    if not any(isinstance(part, Derived) for part in values.leaves(word)):
+    if not any(isinstance(part, Derived) for part in tracing.leaves(word)):
         return
     before, after = changed_run(old, wanted)
-    for literal in values.literals(word):
+    for literal in tracing.literals(word):
         for was, becomes in dict.fromkeys([(before, after), (paths.stem(before), paths.stem(after))]):
             if was in literal.text:
                 position = Position(literal, "", "", "", None)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from relocate.cmake import globbing, values
+from relocate.cmake import globbing, tracing, values
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.fragments import GeneratorExpressions
 from relocate.cmake.guessing import embedded_paths, guess_root
@@ -43,7 +43,7 @@ class Goal:
 
 def last_literal(word: Word) -> Literal | None:
     """The literal that says most about the file's name."""
-    found = list(values.literals(word))
+    found = list(tracing.literals(word))
     naming = [literal for literal in found if literal.text.strip("/") and not literal.text[1:].isalnum()]
     naming = [literal for literal in found if literal in naming or not literal.text.startswith((".", "/"))]
     return next(reversed(naming or found), None)
@@ -85,7 +85,7 @@ class Goals:
         now = self._prediction.path(use.whole)
         if now != use.path and now is not None and self._names_added_file(use, now):
             return Goal(use, now, firm=False)
-        written = (literal.argument for literal in values.literals(use.word))
+        written = (literal.argument for literal in tracing.literals(use.word))
         if not any(move.is_new_text(argument.command.path, argument.raw) for argument in written):
             return None
         was, will_be = (split_glob(globbing.as_pattern(path or ""))[0] for path in (use.path, now))
@@ -108,7 +108,7 @@ class Goals:
     def _goal(self, use: Use) -> Goal:
         move, path = self._move, use.path
         is_composed = not move.old.exists(path) and use.role is not Role.GLOB
-        if is_composed and (values.found_file(use.word) or not values.is_traced(use.word)):
+        if is_composed and (tracing.found_file(use.word) or not tracing.is_traced(use.word)):
             return Goal(use, self._prediction.path(use.whole), firm=False)
         if self._is_pattern(use):
             return self._pattern_goal(use)
@@ -179,16 +179,16 @@ class Goals:
         evaluation = self._evaluation
         consumed: dict[Argument, set[tuple[int, int]]] = {}
         for word in self._consumed_words():
-            for literal in values.literals(word):
+            for literal in tracing.literals(word):
                 consumed.setdefault(literal.argument, set()).add((literal.start, literal.end))
         for word, node, directory in evaluation.assigned:
             own = [part for part in word.parts if isinstance(part, Literal) and part.argument is node]
-            if not any(values.literals(word)) or (
+            if not any(tracing.literals(word)) or (
                 own and all((part.start, part.end) in consumed.get(node, ()) for part in own)
             ):
                 continue
             for piece, whole, role in self._paths_in(word, directory):
-                last = next(reversed(list(values.literals(piece))), None)
+                last = next(reversed(list(tracing.literals(piece))), None)
                 spans = consumed.get(last.argument, ()) if last else ()
                 path = values.to_path(whole.text)
                 if (
@@ -207,7 +207,7 @@ class Goals:
 
     def _paths_in(self, word: Word, directory: Directory) -> Iterator[tuple[Word, Word, Role]]:
         old = self._move.old
-        first = next(values.literals(word), None)
+        first = next(tracing.literals(word), None)
         written_in = [values.anchored(first.argument.command.path, holder=True)] if first else []
         for fragment in GeneratorExpressions().split(word):
             if fragment.for_install or fragment.names_target:

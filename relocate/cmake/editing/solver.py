@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.editing import candidates
 from relocate.cmake.editing.candidates import Candidate, Position
 from relocate.cmake.editing.goals import Goal, last_literal
@@ -86,7 +86,7 @@ class Solver:
         edited = any(key in self._prediction.replacements for key in _site_keys(word))
         return edited or any(
             isinstance(part, Derived) and part.operation is not values.normalize
-            for part in values.leaves(word)
+            for part in tracing.leaves(word)
         )
 
     def _follow_directories(self, goal: Goal) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.editing import writing
 from relocate.cmake.editing.candidates import changed_run
 from relocate.cmake.editing.goals import Goal
@@ -133,7 +133,7 @@ def add_search_roots(
 
 
 def _is_for_build_only(use: Use) -> bool:
-    arguments = [use.argument, *(literal.argument for literal in values.literals(use.word))]
+    arguments = [use.argument, *(literal.argument for literal in tracing.literals(use.word))]
     return any(b"BUILD_INTERFACE" in argument.raw for argument in arguments)
 
 
@@ -148,7 +148,7 @@ def follow_filters(evaluation: Evaluation, prediction: Prediction, draft: Draft)
             continue
         verdicts = {(word.text, prediction.text(word)): bool(before.search(word.text)) for word in words}
         lost = [texts for texts, matched in verdicts.items() if matched and not after.search(texts[1])]
-        for literal in values.literals(pattern) if lost else ():
+        for literal in tracing.literals(pattern) if lost else ():
             if _respell_pattern(draft, prediction, pattern, literal, lost[0], verdicts):
                 break
 
@@ -169,7 +169,7 @@ def _respell_pattern(
         edited = literal.text[: at.start()] + becomes + literal.text[at.end() :]
         trial = regex(prediction.text(pattern).replace(literal.text, edited))
         if trial and all(bool(trial.search(text)) == matched for (_, text), matched in verdicts.items()):
-            start, end = values.offset_in(literal, at.start()), values.offset_in(literal, at.end())
+            start, end = tracing.offset_in(literal, at.start()), tracing.offset_in(literal, at.end())
             return draft.replace(
                 literal.argument.command.path, start, end, becomes, "cmake", f"{was} is now {becomes}"
             )

@@ -2,7 +2,7 @@
 
 import re
 
-from relocate.cmake import values
+from relocate.cmake import tracing
 from relocate.cmake.evaluation.expansion import Arg
 from relocate.cmake.evaluation.state import State
 from relocate.cmake.values import Literal, Word
@@ -16,7 +16,7 @@ def _note(
     state: State, word: Word, found: re.Match[str], group: int, macro: str = "", unit: str = ""
 ) -> None:
     angled = found[group] is None
-    parts = list(values.leaves(values.cut(word, *found.span(group + angled))))
+    parts = list(tracing.leaves(tracing.cut(word, *found.span(group + angled))))
     if len(parts) == 1 and isinstance(name := parts[0], Literal):
         path = name.argument.command.path
         state.found.supplied[SuppliedHeader(name.text, angled, path, name.start, name.end, macro, unit)] = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from zlib import crc32
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.values import Value, Word
 from relocate.core import paths
 
@@ -28,7 +28,7 @@ class Focus:
         """For a loop that only reshapes what a glob found."""
 
         def is_wanted(word: Word) -> bool:
-            found = values.found_file(word)
+            found = tracing.found_file(word)
             return found is None or found in self._files or _is_drawn(paths.name(found), _ONE_FILE_IN)
 
         kept = tuple(slot for slot in items if is_wanted(slot[0])) if len(items) > _MANY_FILES else items

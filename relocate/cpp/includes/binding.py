@@ -6,18 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
-from relocate.core.build import BuildChange, Root, SearchPath
+from relocate.core.build import BuildChange, SearchPath
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.patterns import any_of
 from relocate.cpp.directives import Include, Sources
-from relocate.cpp.includes import flags, system
+from relocate.cpp.includes import system
+from relocate.cpp.includes.guessing import Guesser
 from relocate.cpp.includes.reach import Context, Reach
 from relocate.cpp.includes.resolution import Hit, Tree
-
-_CONVENTIONAL_ROOTS = ("", "include", "inc", "src")
-# A tree with this many headers in `linux/` or `sys/` is that system, not a shim for it.
-_WHOLE_SYSTEM = 100
 
 
 class Binding(NamedTuple):
@@ -55,7 +52,7 @@ class Binder:
         self._outputs = {template: output for output, template in change.before.generated.items() if template}
         self._changing = self._changing_files()
         self._may_change: dict[str, bool] = {}
-        self._inferred: dict[str, SearchPath] = {}
+        self.guesser = Guesser(move, sources, self.old)
         self._link_names = set(map(paths.name, move.old.links))
         self._vacated_names = {
             paths.name(old) for old in move.touched_directories if move.directory(old) != old
@@ -139,15 +136,21 @@ class Binder:
             ]
             reference.spelling = self.old.in_true_case(reference.spelling, directories) or reference.spelling
             found = self._find(reference, contexts)
-        guessed = () if any(found) else self._by_suffix(reference, contexts)
-        if len(guessed) == 1 and self._is_spelled_otherwise(reference, contexts, guessed[0]):
-            reference.lookalike, guessed = guessed[0].file, ()
+        guessed = () if any(found) else self._guess(reference, contexts)
         if not any(found) and not guessed:
             reference.spelling = reference.include.spelling
         for context, hits in zip(contexts, found, strict=True):
             roots = tuple(hit.root for hit in guessed if hit.root)
             after = context.after + self.reach.followed(roots) if roots else context.after
             reference.bindings.append(Binding(context, hits or guessed, after, bool(guessed)))
+
+    def _guess(self, reference: Reference, contexts: list[Context]) -> tuple[Hit, ...]:
+        path, spelling = reference.path, reference.spelling
+        hits = self.guesser.by_suffix(path, spelling, reference.include.angled, contexts)
+        if len(hits) == 1 and self.guesser.is_spelled_otherwise(path, spelling, contexts, hits[0]):
+            reference.lookalike = hits[0].file
+            return ()
+        return hits
 
     def _find(self, reference: Reference, contexts: list[Context]) -> list[tuple[Hit, ...]]:
         if reference.include.kind == "next":
@@ -197,75 +200,3 @@ class Binder:
         pattern = any_of([paths.name(path)])
         naming = (other for other in move.old.search(pattern) if not filetypes.is_c_family(other))
         return any(re.search(pattern, move.old.text(other)) for other in naming)
-
-    def _by_suffix(self, reference: Reference, contexts: list[Context]) -> tuple[Hit, ...]:
-        spelling, path = reference.spelling, reference.path
-        hits = [hit for hit in self.old.by_suffix(spelling) if hit.file != path]
-        if not hits:
-            return ()
-        if "/" not in spelling and all(
-            c.complete or (c.units and reference.include.angled) for c in contexts
-        ):
-            return ()
-        if system.is_standard_name(spelling) or system.in_system_directory(spelling):
-            hits = [
-                hit
-                for hit in hits
-                if hit.root in self.inferred_roots(path) or self._is_whole_system(hit, spelling)
-            ] or [hit for hit in hits if self._is_given_by_flag(hit, path)]
-        return self._nearest(hits, path)
-
-    def _is_spelled_otherwise(self, reference: Reference, contexts: list[Context], guess: Hit) -> bool:
-        """A file that spells a library's headers from a known root means another by a shorter name."""
-        path, root = reference.path, guess.root.path if guess.root else ""
-        if not contexts[0].units or paths.is_within(path, root):
-            return False
-        spells_from_above = False
-        for include in self.sources.includes(path):
-            known = self.old.find(include.spelling, None, contexts[0].before)
-            spells_from_above |= any(paths.is_within(hit.file, root) for hit in known)
-            is_other_guess = not known and include.spelling != reference.spelling
-            if is_other_guess and any(hit.root == guess.root for hit in self.old.by_suffix(include.spelling)):
-                return False
-        return spells_from_above
-
-    def _is_given_by_flag(self, hit: Hit, includer: str) -> bool:
-        """Does a Makefile at, above or just below the includer pass this root? Asking costs a search."""
-        if hit.root is None or hit.file not in self.move.files:
-            return False
-        homes = flags.directories_passing(self.move.old, hit.root.path)
-        return any(
-            paths.is_within(includer, home) or paths.parent(home) == paths.parent(includer) for home in homes
-        )
-
-    def _is_whole_system(self, hit: Hit, spelling: str) -> bool:
-        return "/" in spelling and len(self.move.old.under(paths.parent(hit.file))) >= _WHOLE_SYSTEM
-
-    @staticmethod
-    def _nearest(hits: list[Hit], includer: str) -> tuple[Hit, ...]:
-        """Among several, one that lies in the includer's own part of the tree wins. Otherwise all count."""
-
-        def nearness(hit: Hit) -> int:
-            root = hit.root.path if hit.root else ""
-            depth = paths.shared_depth(root, paths.parent(includer))
-            return depth if "/".join(root.split("/")[depth:]) in _CONVENTIONAL_ROOTS else -1
-
-        best = max(map(nearness, hits), default=0)
-        nearest = [hit for hit in hits if nearness(hit) == best]
-        if len(nearest) == 1:
-            return tuple(nearest)
-        return tuple(Hit(Root(hit.root.path, frozenset("?")), hit.file) for hit in nearest if hit.root)
-
-    def inferred_roots(self, path: str) -> SearchPath:
-        """Roots that must be on this file's search path, since its other includes rely on them."""
-        if path not in self._inferred:
-            roots: dict[Root, None] = {}
-            for include in self.sources.includes(path):
-                spelling = include.spelling
-                is_system = system.is_standard_name(spelling) or system.in_system_directory(spelling)
-                beside = not include.angled and paths.join(paths.parent(path), spelling) in self.move.old
-                hits = [] if is_system or beside else self.old.by_suffix(spelling)
-                if len(hits) == 1 and hits[0].root and self.sources.is_live(path, include.at):
-                    roots[hits[0].root] = None
-            self._inferred[path] = tuple(roots)
-        return self._inferred[path]

@@ -29,7 +29,7 @@ class Respeller:
         return tree.find(spelling, None, self._evident_roots(reference))
 
     def _evident_roots(self, reference: Reference) -> SearchPath:
-        return self._binder.reach.followed(self._binder.inferred_roots(reference.path))
+        return self._binder.reach.followed(self._binder.guesser.inferred_roots(reference.path))
 
     def means_the_same(self, reference: Reference, binding: Binding, spelling: str) -> bool:
         hits = self.found_after(reference, binding, spelling)
@@ -133,7 +133,11 @@ class Respeller:
             binder = self._binder
             for other in [path] if path else dict.fromkeys(reference.path for reference in self._references):
                 context = binder.reach.of(other)[0]
-                roots = context.before if context.complete else context.before + binder.inferred_roots(other)
+                roots = (
+                    context.before
+                    if context.complete
+                    else context.before + binder.guesser.inferred_roots(other)
+                )
                 for include in binder.sources.includes(other):
                     hits = binder.old.find(
                         include.spelling, None if include.angled else paths.parent(other), roots

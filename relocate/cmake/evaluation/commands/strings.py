@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from relocate.cmake import values
+from relocate.cmake import tracing, values
 from relocate.cmake.evaluation.commands.handler import Handler
 from relocate.cmake.evaluation.commands.variables import note_values
 from relocate.cmake.evaluation.conditions import remember_groups
@@ -48,7 +48,7 @@ def _split(value: Value, separator: str) -> Value:
     for slot in value:
         for word in slot:
             for found in re.finditer(f"(?:(?!{separator}).)+", word.text, re.DOTALL):
-                piece = values.cut(word, *found.span())
+                piece = tracing.cut(word, *found.span())
                 slots.append((piece,) if len(slot) == 1 else (piece, values.EMPTY))
     return tuple(slots)
 
