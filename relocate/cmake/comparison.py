@@ -264,7 +264,7 @@ class Comparison:
 
 def _real_sources(evaluation: Evaluation, target: Target) -> set[str]:
     """Without the names that only a branch which cannot happen would give."""
-    named = {evaluation.source_path(use) for use in target.sources}
+    named = {evaluation.source_path(use) for use in target.sources + target.interface_sources}
     return {
         path
         for path in named

@@ -58,6 +58,8 @@ class Directory:
         self.search: list[SearchEntry] = list(parent.search) if parent else []
         self.links: list[Link] = list(parent.links) if parent else []
         self.forced_includes: list[str] = list(parent.forced_includes) if parent else []
+        # Those given by a name that the compiler looks up on the search path.
+        self.forced_names: list[Word] = list(parent.forced_names) if parent else []
         # From variables, which count as they stand when the directory ends.
         self.final_search: list[SearchEntry] = []
         self.exports_itself = False
@@ -184,6 +186,8 @@ class Evaluation:
     same_text: list[tuple[Word, Word]] = field(default_factory=list)
     # Commands that ran inside a function or a loop.
     repeated: set[Command] = field(default_factory=set)
+    # The conditions around each outermost call of a function or macro.
+    call_conditions: dict[Command, frozenset[str]] = field(default_factory=dict)
     # Words that no edit may change.
     project_names: list[Word] = field(default_factory=list)
     prose: set[Argument] = field(default_factory=set)

@@ -7,6 +7,7 @@ from functools import cached_property
 from relocate.cmake import globbing, values
 from relocate.cmake.editing import writing
 from relocate.cmake.editing.goals import last_literal
+from relocate.cmake.editing.naming import name_source
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.model import Evaluation, Glob, Role, Use
 from relocate.cmake.values import Word
@@ -158,7 +159,9 @@ class GlobKeeper:
                 use for use in glob.patterns if globbing.matcher(use.path, glob.recursive).fullmatch(old)
             )
             pattern = next(matched, None)
-            if not (pattern and self._add_to_patterns(pattern, new)):
+            # Among patterns, a name may match other files too, or not even itself.
+            is_exact = globbing.matching(self._move.new, new, glob.recursive, False) == [new]
+            if not (pattern and is_exact and self._add_to_patterns(pattern, new)):
                 self._add_to_targets(old, new)
 
     def _add_to_patterns(self, pattern: Use, path: str) -> bool:
@@ -179,13 +182,8 @@ class GlobKeeper:
     def _add_to_targets(self, old: str, new: str) -> None:
         holders = _whatever_the_branch(self._has.get(new, set()))
         for target in self._before.targets.values():
-            if target.call is None or self._renamed.get(target.key, target.key) in holders:
-                continue
-            # After the call that brought the file, so that it is built under the same conditions.
-            for use in {use.call: use for use in target.sources if use.path == old}.values():
-                argument = writing.new_argument(paths.relative(new, self._prediction.source(use.directory)))
-                text = f"target_sources({target.name} PRIVATE {argument})"
-                writing.insert_command(self._draft, use.call, text, f"{new} left the glob of {target.name}")
+            if target.call and self._renamed.get(target.key, target.key) not in holders:
+                name_source(self._before, self._prediction, self._draft, target, old)
 
     def _exclude(self, glob: Glob, joined: dict[str, Word]) -> None:
         command = glob.command

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from relocate.cmake import lexer, values
+from relocate.cmake import values
 from relocate.cmake.editing import writing
 from relocate.cmake.editing.prediction import Prediction
 from relocate.cmake.installation import (
@@ -61,7 +61,7 @@ class _RuleWriter:
         self._destinations_after = {rule.destination for rule in after.installed}
         # Keyed by the command to follow, and the text before and after the files.
         self._rules: dict[tuple[Command, str, str], list[str]] = {}
-        self._end_of_loop = cache(_end_of_loop)
+        self._end_of_loop = cache(writing.end_of_loop)
 
     def add(self, stub: str, placing: Placing) -> bool:
         use = placing.use
@@ -135,13 +135,3 @@ def _install_options(command: Command) -> str:
     if "COMPONENT" not in words[:-1]:
         return ""
     return " COMPONENT " + paths.decode(command.arguments[words.index("COMPONENT") + 1].raw)
-
-
-def _end_of_loop(command: Command) -> Command:
-    """The end of the outermost foreach() around a command, or else the command itself."""
-    depth = 0
-    for other in lexer.commands(command.path, command.text):
-        depth += (other.name == "foreach") - (other.name == "endforeach")
-        if not depth and other.start >= command.start:
-            return other
-    return command

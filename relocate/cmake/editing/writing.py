@@ -2,7 +2,7 @@
 
 import re
 
-from relocate.cmake import values
+from relocate.cmake import lexer, values
 from relocate.cmake.editing import candidates
 from relocate.cmake.editing.goals import last_literal
 from relocate.cmake.editing.prediction import Prediction, Replacement, SiteKey
@@ -153,6 +153,16 @@ def insert_command(draft: Draft, after: Command, text: str, reason: str) -> bool
     at = line_end(after.text, after.end)
     line = newline_at(after.text, after.start) + indentation(after.text, after.start) + paths.encode(text)
     return draft.replace(after.path, at, at, line, "cmake", reason)
+
+
+def end_of_loop(command: Command) -> Command:
+    """The end of the outermost foreach() around a command, or else the command itself."""
+    depth = 0
+    for other in lexer.commands(command.path, command.text):
+        depth += (other.name == "foreach") - (other.name == "endforeach")
+        if not depth and other.start >= command.start:
+            return other
+    return command
 
 
 def insert_commands_before(draft: Draft, command: Command, lines: list[str], reason: str) -> bool:

@@ -58,6 +58,8 @@ class Interpreter:
         self._depth = self._steps = 0
         # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
         self._deciding = False
+        # Has the innermost loop met a break() or return() that it may or may not have taken?
+        self._may_have_left = False
         self._control: dict[str, Callable[[Command, list[Arg]], Jump | None]] = {
             "cmake_language": self._cmake_language,
             "return": self._return,
@@ -106,7 +108,7 @@ class Interpreter:
     def _run_command(self, command: Command) -> Jump | None:
         name, state = command.name, self.state
         if is_ignored(name) and name not in self._definitions:
-            if name == "message" or name.startswith("check_"):  # the latter may hold C, with includes
+            if name == "message":
                 state.found.prose.update(command.arguments)
             return None
         if self._deciding:
@@ -184,7 +186,10 @@ class Interpreter:
             outcomes.append(scope.end_branch())
         if any(outcomes):
             scope.join(outcomes if settled else [*outcomes, {}])
-        return jumps[0] if settled and jumps.count(jumps[0]) == len(jumps) else None
+        if settled and jumps.count(jumps[0]) == len(jumps):
+            return jumps[0]
+        self._may_have_left |= Jump.BREAK in jumps or Jump.RETURN in jumps
+        return None
 
     def _run_foreach(self, clause: Clause) -> Jump | None:
         """Wrappers run the same loop over the same long list for each target, so reuse the result."""
@@ -211,12 +216,13 @@ class Interpreter:
         return "add_custom_command" in commands or not self._definitions.keys().isdisjoint(commands)
 
     def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
-        state, outer = self.state, self._deciding
-        self._deciding = True
+        state, outer = self.state, (self._deciding, self._may_have_left)
+        self._deciding, self._may_have_left = True, False
         jump = None
-        most = limits.CMAKE_WHILE_TURNS if clause.head.name == "while" else limits.CMAKE_LOOP_TURNS
         for count, is_certain in enumerate(turns):
-            if count == most or self._steps > limits.CMAKE_COMMANDS:
+            is_endless = self._may_have_left and clause.head.name == "while"
+            most = limits.CMAKE_ENDLESS_TURNS if is_endless else limits.CMAKE_LOOP_TURNS
+            if count >= most or self._steps > limits.CMAKE_COMMANDS:
                 state.found.bounds_reached[clause.head] = "a loop runs too long"
                 break
             if is_certain:
@@ -228,7 +234,7 @@ class Interpreter:
             if jump in (Jump.BREAK, Jump.RETURN):
                 break
         turns.close()
-        self._deciding = outer
+        self._deciding, self._may_have_left = outer
         self._skip(clause, clause.parameters[:1])
         return jump if jump is Jump.RETURN else None
 
@@ -269,6 +275,8 @@ class Interpreter:
         if len(args) > _LONG_CALL and "?" in state.conditions and self._adds_nothing(command, args):
             return None
         outer = state.call, state.macro_arguments, self._deciding
+        if state.call is None:
+            state.found.call_conditions[command] = state.conditions
         state.call, self._deciding = state.call or command, True
         self._active[name] += 1
         definitions, jump = self._definitions[name], None
