@@ -184,7 +184,12 @@ def _end_alike(lines: list[Word]) -> bool:
 
 def _is_line(text: str) -> bool:
     """Flags, a command or a file's contents: not one path, though it may hold some."""
-    return " -" in text or " = " in text or "\n" in text or len(text) > _LONGEST_PATH
+    return "\n" in text or _is_stage(text)
+
+
+def _is_stage(text: str) -> bool:
+    """A string of flags, or of settings without a path, such as one that is built up piece by piece."""
+    return " -" in text or len(text) > _LONGEST_PATH or (" = " in text and "/" not in text)
 
 
 def concat_values(left: Value, right: Value) -> Value:
@@ -273,7 +278,7 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
 
 def _without_stages(slot: Slot) -> Slot:
     """Each `if` that adds to a string of flags would double the alternatives. Keep the two fullest."""
-    strings = [word for word in slot if _is_line(word.text)]
+    strings = [word for word in slot if _is_stage(word.text)]
     if len(strings) <= 2:
         return slot
     dropped = sorted(strings, key=lambda word: len(word.text))[:-2]

@@ -20,10 +20,18 @@ _TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson
 _LINKER_SCRIPTS = _suffixes("ld lds")
 # Make's fragments go by these names as well as C's.
 _SHARED_WITH_MAKE = _suffixes("inc def")
-_MAKE_STATEMENT = re.compile(rb"^(?:[\w.$(){}-]+[ \t]*[:+?]?=|-?include[ \t]+[\w.$])", re.MULTILINE)
+_MAKE_STATEMENT = re.compile(
+    rb"""^(?: (?:(?:export|override)[ \t]+)? [\w.$(){}-]+ [ \t]* [:+?]?=
+            | -?include [ \t]+ [\w.$]
+            | [\w%$(){}-]*[./][\w./%$(){}-]* [ \t]* : [ \t]    # a rule for a file
+        )""",
+    re.MULTILINE | re.VERBOSE,
+)
 _C_STATEMENT = re.compile(
-    rb"^[ \t]*(?:#(?:define|pragma|ifn?def|endif)\b|#[ \t]*include[ \t]*[\"<]|/\*|//|\w[^#\n]*[;,][ \t\r]*$)",
-    re.MULTILINE,
+    rb"""^[ \t]* (?: \#(?:define|pragma|ifn?def|endif|include)\b | \#[ \t]*include[ \t]*["<] | /\* | // )
+       | ^[ ]* \w [^\#\n]* [;,] [ \t\r]* (?: $ | // | /\* )     # after a tab it could be a recipe
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 
 

@@ -42,6 +42,7 @@ class _Evaluator(Interpreter):
         super().__init__(state)
         self._parser = parser
         self._guarded: set[str] = set()
+        self._added_again: set[str] = set()
         self._finished: dict[str, tuple[Directory, Scope]] = {}
         self._control |= {
             "include": self._include,
@@ -123,9 +124,11 @@ class _Evaluator(Interpreter):
             list_file = state.former_path(paths.child(use.path, "CMakeLists.txt"))
             if list_file not in state.snapshot or self._active[list_file]:
                 continue
-            # Code that never runs, such as a macro for the project's users, would add the whole tree again.
             if state.speculative and list_file in state.found.files_read:
-                continue
+                # Code that never runs, such as a macro for the project's users, could add it many times.
+                if list_file in self._added_again or list_file == parent.top.list_file:
+                    continue
+                self._added_again.add(list_file)
             binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
             if explicit:
                 binary = values.to_path(values.rooted(explicit[0], parent.binary_word).text) or binary

@@ -6,9 +6,14 @@ from relocate.cmake import tracing
 from relocate.cmake.evaluation.expansion import Arg
 from relocate.cmake.evaluation.state import State
 from relocate.cmake.values import Literal, Word
+from relocate.core import paths
 from relocate.core.build import SuppliedHeader
 
 _DEFINITION = re.compile(r'(?:^|-D|:)(\w+)=\\?(?:"([^"\\]+\.\w+)\\?"|<([^<>]+)>)')
+_FORCED_FLAG = re.compile(r"(?:^|[\s:])(?:-include|-imacros|/FI)$")
+_FORCED_NAME = r"(?P<name>\w[\w./+-]*\.\w+)(?![^\s>])"
+_FORCED_ALONE = re.compile("^" + _FORCED_NAME)
+_FORCED_IN_ONE_WORD = re.compile(r"(?:^|[\s:])(?:-include|-imacros|/FI|/Y[uc]) ?" + _FORCED_NAME)
 _PRECOMPILED = re.compile(r'(?:^|:)(?:"([^"]+)"|<([^<>$]+)(?:>|\$<ANGLE-R>))')
 
 
@@ -16,7 +21,11 @@ def _note(
     state: State, word: Word, found: re.Match[str], group: int, macro: str = "", unit: str = ""
 ) -> None:
     angled = found[group] is None
-    parts = list(tracing.leaves(tracing.cut(word, *found.span(group + angled))))
+    _supply(state, tracing.cut(word, *found.span(group + angled)), angled, macro, unit)
+
+
+def _supply(state: State, word: Word, angled: bool, macro: str, unit: str) -> None:
+    parts = list(tracing.leaves(word))
     if len(parts) == 1 and isinstance(name := parts[0], Literal):
         path = name.argument.command.path
         state.found.supplied[SuppliedHeader(name.text, angled, path, name.start, name.end, macro, unit)] = (
@@ -34,3 +43,20 @@ def note_precompiled_headers(state: State, unit: str, args: list[Arg]) -> None:
     for word in (word for arg in args for word in arg.words):
         if found := _PRECOMPILED.search(word.text):
             _note(state, word, found, 1, unit=unit)
+
+
+def forced_names(state: State, args: list[Arg]) -> list[Word]:
+    """The names after `-include`, less those that read as a path from here and are followed as one."""
+    names, follows_flag = [], False
+    for word in (word for arg in args for word in arg.words):
+        for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):
+            name = found["name"]
+            if "/" not in name or paths.join(state.directory.source, name) not in state.snapshot:
+                names.append(tracing.cut(word, *found.span("name")))
+        follows_flag = _FORCED_FLAG.search(word.text) is not None
+    return names
+
+
+def note_forced_names(state: State, unit: str, names: list[Word]) -> None:
+    for name in names:
+        _supply(state, name, True, "", unit)  # angled, since no source's own directory is searched

@@ -62,7 +62,9 @@ def _items(state: State, args: list[Arg]) -> Value:
     for arg in args[1:]:
         if arg.text in ("LISTS", "ITEMS") and mode != "ITEMS":
             mode = arg.text
+        elif mode != "LISTS":
+            items += arg.value
         else:
-            listed = state.variable(arg.text) if mode == "LISTS" else arg.value
-            items += values.UNKNOWN_VALUE if listed is None else listed
+            for listed in (state.variable(name.text) for name in arg.words):
+                items += values.UNKNOWN_VALUE if listed is None else listed
     return items

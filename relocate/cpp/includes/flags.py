@@ -8,19 +8,20 @@ from relocate.core.patterns import any_of
 from relocate.core.snapshot import Snapshot
 
 _TOP = rb"(?:\.|\$[({]?\w*(?:top|root|src)\w*[)}]?)"
-_LEADING_VARIABLE = re.compile(r"^\$[({]?\w+[)}]?/?")
+# Any other variable may be an installation's prefix.
+_THIS_TREE = re.compile(r"^\$[({]?(?:(?:abs_)?(?:top_)?srcdir|srctree|CURDIR|LOCAL_PATH|PWD)\b[)}]?/?")
 
 
 @lru_cache(maxsize=16)
 def _flags(tree: Snapshot, root: str) -> list[tuple[str, str]]:
     """Each `-I` that ends in this directory's name, as its file and its value."""
     name = any_of([paths.name(root)]) if root else _TOP
-    pattern = rb"(?:-I|-isystem|/I)[ \t]?((?:[^\s]{0,200}[/\\])?" + name + rb")/?(?![\w/.-])"
+    pattern = rb"(?:-I|-isystem|/I)[ \t]?((?:[^\s]{0,200}[/\\])?(?i:" + name + rb"))/?(?![\w/.*-])"
     return [
         (path, paths.with_slashes(paths.decode(value)))
         for path in sorted(tree.search(pattern))
         if not filetypes.is_cmake(path)
-        for value in re.findall(pattern, tree.text(path), re.IGNORECASE)
+        for value in re.findall(pattern, tree.text(path))
     ]
 
 
@@ -34,5 +35,5 @@ def directories_passing(tree: Snapshot, root: str) -> set[str]:
         paths.parent(path)
         for path, value in _flags(tree, root)
         for start in (paths.parent(path), "")
-        if paths.join(start, _LEADING_VARIABLE.sub("", value)) == root
+        if paths.join(start, _THIS_TREE.sub("", value)) == root
     }

@@ -36,12 +36,14 @@ class Guesser:
     def is_spelled_otherwise(self, path: str, spelling: str, contexts: list[Context], guess: Hit) -> bool:
         """A file that spells a library's headers from a known root means another by a shorter name."""
         root = guess.root.path if guess.root else ""
-        if not contexts[0].units or paths.is_within(path, root):
+        if not contexts[0].units or "/" not in spelling or paths.is_within(path, root):
             return False
         spells_from_above = False
         for include in self._sources.includes(path):
             known = self._tree.find(include.spelling, None, contexts[0].before)
-            spells_from_above |= any(paths.is_within(hit.file, root) for hit in known)
+            spells_from_above |= any(
+                hit.root and hit.root.path and paths.is_within(hit.file, root) for hit in known
+            )
             is_other_guess = not known and include.spelling != spelling
             if is_other_guess and any(
                 hit.root == guess.root for hit in self._tree.by_suffix(include.spelling)

@@ -3,7 +3,7 @@
 from relocate.cmake import values
 from relocate.cmake.evaluation.commands.handler import Handler, by_signature
 from relocate.cmake.evaluation.expansion import Arg, flatten
-from relocate.cmake.evaluation.header_names import note_precompiled_headers
+from relocate.cmake.evaluation.header_names import forced_names, note_forced_names, note_precompiled_headers
 from relocate.cmake.evaluation.recording import Item, record_name
 from relocate.cmake.evaluation.state import State
 from relocate.cmake.model import Container, Link, Role, SearchEntry, Target
@@ -55,6 +55,7 @@ def _add_target(state: State, name: str, args: list[Arg]) -> None:
             target.directory, target.call = state.directory, state.call or args[0].node.command
             target.conditions = state.conditions
             target.links[:0] = state.directory.links
+            note_forced_names(state, target.key, state.directory.forced_names)
         else:
             target.conditions &= state.conditions
         target.sources += [item.use for item in items if item.use and item.use.role is Role.SOURCE]
@@ -96,6 +97,8 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
         target.forced_includes += _forced_includes(items)
         if name == "target_precompile_headers":
             note_precompiled_headers(state, target.key, args[1:])
+        elif name == "target_compile_options" and state.thorough:
+            note_forced_names(state, target.key, forced_names(state, args[1:]))
 
 
 def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
@@ -126,6 +129,7 @@ def _directory_search(state: State, name: str, args: list[Arg]) -> None:
     first = _has(args, "BEFORE") or (default_first and not _has(args, "AFTER"))
     directory.search = entries[::-1] + directory.search if first else directory.search + entries
     directory.forced_includes += _forced_includes(items)
+    directory.forced_names += forced_names(state, args)
 
 
 def _add_test(state: State, name: str, args: list[Arg]) -> None:
