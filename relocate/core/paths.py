@@ -30,8 +30,8 @@ def name(path: str) -> str:
 
 def suffix(path: str) -> str:
     """The last extension in lower case, with its dot."""
-    stem, dot, extension = name(path).rpartition(".")
-    return dot + extension.lower() if stem else ""
+    dot = path.rfind(".")
+    return path[dot:].lower() if dot > path.rfind("/") + 1 else ""
 
 
 def stem(path: str) -> str:

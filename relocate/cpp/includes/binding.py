@@ -25,7 +25,7 @@ class Binding(NamedTuple):
     inferred: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Reference:
     path: str
     include: Include

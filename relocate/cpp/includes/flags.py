@@ -10,30 +10,27 @@ from relocate.core.snapshot import Snapshot
 _TOP = rb"(?:\.|\$[({]?\w*(?:top|root|src)\w*[)}]?)"
 # Any other variable may be an installation's prefix.
 _THIS_TREE = re.compile(r"^\$[({]?(?:(?:abs_)?(?:top_)?srcdir|srctree|CURDIR|LOCAL_PATH|PWD)\b[)}]?/?")
+_MAKEFILES = ("Makefile", "makefile", "GNUmakefile", "Makefile.am", "Makefile.in", "Android.mk", "Kbuild")
 
 
-@lru_cache(maxsize=16)
-def _flags(tree: Snapshot, root: str) -> list[tuple[str, str]]:
-    """Each `-I` that ends in this directory's name, as its file and its value."""
+@lru_cache(maxsize=256)
+def _flag(root: str) -> re.Pattern[bytes]:
+    """An `-I` whose value ends in this directory's name."""
     name = any_of([paths.name(root)]) if root else _TOP
-    pattern = rb"(?:-I|-isystem|/I)[ \t]?((?:[^\s]{0,200}[/\\])?(?i:" + name + rb"))/?(?![\w/.*-])"
-    return [
-        (path, paths.with_slashes(paths.decode(value)))
-        for path in sorted(tree.search(pattern))
-        if not filetypes.is_cmake(path)
-        for value in re.findall(pattern, tree.text(path))
-    ]
+    return re.compile(rb"(?:-I|-isystem|/I)[ \t]?((?:[^\s]{0,200}[/\\])?(?i:" + name + rb"))/?(?![\w/.*-])")
 
 
 def may_pass(tree: Snapshot, root: str) -> bool:
-    return bool(_flags(tree, root))
+    """Does any file have such a flag? This costs a search of the tree."""
+    files = (path for path in tree.search(_flag(root).pattern) if not filetypes.is_cmake(path))
+    return any(_flag(root).search(tree.text(path)) for path in files)
 
 
-def directories_passing(tree: Snapshot, root: str) -> set[str]:
-    """The directories of the files whose flag leads to this very root, from there or from the top."""
-    return {
-        paths.parent(path)
-        for path, value in _flags(tree, root)
-        for start in (paths.parent(path), "")
-        if paths.join(start, _THIS_TREE.sub("", value)) == root
-    }
+def passes(tree: Snapshot, directory: str, root: str) -> bool:
+    """Does a Makefile there have a flag that leads to this very root, from there or from the top?"""
+    return any(
+        paths.join(start, _THIS_TREE.sub("", paths.with_slashes(paths.decode(value)))) == root
+        for name in _MAKEFILES
+        for value in _flag(root).findall(tree.text(paths.child(directory, name)))
+        for start in (directory, "")
+    )

@@ -52,13 +52,14 @@ class Guesser:
         return spells_from_above
 
     def _is_given_by_flag(self, hit: Hit, includer: str) -> bool:
-        """Does a Makefile at, above or just below the includer pass this root? Asking costs a search."""
+        """Does a Makefile above the includer pass this root, or one between the two?"""
         if hit.root is None or hit.file not in self._move.files:
             return False
-        homes = flags.directories_passing(self._move.old, hit.root.path)
-        return any(
-            paths.is_within(includer, home) or paths.parent(home) == paths.parent(includer) for home in homes
+        between = (
+            above for above in paths.ancestors(hit.file) if paths.parent(above) == paths.parent(includer)
         )
+        homes = (*paths.ancestors(includer), *between)
+        return any(flags.passes(self._move.old, home, hit.root.path) for home in homes)
 
     def _is_whole_system(self, hit: Hit, spelling: str) -> bool:
         return "/" in spelling and len(self._move.old.under(paths.parent(hit.file))) >= _WHOLE_SYSTEM

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache, partial
 
 from relocate.core import paths
 from relocate.core.build import Root, RootRequest, SearchPath
@@ -18,6 +19,8 @@ class Respeller:
         self._binder, self._move = binder, binder.move
         self._references = references
         self._styles: dict[str, Counter[str]] = {}
+        self._is_passed = cache(partial(flags.may_pass, self._move.new))
+        self._stale = dict.fromkeys(filter(self._is_stale, references))
 
     def found_after(self, reference: Reference, binding: Binding, spelling: str) -> tuple[Hit, ...]:
         tree = self._binder.new
@@ -47,6 +50,9 @@ class Respeller:
         )
 
     def needs_change(self, reference: Reference) -> bool:
+        return reference in self._stale
+
+    def _is_stale(self, reference: Reference) -> bool:
         if self.is_right(reference, reference.spelling) or self._was_settled_by_hand(reference):
             return False
         return self._binder.is_live(reference)
@@ -72,7 +78,7 @@ class Respeller:
         if is_guess and fits:
             return True
         return not binding.context.complete and any(
-            hit.root and flags.may_pass(move.new, hit.root.path) for hit in fits
+            hit.root and self._is_passed(hit.root.path) for hit in fits
         )
 
     def choose(self, reference: Reference) -> str | None:
@@ -152,9 +158,8 @@ class Respeller:
     def wanted_roots(self, draft: Draft) -> set[RootRequest]:
         """Include directories without which some include has no spelling at all."""
         requests = set()
-        for reference in self._references:
-            off_limits = draft.is_ignored(reference.holder, reference.include.start)
-            if off_limits or not self.needs_change(reference) or self.choose(reference):
+        for reference in self._stale:
+            if draft.is_ignored(reference.holder, reference.include.start) or self.choose(reference):
                 continue
             for binding in reference.bindings:
                 moved = [self._binder.moved(hit.file) for hit in binding.hits]
@@ -177,9 +182,8 @@ class Respeller:
         return next((root for root in options if not system.shadowed_by(self._move.new, root)), options[0])
 
     def respell(self, draft: Draft) -> None:
-        for reference in self._references:
-            include = reference.include
-            spelling = self.choose(reference) if self.needs_change(reference) else None
+        for reference in self._stale:
+            include, spelling = reference.include, self.choose(reference)
             if spelling is not None:
                 old = next(hit.file for binding in reference.bindings for hit in binding.hits)
                 new = self._binder.moved(old) or old
