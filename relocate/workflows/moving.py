@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
-from relocate import planner
 from relocate.core import paths
 from relocate.core.errors import RelocateError, counted, listing
 from relocate.core.mapping import Mapping
@@ -52,8 +51,11 @@ def propose(
     locks.require_index_unlocked(repository)
     repository.require_idle()
     with ThreadPoolExecutor(1) as pool:
-        index = IndexSnapshot(repository)
+        reading = pool.submit(IndexSnapshot, repository)
         untracked = pool.submit(untracked_files, repository)
+        from relocate import planner  # loads while git lists the files
+
+        index = reading.result()
         asked = _mapping(repository, index, request)
         mapping, on_disk = arguments.with_exclusions(repository, index, asked, request.exclude)
         renames = _checked_renames(index, mapping)
