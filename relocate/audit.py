@@ -47,7 +47,7 @@ def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> No
             "ambiguous-include",
             f"{include} can mean {names}, and no one spelling fits them all; split it by hand",
         )
-    elif draft.is_protected(reference.holder) and (spelling := includes.respeller.choose(reference)):
+    elif draft.is_protected(reference.holder) and (spelling := includes.respeller.new_spelling(reference)):
         code, message = "include", f"{include} must become {spelling}"
     elif captors := [
         hit.file

@@ -55,11 +55,10 @@ class Comparison:
         """A path that a glob found is not written anywhere, so the pattern is the place to act."""
         path = goal.use.path
         for glob in self._before.globs if tracing.found_file(goal.use.word) == path else ():
-            for pattern in glob.patterns:
-                if globbing.matcher(pattern.path, glob.recursive).fullmatch(path):
-                    message = f"{goal.wanted} no longer matches this pattern; add it where it is still needed"
-                    self._draft.report(*Goal(pattern, None).place, "error", "cmake-path", message)
-                    return True
+            if pattern := globbing.pattern_for(glob, path):
+                message = f"{goal.wanted} no longer matches this pattern; add it where it is still needed"
+                self._draft.report(*Goal(pattern, None).place, "error", "cmake-path", message)
+                return True
         return False
 
     def _report_lost(self, goal: Goal, now: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from relocate.cmake.model import Glob, Use
 from relocate.cmake.values import UNKNOWN
 from relocate.core import paths
 from relocate.core.patterns import glob_regex, has_wildcard, split_glob
@@ -18,6 +19,11 @@ def matcher(pattern: str, recursive: bool) -> re.Pattern[str]:
     if recursive:
         pattern = paths.child(paths.parent(pattern), "**/" + paths.name(pattern))
     return glob_regex(pattern)
+
+
+def pattern_for(glob: Glob, path: str) -> Use | None:
+    """The first of a glob's patterns that matches a path."""
+    return next((use for use in glob.patterns if matcher(use.path, glob.recursive).fullmatch(path)), None)
 
 
 def matching(snapshot: Snapshot, pattern: str, recursive: bool, with_directories: bool) -> list[str]:

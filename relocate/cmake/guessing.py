@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from relocate.cmake import tracing, values
-from relocate.cmake.fragments import PATH_FLAGS, flag_pieces
+from relocate.cmake.fragments import flag_pieces
 from relocate.cmake.model import Directory, Role
 from relocate.cmake.values import ROOT, UNKNOWN, Fixed, Word
 from relocate.core import paths
@@ -51,7 +51,7 @@ def embedded_paths(
             return "/" in text and path in snapshot
         return path in snapshot or ("/" in text and snapshot.is_directory(path))
 
-    pieces = flag_pieces(word.text, previous if previous in PATH_FLAGS else "")
+    pieces = flag_pieces(word.text, previous)
     # A name with a space in it is one path, not two.
     if pieces and pieces[0].text != word.text:
         whole = located(word.text)

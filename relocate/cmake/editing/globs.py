@@ -155,10 +155,7 @@ class GlobKeeper:
     def _restore_for_caller(self, glob: Glob, lost: dict[str, str]) -> None:
         """A glob in a function serves other callers too, so name the files at this one."""
         for new, old in lost.items():
-            matched = (
-                use for use in glob.patterns if globbing.matcher(use.path, glob.recursive).fullmatch(old)
-            )
-            pattern = next(matched, None)
+            pattern = globbing.pattern_for(glob, old)
             # Among patterns, a name may match other files too, or not even itself.
             is_exact = globbing.matching(self._move.new, new, glob.recursive, False) == [new]
             if not (pattern and is_exact and self._add_to_patterns(pattern, new)):

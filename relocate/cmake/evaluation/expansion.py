@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,13 +31,13 @@ class Variable(NamedTuple):
     from_environment: bool
 
 
+@dataclass(eq=False, slots=True)
 class Arg:
     """One argument as a command receives it. `text` is its first word, for matching keywords."""
 
-    __slots__ = ("node", "text", "value")
-
-    def __init__(self, value: Value, node: Argument, text: str) -> None:
-        self.value, self.node, self.text = value, node, text
+    value: Value
+    node: Argument
+    text: str
 
     @property
     def words(self) -> list[Word]:
@@ -66,13 +67,6 @@ class Template:
         # What it last came to. A wrapper gets the same long list again and again.
         self.value: Value | None = None
         self.args: list[Arg] = []
-
-
-def template(argument: Argument) -> Template:
-    parsed: Template | None = argument.template
-    if parsed is None:
-        parsed = argument.template = Template(argument)
-    return parsed
 
 
 def _literal(argument: Argument, start: int, end: int) -> list[Value | Variable]:
@@ -115,7 +109,9 @@ def _parse(argument: Argument) -> list[Value | Variable]:
 def expand(command: Command, lookup: Lookup, directory: Directory) -> list[Arg]:
     args: list[Arg] = []
     for node in command.arguments:
-        parsed = node.template or template(node)
+        if node.template is None:
+            node.template = Template(node)
+        parsed: Template = node.template
         if parsed.value is None or not parsed.is_constant:
             value = lookup(parsed.variable) if parsed.variable else None
             if value is None or (len(value) == 1 and value[0][0].text.startswith(ROOT)):

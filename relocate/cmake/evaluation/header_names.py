@@ -5,15 +5,17 @@ import re
 from relocate.cmake import tracing
 from relocate.cmake.evaluation.expansion import Arg
 from relocate.cmake.evaluation.state import State
+from relocate.cmake.fragments import PATH_FLAGS
 from relocate.cmake.values import Literal, Word
 from relocate.core import paths
 from relocate.core.build import SuppliedHeader
 
 _DEFINITION = re.compile(r'(?:^|-D|:)(\w+)=\\?(?:"([^"\\]+\.\w+)\\?"|<([^<>]+)>)')
-_FORCED_FLAG = re.compile(r"(?:^|[\s:])(?:-include|-imacros|/FI)$")
+_FORCING = "|".join(flag for flag, meaning in PATH_FLAGS.items() if meaning == "forced")
+_FORCED_FLAG = re.compile(rf"(?:^|[\s:])(?:{_FORCING})$")
 _FORCED_NAME = r"(?P<name>\w[\w./+-]*\.\w+)(?![^\s>])"
 _FORCED_ALONE = re.compile("^" + _FORCED_NAME)
-_FORCED_IN_ONE_WORD = re.compile(r"(?:^|[\s:])(?:-include|-imacros|/FI|/Y[uc]) ?" + _FORCED_NAME)
+_FORCED_IN_ONE_WORD = re.compile(rf"(?:^|[\s:])(?:{_FORCING}|/Y[uc]) ?" + _FORCED_NAME)
 _PRECOMPILED = re.compile(r'(?:^|:)(?:"([^"]+)"|<([^<>$]+)(?:>|\$<ANGLE-R>))')
 
 
@@ -47,6 +49,8 @@ def note_precompiled_headers(state: State, unit: str, args: list[Arg]) -> None:
 
 def forced_names(state: State, args: list[Arg]) -> list[Word]:
     """The names after `-include`, less those that read as a path from here and are followed as one."""
+    if not state.thorough:
+        return []
     names, follows_flag = [], False
     for word in (word for arg in args for word in arg.words):
         for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):

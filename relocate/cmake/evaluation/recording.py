@@ -191,7 +191,8 @@ def record_path(state: State, word: Word, role: Role, node: Argument, base: Word
 def _record_embedded(
     state: State, word: Word, role: Role, node: Argument, base: Word, previous: str
 ) -> list[tuple[Use, str]]:
-    key = word, node, base, previous if previous in PATH_FLAGS else ""
+    previous = previous if previous in PATH_FLAGS else ""  # any other word makes no difference
+    key = word, node, base, previous
     if key in state.embedded:
         return state.embedded[key]
     found = state.embedded[key] = []

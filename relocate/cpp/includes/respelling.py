@@ -20,7 +20,8 @@ class Respeller:
         self._references = references
         self._styles: dict[str, Counter[str]] = {}
         self._is_passed = cache(partial(flags.may_pass, self._move.new))
-        self._stale = dict.fromkeys(filter(self._is_stale, references))
+        # The references that must change, each with its new spelling if it has one.
+        self._stale = {stale: self._choose(stale) for stale in filter(self._is_stale, references)}
 
     def found_after(self, reference: Reference, binding: Binding, spelling: str) -> tuple[Hit, ...]:
         tree = self._binder.new
@@ -81,7 +82,10 @@ class Respeller:
             hit.root and self._is_passed(hit.root.path) for hit in fits
         )
 
-    def choose(self, reference: Reference) -> str | None:
+    def new_spelling(self, reference: Reference) -> str | None:
+        return self._stale[reference]
+
+    def _choose(self, reference: Reference) -> str | None:
         return next((text for text in self._spellings(reference) if self._fits(reference, text)), None)
 
     def _fits(self, reference: Reference, spelling: str) -> bool:
@@ -158,8 +162,8 @@ class Respeller:
     def wanted_roots(self, draft: Draft) -> set[RootRequest]:
         """Include directories without which some include has no spelling at all."""
         requests = set()
-        for reference in self._stale:
-            if draft.is_ignored(reference.holder, reference.include.start) or self.choose(reference):
+        for reference, spelling in self._stale.items():
+            if spelling or draft.is_ignored(reference.holder, reference.include.start):
                 continue
             for binding in reference.bindings:
                 moved = [self._binder.moved(hit.file) for hit in binding.hits]
@@ -182,8 +186,8 @@ class Respeller:
         return next((root for root in options if not system.shadowed_by(self._move.new, root)), options[0])
 
     def respell(self, draft: Draft) -> None:
-        for reference in self._stale:
-            include, spelling = reference.include, self.choose(reference)
+        for reference, spelling in self._stale.items():
+            include = reference.include
             if spelling is not None:
                 old = next(hit.file for binding in reference.bindings for hit in binding.hits)
                 new = self._binder.moved(old) or old

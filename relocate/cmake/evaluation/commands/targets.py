@@ -97,7 +97,7 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
         target.forced_includes += _forced_includes(items)
         if name == "target_precompile_headers":
             note_precompiled_headers(state, target.key, args[1:])
-        elif name == "target_compile_options" and state.thorough:
+        elif name == "target_compile_options":
             note_forced_names(state, target.key, forced_names(state, args[1:]))
 
 
