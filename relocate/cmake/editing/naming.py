@@ -28,8 +28,7 @@ def name_source(before: Evaluation, prediction: Prediction, draft: Draft, target
             lines = [_target_sources(prediction, target, uses, new)]
             if target.conditions - around:
                 lines = [f"if(TARGET {target.name})", f"  {lines[0]}", "endif()"]
-            for line in lines:
-                writing.insert_command(draft, place, line, f"{new} left the glob of {target.name}")
+            writing.insert_commands(draft, place, lines, f"{new} left the glob of {target.name}")
 
 
 def _is_always_built(uses: list[Use], given: frozenset[str]) -> bool:

@@ -150,9 +150,15 @@ def remove_argument(draft: Draft, argument: Argument, reason: str) -> bool:
 
 
 def insert_command(draft: Draft, after: Command, text: str, reason: str) -> bool:
+    return insert_commands(draft, after, [text], reason)
+
+
+def insert_commands(draft: Draft, after: Command, lines: list[str], reason: str) -> bool:
+    """As one edit: the draft drops an insertion that repeats another, such as a second `endif()`."""
     at = line_end(after.text, after.end)
-    line = newline_at(after.text, after.start) + indentation(after.text, after.start) + paths.encode(text)
-    return draft.replace(after.path, at, at, line, "cmake", reason)
+    gap = newline_at(after.text, after.start) + indentation(after.text, after.start)
+    text = b"".join(gap + paths.encode(line) for line in lines)
+    return draft.replace(after.path, at, at, text, "cmake", reason)
 
 
 def end_of_loop(command: Command) -> Command:
