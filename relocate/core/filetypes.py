@@ -17,6 +17,7 @@ _PREPROCESSED = _suffixes(
 )
 _C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
 _TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
+MAKEFILES = ("Makefile.am", "Makefile.in", "Makefile", "GNUmakefile", "makefile", "Kbuild", "Android.mk")
 _LINKER_SCRIPTS = _suffixes("ld lds")
 # Make's fragments go by these names as well as C's.
 _SHARED_WITH_MAKE = _suffixes("inc def")

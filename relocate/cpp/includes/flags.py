@@ -10,7 +10,6 @@ from relocate.core.snapshot import Snapshot
 _TOP = rb"(?:\.|\$[({]?\w*(?:top|root|src)\w*[)}]?)"
 # Any other variable may be an installation's prefix.
 _THIS_TREE = re.compile(r"^\$[({]?(?:(?:abs_)?(?:top_)?srcdir|srctree|CURDIR|LOCAL_PATH|PWD)\b[)}]?/?")
-_MAKEFILES = ("Makefile", "makefile", "GNUmakefile", "Makefile.am", "Makefile.in", "Android.mk", "Kbuild")
 
 
 @lru_cache(maxsize=256)
@@ -30,7 +29,7 @@ def passes(tree: Snapshot, directory: str, root: str) -> bool:
     """Does a Makefile there have a flag that leads to this very root, from there or from the top?"""
     return any(
         paths.join(start, _THIS_TREE.sub("", paths.with_slashes(paths.decode(value)))) == root
-        for name in _MAKEFILES
+        for name in filetypes.MAKEFILES
         for value in _flag(root).findall(tree.text(paths.child(directory, name)))
         for start in (directory, "")
     )

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from relocate.core.filetypes import MAKEFILES
 from relocate.mentions.formats import escapes
 from relocate.mentions.formats.schema import Format
 from relocate.mentions.formats.scripts import SHELL
-from relocate.mentions.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT, MAKEFILES
+from relocate.mentions.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT
 
 _MAKE = Format(
     r"(?i:(gnu)?makefile.*|kbuild.*|android\.mk|makevars.*)",

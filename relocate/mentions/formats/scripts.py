@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from relocate.core.filetypes import MAKEFILES
 from relocate.mentions.formats import escapes
 from relocate.mentions.formats.schema import Format
-from relocate.mentions.formats.shared import ALL_ROLES, COMMANDS, COMPILING, HASH_COMMENT, MAKEFILES, QUOTE
+from relocate.mentions.formats.shared import ALL_ROLES, COMMANDS, COMPILING, HASH_COMMENT, QUOTE
 
 _SHELL_ASSIGNMENT = (
     r"""^[ \t]*(?:(?:export|local|readonly|(?i:set))[ \t]+)?"?(\w+)=["']?([^\r\n#]*?)["']?[ \t]*\r?$"""

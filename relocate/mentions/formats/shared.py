@@ -7,7 +7,6 @@ _ASSIGNED = r"\s*[:+?]?=[^\]=]*"
 HASH_COMMENT = r"(?:^|\s)#"
 ALL_ROLES: tuple[Role | None, ...] = (None, "include", "search root", "path")
 FROM_FILE: tuple[Origin, ...] = ("file", "project", "root")
-MAKEFILES = ("Makefile.am", "Makefile.in", "Makefile", "GNUmakefile", "makefile", "Kbuild", "Android.mk")
 
 INCLUDE: tuple[Role, str] = ("include", r"""[#%]\s*(?:include|import)\s*(?:\\*["<]|&lt;|&quot;)""")
 COMPILING: tuple[tuple[Role, str], ...] = (
