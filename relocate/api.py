@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
+from relocate.commands import moving
+from relocate.commands.proposal import Proposal
 from relocate.core.errors import RelocateError
 from relocate.core.plan import Edit, Finding, Rename
 from relocate.git.repository import Repository
-from relocate.workflows import moving
-from relocate.workflows.proposal import Proposal
 
 __all__ = ["Edit", "Finding", "MovePlan", "RelocateError", "Rename", "plan_move"]
 

@@ -5,12 +5,12 @@ from unittest.mock import patch
 
 import pytest
 
-from relocate import planner
+from relocate.commands.branches.replaying import Replayer
+from relocate.commands.branches.routes import Routes
 from relocate.core.options import Options
 from relocate.git.entries import ObjectReader
 from relocate.git.repository import Repository
-from relocate.workflows.branches.replaying import Replayer
-from relocate.workflows.branches.routes import Routes
+from relocate.plan import planner
 from tests.support.repos import Files, Repo
 
 FILES = {

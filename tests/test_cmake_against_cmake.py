@@ -5,10 +5,10 @@ from functools import cache
 
 import pytest
 
-from relocate.cmake.evaluation.evaluator import evaluate
-from relocate.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
-from relocate.cmake.search_paths import build_model
-from relocate.cmake.syntax import Parser
+from relocate.languages.cmake.evaluation.evaluator import evaluate
+from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
+from relocate.languages.cmake.search_paths import build_model
+from relocate.languages.cmake.syntax import Parser
 from relocate.verify.configuring import Build
 from tests.support.snapshots import MemorySnapshot
 

@@ -12,12 +12,12 @@ from typing import Any
 
 import pytest
 
+from relocate.commands import moving
+from relocate.commands.proposal import Proposal
+from relocate.commands.settings import Settings
 from relocate.core.errors import RelocateError
 from relocate.git.applying import undoing
 from relocate.git.repository import Repository
-from relocate.workflows import moving
-from relocate.workflows.proposal import Proposal
-from relocate.workflows.settings import Settings
 from tests.support.faults import Fault, Outcome, in_child, strike_at
 from tests.support.repos import Repo
 

@@ -138,8 +138,8 @@ def test_commit_without_a_move_does_not_load_the_planner(make_repo: Callable[[Fi
     repo.write({"main.c": "int y;\n"})
     repo.git("add", "main.c")
     imports = repo.run(sys.executable, "-X", "importtime", "-m", "relocate", "check").stderr
-    assert b"relocate.workflows.baselines" in imports
-    assert b"relocate.planner" not in imports
+    assert b"relocate.commands.baselines" in imports
+    assert b"relocate.plan.planner" not in imports
     assert b"relocate.git.snapshots" not in imports
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from relocate.mentions.formats import FORMATS, TEXT, format_of, is_history
+from relocate.languages.text.formats import FORMATS, TEXT, format_of, is_history
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from relocate.conventions.namespaces import follow_namespaces
+from relocate.conventions.namespaces.syntax.outlining import outline
 from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
-from relocate.cpp.directives import Sources
-from relocate.cpp.namespaces import follow_namespaces
-from relocate.cpp.namespaces.syntax.outlining import outline
+from relocate.languages.cpp.directives import Sources
 from tests.support.snapshots import MemorySnapshot
 
 DECLARATIONS = {

@@ -2,9 +2,9 @@
 
 import pytest
 
+from relocate.commands.settings import Settings, parse_settings
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import parse_map
-from relocate.workflows.settings import Settings, parse_settings
 
 MAP = "# plan\nsrc/net -> lib/wire\nmy file.h -> lib/é.h\n"
 SETTINGS = 'ignore = ["vendor/net/"]\ninclude-dirs = ["third/inc"]\nguards = false\n'

@@ -11,7 +11,7 @@ from relocate.core.errors import counted, listing
 from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
-    from relocate.workflows.branches import Outcome
+    from relocate.commands.branches import Outcome
 
 
 def rebase(
@@ -24,7 +24,7 @@ def rebase(
     UPSTREAM is a branch or a commit. Merge commits are dropped, as git does.
     After a conflict, go on with git rebase --continue, --skip or --abort.
     """
-    from relocate.workflows import branches
+    from relocate.commands import branches
 
     with terminal.progress("Reading history", logged=False) as progress:
         outcome = branches.rebase(Repository(), upstream, dry_run, progress)
@@ -42,7 +42,7 @@ def cherry_pick(
     Each COMMIT may be a range. Merge commits are refused.
     After a conflict, go on with git cherry-pick --continue, --skip or --abort.
     """
-    from relocate.workflows import branches
+    from relocate.commands import branches
 
     with terminal.progress("Reading history", logged=False) as progress:
         outcome = branches.cherry_pick(Repository(), commits, record_origin, dry_run, progress)

@@ -3,10 +3,10 @@
 import shlex
 
 from relocate.cli import report, terminal
+from relocate.commands import repairing
+from relocate.commands.baselines import Comparison
 from relocate.core.errors import counted
 from relocate.git.repository import Repository
-from relocate.workflows import repairing
-from relocate.workflows.baselines import Comparison
 
 
 def run(

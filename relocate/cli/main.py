@@ -37,8 +37,8 @@ def main() -> None:
 
 def _plain_check() -> int:
     """The hook runs on every commit, and setting typer up takes longer than most of its answers."""
+    from relocate.commands import baselines
     from relocate.git.repository import Repository
-    from relocate.workflows import baselines
 
     repository = Repository()
     comparison = baselines.for_check(repository, None)

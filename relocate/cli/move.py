@@ -13,7 +13,7 @@ from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
-    from relocate.workflows.proposal import Proposal
+    from relocate.commands.proposal import Proposal
 
 
 def _switch(name: str, description: str) -> typer.models.OptionInfo:
@@ -89,7 +89,7 @@ def move(
     .relocate.toml may set the default of each flag that has a --no- form.
     """
     from relocate.cli import report
-    from relocate.workflows import moving
+    from relocate.commands import moving
 
     paths = paths or []
     if map_file is not None and (paths or exact):

@@ -9,12 +9,12 @@ from typer import Option
 
 from relocate.cli import terminal
 from relocate.cli.options import DryRun, Json, Verbose
+from relocate.commands import baselines
 from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
-from relocate.workflows import baselines
 
 if TYPE_CHECKING:
-    from relocate.workflows.repairing import Repair
+    from relocate.commands.repairing import Repair
 
 Since = Annotated[
     str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
@@ -61,7 +61,7 @@ def fix(
     It finds moves made with git mv or plain mv. Your other edits stay unstaged.
     """
     from relocate.cli import report
-    from relocate.workflows import moving, repairing
+    from relocate.commands import moving, repairing
 
     repository = Repository()
     with terminal.progress("Planning"):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from relocate.cmake import lexer as cmake_lexer
-from relocate.cpp import directives
-from relocate.cpp import lexer as cpp_lexer
+from relocate.languages.cmake import lexer as cmake_lexer
+from relocate.languages.cpp import directives
+from relocate.languages.cpp import lexer as cpp_lexer
 
 # Pieces that open, close or escape something. Random bytes alone would seldom reach them.
 CMAKE_PIECES = [

@@ -1,0 +1,112 @@
+"""The steps that lead from the layout of one commit to that of another."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from relocate.conventions.namespaces.choosing import mirroring
+from relocate.conventions.namespaces.scopes import spelled
+from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.core import paths
+from relocate.core.mapping import Mapping
+from relocate.core.move import Move
+from relocate.core.snapshot import Snapshot
+from relocate.git import history, inference
+from relocate.git.entries import ObjectReader
+from relocate.git.history import PastMove
+from relocate.git.message import RecordedMove
+from relocate.git.repository import Repository
+from relocate.languages.cpp.directives import Sources
+
+# A new file follows a directory that is gone if this share of its files went to one place.
+_MAJORITY = 0.8
+
+
+class Step(NamedTuple):
+    move: RecordedMove
+    pairs: dict[str, str]
+    # Directories whose files this step sends to several places.
+    split: frozenset[str]
+    is_backwards: bool
+    is_recorded: bool
+
+
+class Routes:
+    def __init__(self, repository: Repository, reader: ObjectReader) -> None:
+        self._repository, self._reader = repository, reader
+        self._known: dict[tuple[str, str], list[tuple[Step, Step]]] = {}
+
+    def between(self, base: str, start: str, end: str) -> list[Step]:
+        """Back from `start` to the layout of their common ancestor `base`, then forward to `end`."""
+        theirs, ours = self._descent(base, start), self._descent(base, end)
+        while theirs and ours and theirs[0][0].move == ours[0][0].move:  # both sides made this move
+            theirs, ours = theirs[1:], ours[1:]
+        steps: list[Step] = []
+        for step in [*(back for _, back in reversed(theirs)), *(forward for forward, _ in ours)]:
+            if steps and _undoes(step, steps[-1]):
+                steps.pop()
+            else:
+                steps.append(step)
+        return steps
+
+    def _descent(self, base: str, tip: str) -> list[tuple[Step, Step]]:
+        """Each move from `base` to its descendant `tip`, forward and back."""
+        if (base, tip) not in self._known:
+            moves = history.moves_between(self._repository, self._reader, base, tip)
+            self._known[base, tip] = [self._both_ways(past) for past in moves]
+        return self._known[base, tip]
+
+    def _both_ways(self, past: PastMove) -> tuple[Step, Step]:
+        before, after, pairs = past.before, past.after, past.pairs
+        inverse = _inverted(pairs)
+        there = inference.as_mapping(pairs, before, after, _MAJORITY)
+        back = inference.as_mapping(inverse, after, before, _MAJORITY)
+        if past.record:
+            record = past.record._replace(mapping=Mapping(there.rules | past.record.mapping.rules))
+        else:
+            record = RecordedMove(there, namespaces=self._namespaces_changed(past, there))
+        opposite = history.opposite(record)._replace(mapping=back)
+        is_recorded = past.record is not None
+        split, merged = _split_directories(before, after, pairs), _split_directories(after, before, inverse)
+        return (
+            Step(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
+            Step(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
+        )
+
+    def _namespaces_changed(self, past: PastMove, mapping: Mapping) -> list[str]:
+        """A move made by hand took a namespace along if the moved file shows that."""
+        move, changed = Move(past.before, past.before, mapping), set()
+        for old, new, path, _ in mirroring(move, Sources(past.before)):
+            text = self._reader.read(f"{past.commit}:{move.file(path)}") or b""
+            scopes = {block.scope for block in outline(text).blocks}
+            if new in scopes and (old not in scopes or new[: len(old)] == old):
+                changed.add(f"{spelled(old)}={spelled(new)}")
+        return sorted(changed)
+
+
+def _undoes(step: Step, earlier: Step) -> bool:
+    paths_return = step.pairs == _inverted(earlier.pairs)
+    return paths_return and set(step.move.namespaces) == set(history.opposite(earlier.move).namespaces)
+
+
+def _inverted(pairs: dict[str, str]) -> dict[str, str]:
+    return {new: old for old, new in pairs.items()}
+
+
+def _split_directories(before: Snapshot, after: Snapshot, pairs: dict[str, str]) -> frozenset[str]:
+    """A file or two leaving a large directory does not split it."""
+    split = set()
+    for directory in {above for old in pairs for above in paths.ancestors(old)}:
+        files = before.under(directory)
+        direct = [path for path in files if paths.parent(path) == directory]
+        if not direct and after.is_directory(directory):
+            continue
+        homes = Counter(_home(path, pairs.get(path, path), directory) for path in direct or files)
+        if len(homes) > 1 and homes[directory] <= _MAJORITY * homes.total():
+            split.add(directory)
+    return frozenset(split)
+
+
+def _home(old: str, new: str, directory: str) -> str:
+    """The directory that now plays the part which `directory` did for this file."""
+    home = paths.without_tail(new, paths.below(old, directory))
+    return paths.parent(new) if home is None else home

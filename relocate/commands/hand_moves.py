@@ -1,0 +1,137 @@
+"""Finding the moves that were made without relocate: in commits, in the index, or only on disk."""
+
+from typing import NamedTuple
+
+from relocate.commands.baselines import Baseline, Comparison
+from relocate.core import filetypes, paths
+from relocate.core.mapping import Mapping
+from relocate.core.snapshot import SUBMODULE, Snapshot
+from relocate.git import history, inference
+from relocate.git.entries import INTENT_TO_ADD, UNMERGED, Entry, blob_id, staged_changes
+from relocate.git.inference import Inferred, Side
+from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot, IndexSnapshot, StoredSnapshot
+
+_MOST_UNTRACKED = 20_000
+
+
+class HandMove(NamedTuple):
+    before: Snapshot
+    mapping: Mapping
+    # Deleted files that could be any of several added ones.
+    unclear: dict[str, list[str]]
+    # The other sides of a merge.
+    others: list[Snapshot]
+
+
+class OnDisk(NamedTuple):
+    """Renames that the index has heard of in part, or not at all."""
+
+    pairs: dict[str, str]
+    unclear: dict[str, list[str]]
+    # The index entries that would make each pair either wholly staged or wholly unstaged.
+    amendments: dict[str, Entry | None]
+
+
+def since_baseline(
+    baseline: Baseline,
+    comparison: Comparison,
+    stored: StoredSnapshot,
+    current: Snapshot,
+    on_disk: dict[str, str],
+    given: Mapping | None,
+) -> HandMove:
+    """`current` is `stored` with the renames in `on_disk`. `given` is what the user says moved."""
+    repository = stored.repository
+    before = EarlierSnapshot(stored, baseline.changes)
+    told = given.renames(before) if given else {}
+    known = {old: new for old, new in on_disk.items() if old in before}
+    known |= {
+        old: new for old, new in told.items() if new in current and (old not in current or new not in before)
+    }
+    taken = set(known.values())
+    deleted, added = {}, {}
+    for path, (old, new) in baseline.changes.items():
+        if old and not new and path not in known:
+            deleted[path] = old.oid
+        elif new and not old and on_disk.get(path, path) not in taken:
+            added[path] = stored.entry(path).oid
+    hints: dict[str, str] = {}
+    tips = [comparison.tip or "HEAD"] if comparison.since else baseline.others
+    for tip in tips if deleted and added else ():
+        hints |= history.renames_between(repository, baseline.commit, tip)
+    pairs, unclear = inference.infer(Side(deleted, before.read), Side(added, stored.read), hints)
+    pairs = {old: on_disk.get(new, new) for old, new in pairs.items() if not _changes_role(old, new)} | known
+    others: list[Snapshot] = [CommitSnapshot(repository, other, stored.reader) for other in baseline.others]
+    return HandMove(before, inference.as_mapping(pairs, before, current), unclear, others)
+
+
+def _changes_role(old: str, new: str) -> bool:
+    """When `x.h` becomes the template `x.h.in`, or the reverse, includes go on naming `x.h`."""
+    was, now = (filetypes.language_suffix(path) != paths.suffix(path) for path in (old, new))
+    return was != now
+
+
+def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -> OnDisk:
+    """After a plain `mv`, perhaps followed by a `git add` of only the old path or only the new."""
+    gone = {
+        path: old
+        for path, (old, new) in index.unstaged.items()
+        if old and not new and old.mode != SUBMODULE and index.entry(path).flags != UNMERGED
+    }
+    intended = [path for path in index.doubtful if index.entry(path).flags == INTENT_TO_ADD]
+    if not (gone or untracked or intended):
+        return OnDisk({}, {}, {})
+    removed, added = _unpaired_staged(index)
+    lost = gone | {path: entry for path, entry in removed.items() if index.on_disk(path) is None}
+    arrived = [path for path in added if path not in gone]
+    pairs, unclear = _pair_with_disk(index, lost, [*arrived, *intended, *untracked], given)
+    pairs = {old: new for old, new in pairs.items() if old in gone or new not in added}
+    amendments: dict[str, Entry | None] = {}
+    for old, new in pairs.items():
+        if old in removed:
+            amendments[new] = removed[old]
+        elif new in index:
+            amendments[old if new in added else new] = None
+    return OnDisk(pairs, {old: places for old, places in unclear.items() if old in gone}, amendments)
+
+
+def _unpaired_staged(index: IndexSnapshot) -> tuple[dict[str, Entry], set[str]]:
+    """The staged deletions and additions that are not halves of one rename."""
+    changes = staged_changes(index.repository, index.repository.commit_id("HEAD"))
+    removed = {path: old for path, (old, new) in changes.items() if old and not new}
+    added = {path: index.entry(path).oid for path, (old, new) in changes.items() if new and not old}
+    deleted = Side({path: entry.oid for path, entry in removed.items()}, EarlierSnapshot(index, changes).read)
+    pairs = inference.infer(deleted, Side(added, index.read)).pairs
+    unpaired = {path: entry for path, entry in removed.items() if path not in pairs}
+    return unpaired, added.keys() - set(pairs.values())
+
+
+def _pair_with_disk(
+    index: IndexSnapshot, lost: dict[str, Entry], candidates: list[str], given: Mapping | None
+) -> Inferred:
+    def is_free(path: str) -> bool:
+        return (path not in index or path in offered) and index.on_disk(path) is not None
+
+    offered = set(candidates)
+    known = {old: new for old in lost if given and (new := given(old)) != old and is_free(new)}
+    deleted = {path: entry.oid for path, entry in lost.items() if path not in known}
+    kinds, taken = set(map(inference.kind, deleted)), set(known.values())
+    fitting = [path for path in candidates if inference.kind(path) in kinds and path not in taken]
+    added = {
+        path: blob_id(index.repository, data)
+        for path in fitting[:_MOST_UNTRACKED]
+        if not index.is_oversize(path) and (data := index.on_disk(path)) is not None
+    }
+    pairs, unclear = inference.infer(
+        Side(deleted, lambda path: index.reader.read(deleted[path]) or b""),
+        Side(added, lambda path: index.on_disk(path) or b""),
+    )
+    pairs |= known
+    # A tracked file can be ignored at its new path, and is then not among the candidates.
+    taken, neighbours = set(pairs.values()), inference.Neighbours(pairs)
+    for old in deleted.keys() - pairs.keys() - unclear.keys():
+        places = [new for new in neighbours.places(old) if new not in taken and is_free(new)]
+        if len(places) == 1:
+            pairs[old] = places[0]
+            taken.add(places[0])
+    return Inferred(pairs, unclear)

@@ -1,0 +1,1 @@
+"""The languages whose references follow a move."""

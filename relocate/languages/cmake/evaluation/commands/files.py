@@ -1,0 +1,149 @@
+"""Commands that list, generate, copy and install files."""
+
+import itertools
+
+from relocate.core import filetypes, paths
+from relocate.core.patterns import split_glob
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature, fields_of
+from relocate.languages.cmake.evaluation.commands.pathnames import relative_text
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.recording import record, record_path
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.globbing import matching
+from relocate.languages.cmake.model import Glob, Installed, Output, Role, Use
+from relocate.languages.cmake.values import Anchor, Value, Word
+
+_GLOB_FLAGS = ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS")
+_GLOB_OPTIONS = ("RELATIVE", "LIST_DIRECTORIES")
+
+
+def _found_word(pattern: Use, path: str) -> Word:
+    """CMake spells a match with the pattern's own directory, `..` and all."""
+    spelled, _ = split_glob(pattern.whole.text)
+    text = f"{spelled}/{paths.below(path, values.to_path(spelled) or '')}"
+    return Word(text, (Anchor(text, path),))
+
+
+def _listed(matches: dict[str, Word], complete: bool) -> Value:
+    slots = tuple((word,) for _, word in sorted(matches.items()))
+    return slots if complete else slots + values.UNKNOWN_VALUE
+
+
+def _glob(state: State, name: str, args: list[Arg]) -> None:
+    recursive = name == "file GLOB_RECURSE"
+    relative_to, list_directories = after(args, "RELATIVE"), after(args, "LIST_DIRECTORIES")
+    with_directories = (
+        list_directories.text.upper() in ("TRUE", "ON", "1") if list_directories else not recursive
+    )
+    glob = Glob(args[0].node.command, state.directory, [], recursive, {}, args[0].node)
+    complete = True
+    for previous, arg in itertools.pairwise(args):
+        if arg.text in _GLOB_FLAGS + _GLOB_OPTIONS or previous.text in _GLOB_OPTIONS:
+            continue
+        for word in arg.words:
+            use = record_path(state, word, Role.GLOB, arg.node)
+            complete = complete and use is not None
+            if use:
+                glob.patterns.append(use)
+                for path in matching(state.snapshot, use.path, recursive, with_directories):
+                    glob.matches[path] = _found_word(use, path)
+    if relative_to and relative_to.words:
+        base = values.rooted(relative_to.words[0], state.directory.source_word)
+        record_path(state, base, Role.DIRECTORY, relative_to.node)
+        glob.matches = {path: values.derive(relative_text, word, base) for path, word in glob.matches.items()}
+    state.found.globs.append(glob)
+    state.assign(args[0], _listed(glob.matches, complete))
+
+
+def _aux_source_directory(state: State, _: str, args: list[Arg]) -> None:
+    glob = Glob(args[0].node.command, state.directory, [], False, {}, args[1].node)
+    for directory in args[0].words:
+        if use := record_path(state, values.concat(directory, values.fixed("/*")), Role.GLOB, args[0].node):
+            glob.patterns.append(use)
+            sources = filter(filetypes.is_compiled, matching(state.snapshot, use.path, False, False))
+            glob.matches |= {path: _aux_word(state, directory, path) for path in sources}
+    state.found.globs.append(glob)
+    state.assign(args[1], (state.variable(args[1].text) or ()) + _listed(glob.matches, bool(glob.patterns)))
+
+
+def _aux_word(state: State, directory: Word, path: str) -> Word:
+    """Spelled with the directory as it was given, and following its file like any match."""
+    text, found = f"{directory.text}/{paths.name(path)}", values.anchored(path)
+    if not values.is_absolute(text):
+        found = values.derive(relative_text, found, state.directory.source_word)
+    return Word(text, (values.Derived(text, str, (found,)),), found.weight + 1)
+
+
+def _generate(state: State, name: str, args: list[Arg]) -> None:
+    """Commands that make an output from a template, or copy files into a directory."""
+    uses = [item.use for item in by_signature(state, name, args) if item.use]
+    sources = [use for use in uses if use.role in (Role.FILE, Role.CONTENTS)]
+    for output in (use for use in uses if use.role is Role.OUTPUT):
+        into_directory = name in ("file COPY", "file INSTALL") or output.path == state.directory.binary
+        for source in sources:
+            if not into_directory:
+                state.found.outputs[output.path] = Output(output.whole, source.path)
+                continue
+            start = (
+                source.whole if source.word.text.endswith("/") else values.derive(paths.parent, source.whole)
+            )
+            for path in state.snapshot.under(source.path) or [source.path]:
+                below = values.derive(relative_text, values.anchored(path), start)
+                copy = values.concat(output.whole, values.SLASH, below)
+                state.found.outputs[values.to_path(copy.text) or ""] = Output(copy, path)
+
+
+def _protobuf(state: State, name: str, args: list[Arg]) -> None:
+    protos = [item.use.whole for item in by_signature(state, name, args) if item.use]
+    for variable, suffix in ((args[0], ".pb.cc"), (args[1], ".pb.h")):
+        stems = [values.derive(lambda text: paths.stem(paths.name(text)), proto) for proto in protos]
+        made = [
+            values.concat(state.directory.binary_word, values.SLASH, stem, values.fixed(suffix))
+            for stem in stems
+        ]
+        state.found.outputs |= {values.to_path(word.text) or "": Output(word, None) for word in made}
+        state.assign(variable, tuple((word,) for word in made))
+
+
+def _export_header(state: State, name: str, args: list[Arg]) -> None:
+    if not any(item.use for item in by_signature(state, name, args)):
+        base = after(args, "BASE_NAME") or args[0]
+        for word in base.words:
+            file_name = values.concat(values.derive(str.lower, word), values.fixed("_export.h"))
+            record_path(state, file_name, Role.OUTPUT, base.node, state.directory.binary_word)
+
+
+def _install(state: State, name: str, args: list[Arg]) -> None:
+    fields = fields_of(name, args)
+    destination = after(args, "DESTINATION") or after(args, "TYPE")
+    only: tuple[str, ...] = ()
+    if any(arg.text == "FILES_MATCHING" for arg in args):
+        only = tuple(field.arg.text for field in fields if field.keyword == "PATTERN")
+    for item in record(state, fields):
+        if (
+            item.use
+            and item.use.role in (Role.FILE, Role.CONTENTS)
+            and destination
+            and not after(args, "RENAME")
+        ):
+            is_directory = item.use.role is Role.CONTENTS
+            state.found.installed.append(
+                Installed(item.use, destination.text, only if is_directory else None)
+            )
+
+
+HANDLERS: dict[str, Handler] = {
+    "file GLOB": _glob,
+    "file GLOB_RECURSE": _glob,
+    "aux_source_directory": _aux_source_directory,
+    "configure_file": _generate,
+    "configure_package_config_file": _generate,
+    "file GENERATE": _generate,
+    "file COPY": _generate,
+    "file COPY_FILE": _generate,
+    "file INSTALL": _generate,
+    "protobuf_generate_cpp": _protobuf,
+    "generate_export_header": _export_header,
+    "install": _install,
+}

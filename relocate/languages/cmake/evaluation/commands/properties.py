@@ -1,0 +1,97 @@
+"""Commands that set and read properties."""
+
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
+from relocate.languages.cmake.evaluation.commands.targets import links, search_entries
+from relocate.languages.cmake.evaluation.expansion import Arg, flatten
+from relocate.languages.cmake.evaluation.recording import Field, record, record_assigned, record_name
+from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.model import Role
+from relocate.languages.cmake.values import Value
+
+_KINDS = {"set_target_properties": "TARGET", "set_directory_properties": "DIRECTORY"}
+
+
+def _store(state: State, kind: str, owners: list[str], name: str, args: list[Arg], append: bool) -> None:
+    role = PROPERTY_ROLES.get(name, Role.FLAGS)
+    items = []
+    if kind == "GLOBAL" or name.lower() == name:  # the project's own, which serves as a variable
+        record_assigned(state, args)
+    else:
+        items = record(state, [Field(name, role, arg) for arg in args])
+    visibility = "INTERFACE" if name.startswith("INTERFACE_") else "PRIVATE"
+    if kind == "DIRECTORY":
+        state.directory.search += search_entries(items)
+    for owner in owners or [""]:
+        earlier = state.properties.get((kind, owner, name))
+        value = (earlier or ()) + flatten(args) if append else flatten(args)
+        keep_both = earlier is not None and bool(state.conditions)
+        state.properties[kind, owner, name] = (values.merge(earlier, value) or ()) if keep_both else value
+        if kind == "TARGET":
+            target = state.target(owner)
+            target.search += search_entries(items, visibility)
+            target.links += links(items, visibility)
+            sources = target.interface_sources if visibility == "INTERFACE" else target.sources
+            sources += [item.use for item in items if item.use and role is Role.SOURCE]
+
+
+def _set_properties(state: State, name: str, args: list[Arg]) -> None:
+    fields = fields_of(name, args)
+    marker = "PROPERTY" if name == "set_property" else "PROPERTIES"
+    items = record(state, [field for field in fields if field.keyword != marker])
+    owners = [item.word.text for item in items]
+    given = [field.arg for field in fields if field.keyword == marker]
+    if name == "set_property":
+        append = any(field.keyword.startswith("APPEND") for field in fields)
+        _store(state, args[0].text, owners, given[0].text, given[1:], append)
+        return
+    for key, value in zip(given[::2], given[1::2], strict=False):
+        _store(state, _KINDS.get(name, ""), owners, key.text, [value], append=False)
+
+
+def _read(state: State, kind: str, owner: Arg | None, name: str) -> Value:
+    if kind != "TARGET" or owner is None:
+        return state.properties.get((kind, "", name), values.UNKNOWN_VALUE)
+    for word in owner.words:
+        record_name(state, "target", word)
+    target = state.target(owner.text)
+    if target.call and name in ("SOURCE_DIR", "BINARY_DIR"):
+        return values.single(
+            target.directory.source_word if name == "SOURCE_DIR" else target.directory.binary_word
+        )
+    if name.endswith("INCLUDE_DIRECTORIES"):
+        hidden = "PRIVATE" if name.startswith("INTERFACE_") else "INTERFACE"
+        entries = target.search + (target.directory.search if hidden == "INTERFACE" else [])
+        known = tuple((entry.use.whole,) for entry in entries if entry.use and entry.visibility != hidden)
+        return known or values.UNKNOWN_VALUE
+    if name == "SOURCES" and target.sources:
+        return tuple((use.word,) for use in target.sources)
+    return state.properties.get((kind, owner.text, name), values.UNKNOWN_VALUE)
+
+
+def _get_property(state: State, _: str, args: list[Arg]) -> None:
+    name = after(args, "PROPERTY")
+    is_query = args[-1].text in ("SET", "DEFINED")
+    known = name and not is_query
+    value = (
+        _read(state, args[1].text, after(args, "TARGET"), name.text)
+        if name and known
+        else values.UNKNOWN_VALUE
+    )
+    state.assign(args[0], value)
+
+
+def _get_target_property(state: State, _: str, args: list[Arg]) -> None:
+    state.assign(args[0], _read(state, "TARGET", args[1], args[2].text))
+
+
+HANDLERS: dict[str, Handler] = {
+    "set_property": _set_properties,
+    "set_target_properties": _set_properties,
+    "set_tests_properties": _set_properties,
+    "set_directory_properties": _set_properties,
+    "set_source_files_properties": _set_properties,
+    "get_property": _get_property,
+    "get_target_property": _get_target_property,
+}

@@ -1,0 +1,164 @@
+"""Commands that create targets and give them sources, search paths and libraries."""
+
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature
+from relocate.languages.cmake.evaluation.expansion import Arg, flatten
+from relocate.languages.cmake.evaluation.header_names import (
+    forced_names,
+    note_forced_names,
+    note_precompiled_headers,
+)
+from relocate.languages.cmake.evaluation.recording import Item, record_name
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.model import Container, Link, Role, SearchEntry, Target
+
+
+def _targets(state: State, arg: Arg) -> list[Target]:
+    return [state.target(word.text) for word in arg.words]
+
+
+def _has(args: list[Arg], flag: str) -> bool:
+    return any(arg.text == flag for arg in args)
+
+
+def search_entries(items: list[Item], visibility: str = "", system: bool = False) -> list[SearchEntry]:
+    entries = []
+    for item in items:
+        unknown = values.UNKNOWN in (item.use.path if item.use else item.word.text)
+        if (item.field.role is Role.SEARCH or item.flag == "search") and (unknown or item.use):
+            path = item.use.path if item.use and not unknown else None
+            scope = visibility or item.field.visibility or "PRIVATE"
+            entries.append(SearchEntry(path, item.conditions, scope, item.use, system))
+    return entries
+
+
+def links(items: list[Item], visibility: str = "") -> list[Link]:
+    return [
+        Link(
+            item.word.text,
+            item.conditions,
+            visibility or item.field.visibility.removeprefix("LINK_") or "PUBLIC",
+        )
+        for item in items
+        if item.field.role is Role.TARGET and not item.use
+    ]
+
+
+def _forced_includes(items: list[Item]) -> list[str]:
+    return [
+        item.use.path
+        for item in items
+        if item.use and (item.flag == "forced" or item.field.role is Role.PATH)
+    ]
+
+
+def _add_target(state: State, name: str, args: list[Arg]) -> None:
+    items = by_signature(state, name, args)
+    for target in _targets(state, args[0]):
+        if target.call is None:
+            target.directory, target.call = state.directory, state.call or args[0].node.command
+            target.conditions = state.conditions
+            target.links[:0] = state.directory.links
+            note_forced_names(state, target.key, state.directory.forced_names)
+        else:
+            target.conditions &= state.conditions
+        target.sources += [item.use for item in items if item.use and item.use.role is Role.SOURCE]
+        target.alias_of = next((item.word.text for item in items if item.field.keyword == "ALIAS"), None)
+
+
+def _target_sources(state: State, name: str, args: list[Arg]) -> None:
+    items = by_signature(state, name, args)
+    for target in _targets(state, args[0]):
+        for item in items:
+            if item.use and item.use.role is Role.SOURCE:
+                target.sources += [item.use] if item.field.visibility != "INTERFACE" else []
+                target.interface_sources += [item.use] if item.field.visibility != "PRIVATE" else []
+        target.search += search_entries(items)
+        if _has(args, "FILE_SET") and not _has(args, "BASE_DIRS"):
+            target.search.append(SearchEntry(state.directory.source, state.conditions, args[1].text))
+    if _has(args, "FILE_SET"):
+        _note_container(state, args, items, "BASE_DIRS")
+
+
+def _source_group(state: State, name: str, args: list[Arg]) -> None:
+    items = by_signature(state, name, args)
+    if _has(args, "TREE"):
+        _note_container(state, args, items, "TREE")
+
+
+def _note_container(state: State, args: list[Arg], items: list[Item], keyword: str) -> None:
+    roots, files = (
+        [item.use for item in items if item.use and item.field.keyword == k] for k in (keyword, "FILES")
+    )
+    state.found.containers.append(Container(args[0].node.command, state.directory, roots, files))
+
+
+def _target_search(state: State, name: str, args: list[Arg]) -> None:
+    items = by_signature(state, name, args)
+    entries = search_entries(items, system=_has(args, "SYSTEM"))
+    for target in _targets(state, args[0]):
+        target.search = entries + target.search if _has(args, "BEFORE") else target.search + entries
+        target.forced_includes += _forced_includes(items)
+        if name == "target_precompile_headers":
+            note_precompiled_headers(state, target.key, args[1:])
+        elif name == "target_compile_options":
+            note_forced_names(state, target.key, forced_names(state, args[1:]))
+
+
+def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
+    """Wrappers give many targets the same long list, so what it comes to is kept."""
+    key = (state.directory, state.conditions, args[0].node, flatten(args[1:]))
+    if key in state.linked:
+        by_signature(state, name, args[:1])
+    else:
+        items = by_signature(state, name, args)
+        state.linked[key] = list(
+            dict.fromkeys(links([item for item in items if item.field.arg is not args[0]]))
+        )
+    for target in _targets(state, args[0]):
+        target.links += state.linked[key]
+
+
+def _link_libraries(state: State, name: str, args: list[Arg]) -> None:
+    state.directory.links += links(by_signature(state, name, args))
+
+
+def _directory_search(state: State, name: str, args: list[Arg]) -> None:
+    items = by_signature(state, name, args)
+    entries, directory = search_entries(items, system=_has(args, "SYSTEM")), state.directory
+    default_first = (values.certain(state.variable("CMAKE_INCLUDE_DIRECTORIES_BEFORE") or ()) or "") in (
+        "ON",
+        "1",
+    )
+    first = _has(args, "BEFORE") or (default_first and not _has(args, "AFTER"))
+    directory.search = entries[::-1] + directory.search if first else directory.search + entries
+    directory.forced_includes += _forced_includes(items)
+    directory.forced_names += forced_names(state, args)
+
+
+def _add_test(state: State, name: str, args: list[Arg]) -> None:
+    if args[0].text != "NAME":
+        for word in args[0].words:
+            record_name(state, "test", word, defines=True)
+        args = args[1:]
+    by_signature(state, name, args)
+
+
+HANDLERS: dict[str, Handler] = {
+    "add_executable": _add_target,
+    "add_library": _add_target,
+    "cuda_add_executable": _add_target,
+    "cuda_add_library": _add_target,
+    "target_sources": _target_sources,
+    "target_include_directories": _target_search,
+    "target_compile_options": _target_search,
+    "target_precompile_headers": _target_search,
+    "target_link_libraries": _target_link_libraries,
+    "link_libraries": _link_libraries,
+    "include_directories": _directory_search,
+    "cuda_include_directories": _directory_search,
+    "add_compile_options": _directory_search,
+    "add_definitions": _directory_search,
+    "source_group": _source_group,
+    "add_test": _add_test,
+}

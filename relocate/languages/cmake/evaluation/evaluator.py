@@ -1,0 +1,137 @@
+"""Takes the interpreter through every CMake file of a tree, as CMake would reach them."""
+
+import re
+from collections.abc import Callable
+
+from relocate.core import filetypes, paths
+from relocate.core.snapshot import Snapshot
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import by_signature
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.inclusion import (
+    directory_variables,
+    find_modules,
+    finish_directory,
+    list_variables,
+)
+from relocate.languages.cmake.evaluation.interpreter import Interpreter
+from relocate.languages.cmake.evaluation.sampling import Focus
+from relocate.languages.cmake.evaluation.scope import Scope
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.lexer import Command
+from relocate.languages.cmake.model import Directory, Evaluation
+from relocate.languages.cmake.syntax import Parser
+
+_DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
+
+
+def evaluate(
+    snapshot: Snapshot,
+    parser: Parser,
+    focus: Focus | None = None,
+    thorough: bool = False,
+    former_path: Callable[[str], str] = str,
+) -> Evaluation:
+    evaluator = _Evaluator(State(snapshot, thorough, former_path, focus or Focus()), parser)
+    evaluator.run_everything()
+    return evaluator.state.found
+
+
+class _Evaluator(Interpreter):
+    def __init__(self, state: State, parser: Parser) -> None:
+        super().__init__(state)
+        self._parser = parser
+        self._guarded: set[str] = set()
+        self._added_again: set[str] = set()
+        self._finished: dict[str, tuple[Directory, Scope]] = {}
+        self._control |= {
+            "include": self._include,
+            "find_package": self._include,
+            "add_subdirectory": self._add_subdirectory,
+            "subdirs": self._add_subdirectory,
+            "include_guard": self._include_guard,
+        }
+
+    def run_everything(self) -> None:
+        """Start from the outermost list files, then take whatever they did not reach."""
+        files = [path for path in self.state.snapshot.modes if path.endswith(("CMakeLists.txt", ".cmake"))]
+        files.sort(key=lambda path: (path.endswith(".cmake"), path.count("/"), path))
+        for path in filter(filetypes.is_cmake, files):
+            if path not in self.state.found.files_read:
+                self._run_unreached(path)
+                self._run_skipped()
+
+    def _run_unreached(self, path: str) -> None:
+        state = self.state
+        above = next((self._finished[a] for a in paths.ancestors(path) if a in self._finished), None)
+        if path.endswith(".cmake"):
+            state.directory, scope = above or (Directory("CMakeLists.txt", paths.BUILD_TREE, None), Scope())
+            state.scope, state.speculative = Scope(scope), True
+            if not above:
+                state.scope.supply(directory_variables(state.directory))
+            self._run_file(path)
+            state.speculative = False
+        elif above and not _DECLARES_PROJECT.search(state.snapshot.text(path)):
+            state.directory, state.scope = above[0], Scope(above[1])
+            binary = paths.join(above[0].binary, paths.relative(paths.parent(path), above[0].source))
+            self._run_directory(Directory(path, binary, above[0]))
+        else:
+            state.scope = Scope()
+            self._run_directory(Directory(path, paths.child(paths.BUILD_TREE, paths.parent(path)), None))
+
+    def _run_directory(self, directory: Directory) -> None:
+        state = self.state
+        outer = state.directory, state.scope, state.call
+        state.directory, state.scope, state.call = directory, Scope(state.scope), None
+        state.found.directories.append(directory)
+        state.scope.supply(directory_variables(directory))
+        self._run_file(directory.list_file)
+        finish_directory(state)
+        self._finished.setdefault(directory.source, (directory, state.scope))
+        state.scope.close()
+        state.directory, state.scope, state.call = outer
+
+    def _run_file(self, path: str) -> None:
+        if self._active[path] or path in self._guarded:
+            return
+        state = self.state
+        state.found.files_read.add(path)
+        variables = list_variables(path)
+        outer_variables = {name: state.scope.get(name) for name in variables}
+        outer = state.macro_arguments, self._deciding
+        state.scope.supply(variables)
+        state.macro_arguments, self._deciding = {}, False
+        self._active[path] += 1
+        self._run(self._parser.parse(path, state.snapshot.text(path)))
+        self._active[path] -= 1
+        state.macro_arguments, self._deciding = outer
+        state.scope.supply({name: value for name, value in outer_variables.items() if value})
+
+    def _include(self, command: Command, args: list[Arg]) -> None:
+        for path in find_modules(self.state, command.name, args):
+            self._run_file(path)
+
+    def _include_guard(self, command: Command, args: list[Arg]) -> None:
+        if args and args[0].text == "GLOBAL":
+            self._guarded.add(command.path)
+
+    def _add_subdirectory(self, command: Command, args: list[Arg]) -> None:
+        state, parent = self.state, self.state.directory
+        name = command.name if command.name == "subdirs" else "add_subdirectory"
+        explicit = args[1].words[:1] if name != "subdirs" and args[1:] else []
+        explicit = [word for word in explicit if word.text not in ("EXCLUDE_FROM_ALL", "SYSTEM")]
+        for use in (item.use for item in by_signature(state, name, args) if item.use):
+            list_file = state.former_path(paths.child(use.path, "CMakeLists.txt"))
+            if list_file not in state.snapshot or self._active[list_file]:
+                continue
+            if state.speculative and list_file in state.found.files_read:
+                # Code that never runs, such as a macro for the project's users, could add it many times.
+                if list_file in self._added_again or list_file == parent.top.list_file:
+                    continue
+                self._added_again.add(list_file)
+            binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
+            if explicit:
+                binary = values.to_path(values.rooted(explicit[0], parent.binary_word).text) or binary
+            directory = Directory(list_file, binary, parent)
+            directory.added_by, directory.explicit_binary = use, next(iter(explicit), None)
+            self._run_directory(directory)

@@ -1,0 +1,66 @@
+"""Header names that CMake hands to the preprocessor, which looks them up on the search path."""
+
+import re
+
+from relocate.core import paths
+from relocate.core.build import SuppliedHeader
+from relocate.languages.cmake import tracing
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.fragments import PATH_FLAGS
+from relocate.languages.cmake.values import Literal, Word
+
+_DEFINITION = re.compile(r'(?:^|-D|:)(\w+)=\\?(?:"([^"\\]+\.\w+)\\?"|<([^<>]+)>)')
+_FORCING = "|".join(flag for flag, meaning in PATH_FLAGS.items() if meaning == "forced")
+_FORCED_FLAG = re.compile(rf"(?:^|[\s:])(?:{_FORCING})$")
+_FORCED_NAME = r"(?P<name>\w[\w./+-]*\.\w+)(?![^\s>])"
+_FORCED_ALONE = re.compile("^" + _FORCED_NAME)
+_FORCED_IN_ONE_WORD = re.compile(rf"(?:^|[\s:])(?:{_FORCING}|/Y[uc]) ?" + _FORCED_NAME)
+_PRECOMPILED = re.compile(r'(?:^|:)(?:"([^"]+)"|<([^<>$]+)(?:>|\$<ANGLE-R>))')
+
+
+def _note(
+    state: State, word: Word, found: re.Match[str], group: int, macro: str = "", unit: str = ""
+) -> None:
+    angled = found[group] is None
+    _supply(state, tracing.cut(word, *found.span(group + angled)), angled, macro, unit)
+
+
+def _supply(state: State, word: Word, angled: bool, macro: str, unit: str) -> None:
+    parts = list(tracing.leaves(word))
+    if len(parts) == 1 and isinstance(name := parts[0], Literal):
+        path = name.argument.command.path
+        state.found.supplied[SuppliedHeader(name.text, angled, path, name.start, name.end, macro, unit)] = (
+            None
+        )
+
+
+def note_definitions(state: State, word: Word) -> None:
+    """`-DCONFIG="lib/config.h"`, in case something includes CONFIG."""
+    for found in _DEFINITION.finditer(word.text):
+        _note(state, word, found, 2, macro=found[1])
+
+
+def note_precompiled_headers(state: State, unit: str, args: list[Arg]) -> None:
+    for word in (word for arg in args for word in arg.words):
+        if found := _PRECOMPILED.search(word.text):
+            _note(state, word, found, 1, unit=unit)
+
+
+def forced_names(state: State, args: list[Arg]) -> list[Word]:
+    """The names after `-include`, less those that read as a path from here and are followed as one."""
+    if not state.thorough:
+        return []
+    names, follows_flag = [], False
+    for word in (word for arg in args for word in arg.words):
+        for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):
+            name = found["name"]
+            if "/" not in name or paths.join(state.directory.source, name) not in state.snapshot:
+                names.append(tracing.cut(word, *found.span("name")))
+        follows_flag = _FORCED_FLAG.search(word.text) is not None
+    return names
+
+
+def note_forced_names(state: State, unit: str, names: list[Word]) -> None:
+    for name in names:
+        _supply(state, name, True, "", unit)  # angled, since no source's own directory is searched

@@ -1,0 +1,81 @@
+"""Entering and leaving list files: the variables that CMake supplies, and where modules are found."""
+
+from relocate.core import paths
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import by_signature
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.recording import record_path
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.fragments import flag_pieces
+from relocate.languages.cmake.model import Directory, Role, SearchEntry
+from relocate.languages.cmake.values import Value, Word
+
+_FLAG_VARIABLES = ("CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS", "CMAKE_ASM_FLAGS")
+
+
+def directory_variables(directory: Directory) -> dict[str, Value]:
+    prefixes = ["CMAKE_CURRENT"] if directory.parent else ["CMAKE_CURRENT", "CMAKE", "PROJECT"]
+    variables = {f"{prefix}_SOURCE_DIR": values.single(directory.source_word) for prefix in prefixes}
+    variables |= {f"{prefix}_BINARY_DIR": values.single(directory.binary_word) for prefix in prefixes}
+    if not directory.parent:
+        variables["CMAKE_HOME_DIRECTORY"] = variables["CMAKE_SOURCE_DIR"]
+    return variables
+
+
+def list_variables(path: str) -> dict[str, Value]:
+    return {
+        "CMAKE_CURRENT_LIST_DIR": values.single(values.anchored(path, holder=True)),
+        "CMAKE_CURRENT_LIST_FILE": values.single(values.anchored(path)),
+    }
+
+
+def finish_directory(state: State) -> None:
+    """Take the search paths that variables give, as they stand at the end of the directory."""
+    directory = state.directory
+
+    def is_on(name: str) -> bool:
+        return any(
+            word.text.upper() in ("ON", "TRUE", "1", "YES")
+            for word in values.words(state.variable(name) or ())
+        )
+
+    if is_on("CMAKE_INCLUDE_CURRENT_DIR"):
+        directory.search = [
+            SearchEntry(path, frozenset()) for path in (directory.binary, directory.source)
+        ] + [*directory.search]
+    directory.exports_itself = is_on("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
+    for name in _FLAG_VARIABLES:
+        for word in values.words(state.variable(name) or ()):
+            for piece in flag_pieces(word.text) if values.ROOT in word.text else ():
+                path = values.to_path(piece.text)
+                if path is not None and piece.flag == "search":
+                    directory.final_search.append(SearchEntry(path, frozenset()))
+                elif path is not None and piece.flag == "forced":
+                    directory.forced_includes.append(path)
+
+
+def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
+    """The tracked files that an `include()` or `find_package()` reads."""
+    if command == "find_package":
+        by_signature(state, command, args)
+    found = []
+    for word in args[0].words:
+        if command == "find_package":
+            module = _in_module_path(state, values.fixed(f"Find{word.text}.cmake"))
+        elif not values.is_absolute(word.text):
+            module = _in_module_path(state, values.concat(word, values.fixed(".cmake")))
+        else:
+            module = None
+        is_file = command != "find_package" and ("/" in word.text or "." in word.text)
+        if use := (module or is_file) and record_path(state, module or word, Role.FILE, args[0].node):
+            found.append(state.former_path(use.path))
+    return [path for path in found if path in state.snapshot]
+
+
+def _in_module_path(state: State, file_name: Word) -> Word | None:
+    for directory in values.words(state.variable("CMAKE_MODULE_PATH") or ()):
+        whole = values.concat(values.rooted(directory, state.directory.source_word), values.SLASH, file_name)
+        path = values.to_path(whole.text)
+        if path is not None and not paths.is_outside(path) and state.former_path(path) in state.snapshot:
+            return whole
+    return None

@@ -1,0 +1,328 @@
+"""CMake's control flow, run statically: both sides of every branch that could go either way."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from relocate.core import limits
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation import conditions, loops
+from relocate.languages.cmake.evaluation.commands import HANDLERS
+from relocate.languages.cmake.evaluation.commands.handler import by_signature
+from relocate.languages.cmake.evaluation.expansion import Arg, flatten
+from relocate.languages.cmake.evaluation.purity import pure_inputs
+from relocate.languages.cmake.evaluation.recording import record_assigned
+from relocate.languages.cmake.evaluation.scope import Changes, Scope
+from relocate.languages.cmake.evaluation.signatures import is_ignored
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.lexer import Command
+from relocate.languages.cmake.model import Directory, with_condition
+from relocate.languages.cmake.syntax import Block, Clause, Node
+from relocate.languages.cmake.values import Value
+
+_WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
+_LONG_CALL = 16
+
+
+class Jump(Enum):
+    RETURN = auto()
+    BREAK = auto()
+    CONTINUE = auto()
+
+
+class Skipped(NamedTuple):
+    """Code that has not run, and what it would have seen."""
+
+    directory: Directory
+    scope: Scope
+    macro_arguments: dict[str, Value]
+    call: Command | None
+
+
+@lru_cache(maxsize=256)
+def _numbered_arguments(count: int) -> list[str]:
+    return [f"ARGV{index}" for index in range(count)]
+
+
+class Interpreter:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._definitions: dict[str, list[Clause]] = {}
+        self._active: Counter[object] = Counter()
+        self._ran: set[Clause] = set()
+        self._skipped: dict[Clause, Skipped] = {}
+        self._loop_results: dict[tuple[object, ...], Changes] = {}
+        self._long_calls: dict[tuple[Command | None, Command], set[str]] = {}
+        self._depth = self._steps = 0
+        # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
+        self._deciding = False
+        # Has the innermost loop met a break() or return() that it may or may not have taken?
+        self._may_have_left = False
+        self._control: dict[str, Callable[[Command, list[Arg]], Jump | None]] = {
+            "cmake_language": self._cmake_language,
+            "return": self._return,
+            "break": lambda command, args: Jump.BREAK,
+            "continue": lambda command, args: Jump.CONTINUE,
+        }
+
+    def _run_skipped(self) -> None:
+        """Every branch counts, even one that no call in this project takes."""
+        state = self.state
+        state.speculative = True
+        while self._skipped:
+            clause, skipped = self._skipped.popitem()
+            if clause not in self._ran:
+                state.directory, state.scope, state.macro_arguments, state.call = skipped
+                self._run_under("never", clause)
+        state.speculative, state.macro_arguments, state.call = False, {}, None
+
+    def _skip(self, clause: Clause, unknown_names: Iterable[str] = ()) -> None:
+        if clause not in self._ran and clause not in self._skipped:
+            state, scope = self.state, Scope(self.state.scope)
+            scope.supply({name: values.single(values.unknown(name)) for name in unknown_names})
+            self._skipped[clause] = Skipped(state.directory, scope, state.macro_arguments, state.call)
+
+    def _run_clause(self, clause: Clause) -> Jump | None:
+        self._ran.add(clause)
+        return self._run(clause.body)
+
+    def _run(self, nodes: list[Node]) -> Jump | None:
+        if nodes and (self._depth >= limits.CMAKE_NESTING or self._steps > limits.CMAKE_COMMANDS):
+            first = nodes[0].head if isinstance(nodes[0], Block) else nodes[0]
+            too_deep = self._depth >= limits.CMAKE_NESTING
+            self.state.found.bounds_reached[first] = "it nests too deeply" if too_deep else "it runs too long"
+            return None
+        self._depth += 1
+        self._steps += len(nodes)
+        jump = None
+        for node in nodes:
+            jump = self._run_command(node) if isinstance(node, Command) else self._run_block(node)
+            # What follows a return at the top of a file is still edited with the rest.
+            if jump and self._deciding:
+                break
+        self._depth -= 1
+        return jump if self._deciding else None
+
+    def _run_command(self, command: Command) -> Jump | None:
+        name, state = command.name, self.state
+        if is_ignored(name) and name not in self._definitions:
+            if name == "message":
+                state.found.prose.update(command.arguments)
+            return None
+        if self._deciding:
+            state.found.repeated.add(command)
+        return self._dispatch(name, command, state.expand(command))
+
+    def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        if name in self._definitions and not (
+            self._active[name] and (name in HANDLERS or name in self._control)
+        ):
+            return self._call(name, command, args)
+        name = name.lstrip("_")  # how an override calls the command that it replaced
+        try:
+            if name in self._control:
+                return self._control[name](command, args)
+            if name in _WITH_SUBCOMMAND:
+                name, args = f"{name} {args[0].text}", args[1:]
+            HANDLERS.get(name, by_signature)(self.state, name, args)
+        except IndexError:  # too few arguments, which CMake itself would reject on this branch
+            pass
+        return None
+
+    def _run_block(self, block: Block) -> Jump | None:
+        clause = block.clauses[0]
+        kind = clause.head.name
+        if kind == "if":
+            return self._run_if(block)
+        if kind == "foreach":
+            return self._run_foreach(clause)
+        if kind == "while":
+            return self._run_loop(clause, self._while_turns(clause.head))
+        args = self.state.expand(block.head)
+        if kind == "block":
+            return self._run_scoped(clause, args)
+        if args:
+            name = args[0].text.lower()
+            others = [known for known in self._definitions.get(name, []) if known is not clause]
+            self._definitions[name] = [*others[-2:], clause] if self.state.conditions else [clause]
+            self._skip(clause, [*(arg.text for arg in args[1:]), "ARGN", "ARGV", "ARGV0", "ARGV1", "ARGC"])
+        return None
+
+    def _run_under(self, condition: str, clause: Clause) -> Jump | None:
+        state, outer = self.state, self.state.conditions
+        state.conditions = with_condition(outer, condition)
+        jump = self._run_clause(clause)
+        state.conditions = outer
+        return jump
+
+    def _test(self, head: Command) -> bool | None:
+        if head.name == "else":
+            return True
+        if self._deciding:
+            self.state.found.repeated.add(head)
+        args = self.state.expand(head)
+        conditions.record_operands(self.state, args)
+        return conditions.decide(self.state, args) if self._deciding else None
+
+    def _run_if(self, block: Block) -> Jump | None:
+        scope = self.state.scope
+        outcomes: list[Changes] = []
+        jumps: list[Jump | None] = []
+        settled = False
+        for clause in block.clauses:
+            verdict = False if settled else self._test(clause.head)
+            if verdict is False:
+                self._skip(clause)
+                continue
+            settled = verdict is True
+            if settled and not outcomes:
+                for later in block.clauses[block.clauses.index(clause) + 1 :]:
+                    self._skip(later)
+                return self._run_clause(clause)
+            scope.begin_branch()
+            jumps.append(self._run_under(clause.label, clause))
+            outcomes.append(scope.end_branch())
+        if any(outcomes):
+            scope.join(outcomes if settled else [*outcomes, {}])
+        if settled and jumps.count(jumps[0]) == len(jumps):
+            return jumps[0]
+        self._may_have_left |= Jump.BREAK in jumps or Jump.RETURN in jumps
+        return None
+
+    def _run_foreach(self, clause: Clause) -> Jump | None:
+        """Wrappers run the same loop over the same long list for each target, so reuse the result."""
+        state, pure = self.state, pure_inputs(clause)
+        if pure is None:
+            sample = state.focus.among_names if self._is_heavy(clause) else tuple
+            return self._run_loop(clause, loops.foreach(state, clause.head, sample))
+        inputs = (clause, pure.reads_directory and state.directory, *map(state.lookup, pure.variables))
+        changes = self._loop_results.get(inputs)
+        if changes is None:
+            state.scope.begin_branch()
+            self._run_loop(clause, loops.foreach(state, clause.head, state.focus.among_files))
+            changes = self._loop_results[inputs] = state.scope.end_branch()
+        state.scope.join([changes])
+        return None
+
+    def _is_heavy(self, loop: Clause) -> bool:
+        """Where the list file itself moves, every item's paths may change, so none can be passed over."""
+        commands = loop.command_names
+        if "add_subdirectory" in commands or not self.state.focus.moving.isdisjoint(
+            (loop.head.path, self.state.directory.list_file)
+        ):
+            return False
+        return "add_custom_command" in commands or not self._definitions.keys().isdisjoint(commands)
+
+    def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
+        state, outer = self.state, (self._deciding, self._may_have_left)
+        self._deciding, self._may_have_left = True, False
+        jump = None
+        for count, is_certain in enumerate(turns):
+            is_endless = self._may_have_left and clause.head.name == "while"
+            most = limits.CMAKE_ENDLESS_TURNS if is_endless else limits.CMAKE_LOOP_TURNS
+            if count >= most or self._steps > limits.CMAKE_COMMANDS:
+                state.found.bounds_reached[clause.head] = "a loop runs too long"
+                break
+            if is_certain:
+                jump = self._run_clause(clause)
+            else:
+                state.scope.begin_branch()
+                self._run_under("?", clause)
+                state.scope.join([state.scope.end_branch(), {}])
+            if jump in (Jump.BREAK, Jump.RETURN):
+                break
+        turns.close()
+        self._deciding, self._may_have_left = outer
+        self._skip(clause, clause.parameters[:1])
+        return jump if jump is Jump.RETURN else None
+
+    def _while_turns(self, head: Command) -> loops.Turns:
+        while verdict := self._test(head):
+            yield True
+        if verdict is None:
+            yield False
+
+    def _run_scoped(self, clause: Clause, args: list[Arg]) -> Jump | None:
+        state, words = self.state, [arg.text for arg in args]
+        if "POLICIES" in words and "VARIABLES" not in words:
+            return self._run_clause(clause)
+        outer, state.scope = state.scope, Scope(state.scope)
+        jump = self._run_clause(clause)
+        self._propagate(words)
+        state.scope.close()
+        state.scope = outer
+        return jump
+
+    def _propagate(self, words: list[str]) -> None:
+        for name in words[words.index("PROPAGATE") + 1 :] if "PROPAGATE" in words else ():
+            self.state.scope.set_in_parent(name, self.state.variable(name) or ())
+
+    def _return(self, _: Command, args: list[Arg]) -> Jump:
+        self._propagate([arg.text for arg in args])
+        return Jump.RETURN
+
+    def _call(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        state = self.state
+        record_assigned(state, args)
+        # A recursion whose end cannot be decided would multiply at every level.
+        if self._active[name] >= (
+            2 if "?" in state.conditions or state.speculative else limits.CMAKE_RECURSION
+        ):
+            state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
+            return None
+        if len(args) > _LONG_CALL and "?" in state.conditions and self._adds_nothing(command, args):
+            return None
+        outer = state.call, state.macro_arguments, self._deciding
+        if state.call is None:
+            state.found.call_conditions[command] = state.conditions
+        state.call, self._deciding = state.call or command, True
+        self._active[name] += 1
+        definitions, jump = self._definitions[name], None
+        if len(definitions) == 1:
+            jump = self._invoke(definitions[0], args)
+        else:
+            outcomes = []
+            for definition in definitions:
+                state.scope.begin_branch()
+                self._invoke(definition, args)
+                outcomes.append(state.scope.end_branch())
+            state.scope.join(outcomes)
+        self._active[name] -= 1
+        state.call, state.macro_arguments, self._deciding = outer
+        return jump
+
+    def _adds_nothing(self, command: Command, args: list[Arg]) -> bool:
+        """A loop whose count is unsure passes an ever longer list on, once for each item."""
+        seen = self._long_calls.setdefault((self.state.call, command), set())
+        fresh = {arg.text for arg in args} - seen
+        is_repeat = bool(seen) and not any(map(self.state.focus.may_concern, fresh))
+        seen |= fresh
+        return is_repeat
+
+    def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
+        state = self.state
+        names, given = definition.parameters[1:], [arg.value for arg in args]
+        bound = dict.fromkeys(names, values.UNKNOWN_VALUE)
+        bound.update(zip(names, given, strict=False))
+        bound.update(zip(_numbered_arguments(len(args)), given, strict=True))
+        bound["ARGV"], bound["ARGN"] = flatten(args), flatten(args[len(names) :])
+        bound["ARGC"] = values.constant(str(len(args)))
+        if definition.head.name == "macro":
+            state.macro_arguments = bound
+            return self._run_clause(definition)
+        outer, state.scope, state.macro_arguments = state.scope, Scope(state.scope), {}
+        home = values.anchored(definition.head.path, holder=True)
+        state.scope.supply(bound | {"CMAKE_CURRENT_FUNCTION_LIST_DIR": values.single(home)})
+        self._run_clause(definition)
+        state.scope.close()
+        state.scope = outer
+        return None
+
+    def _cmake_language(self, command: Command, args: list[Arg]) -> Jump | None:
+        words = [arg.text for arg in args]
+        if "CALL" not in words:
+            return None
+        at = words.index("CALL")
+        return self._dispatch(words[at + 1].lower(), command, args[at + 2 :])

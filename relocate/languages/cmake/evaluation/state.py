@@ -1,0 +1,76 @@
+"""Where an evaluation stands, and the variables that it sees there."""
+
+from collections.abc import Callable
+
+from relocate.core import limits
+from relocate.core.snapshot import Snapshot
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation import expansion
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.sampling import Focus
+from relocate.languages.cmake.evaluation.scope import Scope
+from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
+from relocate.languages.cmake.values import Value, Word
+
+
+class State:
+    def __init__(
+        self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str], focus: Focus
+    ) -> None:
+        self.snapshot = snapshot
+        self.found = Evaluation(snapshot)
+        # Only an evaluation that edits will come from needs names and unconsumed values.
+        self.thorough = thorough
+        # Maps a path that was already corrected by hand back to the layout being read.
+        self.former_path = former_path
+        self.focus = focus
+        self.directory = Directory("CMakeLists.txt", "", None)
+        self.scope = Scope()
+        self.cache: dict[str, Value] = {}
+        self.properties: dict[tuple[str, str, str], Value] = {}
+        self.macro_arguments: dict[str, Value] = {}
+        self.conditions: frozenset[str] = frozenset()
+        self.call: Command | None = None
+        self.speculative = False
+        # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
+        self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, str]]] = {}
+        self.linked: dict[tuple[object, ...], list[Link]] = {}
+
+    def lookup(self, name: str) -> Value | None:
+        if name in self.macro_arguments:
+            return self.macro_arguments[name]
+        return self.variable(name)
+
+    def variable(self, name: str) -> Value | None:
+        value = self.scope.get(name)
+        if name not in self.cache:
+            return value
+        if value is None:
+            return self.cache[name]
+        # The cache shows through on the branches that did not set the variable.
+        is_partly_set = bool(value) and all(values.ABSENT in slot for slot in value)
+        return values.merge(self.cache[name], value) if is_partly_set else value
+
+    def assign(self, target: Arg, value: Value) -> None:
+        """Set the variable that `target` names, or each that it may name."""
+        if len(value) > limits.CMAKE_LIST_LENGTH:
+            self.found.bounds_reached[target.node.command] = "a list is too long"
+            value = (*value[: limits.CMAKE_LIST_LENGTH // 2], *values.UNKNOWN_VALUE)
+        if len(target.value) == 1 == len(target.value[0]):
+            self.scope.set(target.text, value)
+            return
+        for name in target.words:
+            self.scope.set(name.text, values.merge(self.variable(name.text), value))
+
+    def expand(self, command: Command) -> list[Arg]:
+        return expansion.expand(
+            command, self.lookup if self.macro_arguments else self.variable, self.directory
+        )
+
+    def target(self, name: str) -> Target:
+        """A target that something unknown created is taken to belong here."""
+        key = target_key(self.directory.top.source, name)
+        if key not in self.found.targets:
+            self.found.targets[key] = Target(name, self.directory)
+        return self.found.targets[key]

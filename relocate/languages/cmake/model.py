@@ -1,0 +1,203 @@
+"""What an evaluation finds: directories, targets, and every use of a path or a name."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.build import SuppliedHeader
+from relocate.core.snapshot import Snapshot
+from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake.values import Anchor, Word, absolute, anchored, to_path
+
+
+class Role(IntEnum):
+    """What a command does with an argument."""
+
+    SOURCE = auto()
+    FILE = auto()
+    SUBDIRECTORY = auto()
+    SEARCH = auto()  # an include directory
+    DIRECTORY = auto()
+    CONTENTS = auto()  # a directory that is copied, or a file
+    GLOB = auto()
+    OUTPUT = auto()
+    PATH = auto()  # a file or a directory, which need not exist
+    LOOSE = auto()  # may be a path, a target or a mere word
+    COMMAND = auto()  # a word of a command line that runs in the build directory
+    FLAGS = auto()
+    NEW_TARGET = auto()
+    TARGET = auto()
+    NEW_TEST = auto()
+    TEST = auto()
+    TEXT = auto()  # never a path in the repository
+    PROSE = auto()  # text for people, or a regular expression
+    VARIABLE = auto()  # receives a value that only CMake can compute
+
+
+@lru_cache(maxsize=4096)
+def with_condition(conditions: frozenset[str], condition: str) -> frozenset[str]:
+    return conditions | {condition}
+
+
+class Directory:
+    """A directory that CMake processes, with what its targets inherit."""
+
+    def __init__(self, list_file: str, binary: str, parent: "Directory | None") -> None:
+        self.list_file = list_file
+        self.source = paths.parent(list_file)
+        self.binary = binary
+        self.parent = parent
+        self.top: Directory = parent.top if parent else self
+        self.project: Directory = parent.project if parent else self
+        self.source_word = anchored(list_file, holder=True)
+        self.binary_word = Word(absolute(binary), (Anchor(absolute(binary), binary, directory=self),))
+        self.added_by: Use | None = None
+        self.explicit_binary: Word | None = None
+        self.search: list[SearchEntry] = list(parent.search) if parent else []
+        self.links: list[Link] = list(parent.links) if parent else []
+        self.forced_includes: list[str] = list(parent.forced_includes) if parent else []
+        # Those given by a name that the compiler looks up on the search path.
+        self.forced_names: list[Word] = list(parent.forced_names) if parent else []
+        # From variables, which count as they stand when the directory ends.
+        self.final_search: list[SearchEntry] = []
+        self.exports_itself = False
+
+
+@dataclass(eq=False, slots=True)
+class Use:
+    """A command takes `word`, made absolute as `whole`, to be a path."""
+
+    role: Role
+    word: Word
+    whole: Word
+    path: str
+    argument: Argument
+    directory: Directory
+    # The outermost call in the list file that led here.
+    call: Command
+    # In a branch or function that never ran, so some of its inputs were guessed.
+    speculative: bool = False
+    # Those under which its literal was listed or used.
+    conditions: frozenset[str] = frozenset()
+
+    @property
+    def command(self) -> Command:
+        return self.argument.command
+
+
+class SearchEntry(NamedTuple):
+    path: str | None  # None when it is unknown
+    conditions: frozenset[str]
+    visibility: str = "PRIVATE"
+    use: Use | None = None
+    system: bool = False
+
+
+class Link(NamedTuple):
+    name: str
+    conditions: frozenset[str]
+    visibility: str = "PUBLIC"
+
+
+@dataclass(eq=False)
+class Target:
+    name: str
+    directory: Directory
+    call: Command | None = None
+    conditions: frozenset[str] = frozenset()
+    sources: list[Use] = field(default_factory=list)
+    interface_sources: list[Use] = field(default_factory=list)
+    search: list[SearchEntry] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    forced_includes: list[str] = field(default_factory=list)
+    alias_of: str | None = None
+
+    @property
+    def key(self) -> str:
+        return target_key(self.directory.top.source, self.name)
+
+
+def target_key(top: str, name: str) -> str:
+    """Separate projects in one repository may use the same target name."""
+    return f"{name} in {top}" if top else name
+
+
+@dataclass(eq=False)
+class Glob:
+    """One run of a command that lists files."""
+
+    command: Command
+    directory: Directory
+    patterns: list[Use]
+    recursive: bool
+    matches: dict[str, Word]
+    variable: Argument
+
+
+class Output(NamedTuple):
+    word: Word
+    template: str | None
+
+
+class Installed(NamedTuple):
+    use: Use
+    destination: str
+    # For a directory, the patterns of FILES_MATCHING. None for a file.
+    only: tuple[str, ...] | None = None
+
+
+class Container(NamedTuple):
+    """CMake stops unless each file lies under one of the directories."""
+
+    command: Command
+    directory: Directory
+    roots: list[Use]
+    files: list[Use]
+
+
+class Filter(NamedTuple):
+    """A regular expression, and the words that it was tried on."""
+
+    pattern: Word
+    words: list[Word]
+
+
+@dataclass(eq=False)
+class Evaluation:
+    snapshot: Snapshot
+    files_read: set[str] = field(default_factory=set)
+    directories: list[Directory] = field(default_factory=list)
+    targets: dict[str, Target] = field(default_factory=dict)
+    uses: list[Use] = field(default_factory=list)
+    globs: list[Glob] = field(default_factory=list)
+    outputs: dict[str, Output] = field(default_factory=dict)
+    installed: list[Installed] = field(default_factory=list)
+    supplied: dict[SuppliedHeader, None] = field(default_factory=dict)
+    containers: list[Container] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    # Keyed by the top directory, "target" or "test", and the name. True marks a word that defines it.
+    names: dict[tuple[str, str, str], dict[Word, bool]] = field(default_factory=dict)
+    # Values as they were assigned or passed on. They count only if nothing consumes them.
+    assigned: dict[tuple[Word, Argument, Directory], None] = field(default_factory=dict)
+    not_paths: list[Word] = field(default_factory=list)
+    # A list element, and the word that removes it: they must go on being spelled alike.
+    same_text: list[tuple[Word, Word]] = field(default_factory=list)
+    # Commands that ran inside a function or a loop.
+    repeated: set[Command] = field(default_factory=set)
+    # The conditions around each outermost call of a function or macro.
+    call_conditions: dict[Command, frozenset[str]] = field(default_factory=dict)
+    # Words that no edit may change.
+    project_names: list[Word] = field(default_factory=list)
+    prose: set[Argument] = field(default_factory=set)
+    # Paths that start with an unknown variable.
+    unrooted: list[tuple[Word, Argument]] = field(default_factory=list)
+    bounds_reached: dict[Command, str] = field(default_factory=dict)
+
+    def source_path(self, use: Use) -> str:
+        """CMake looks for a relative source in the build directory too."""
+        if use.path in self.snapshot or use.word is use.whole:
+            return use.path
+        built = to_path(f"{use.directory.binary_word.text}/{use.word.text}")
+        return built if built is not None and built in self.outputs else use.path

@@ -1,0 +1,83 @@
+"""From a word, or a part of it, back to where it was written."""
+
+from collections.abc import Iterator
+
+from relocate.core import paths
+from relocate.languages.cmake.values import UNTRACED, Anchor, Derived, Fixed, Literal, Part, Reference, Word
+
+
+def cut(word: Word, start: int, end: int) -> Word:
+    """A substring that keeps its origins."""
+    if start == 0 and end >= len(word.text):
+        return word
+    parts: list[Part] = []
+    offset = 0
+    for part in word.parts:
+        offset += len(part.text)
+        if offset <= start:
+            continue
+        part_start = offset - len(part.text)
+        if part_start >= end:
+            break
+        low, high = max(start - part_start, 0), min(end, offset) - part_start
+        if low >= high:
+            continue
+        if high - low == len(part.text):
+            parts.append(part)
+        elif isinstance(part, Literal):
+            parts.append(
+                Literal(part.text[low:high], part.argument, offset_in(part, low), offset_in(part, high))
+            )
+        elif isinstance(part, Reference):
+            parts += cut(part.word, low, high).parts
+        else:
+            parts.append(Fixed(part.text[low:high], part.name if isinstance(part, Fixed) else UNTRACED))
+    return Word(word.text[start:end], tuple(parts), word.weight)
+
+
+def offset_in(literal: Literal, index: int) -> int:
+    """The file offset of a character of a literal, escapes allowed for."""
+    if index >= len(literal.text):
+        return literal.end
+    raw = paths.decode(literal.argument.command.text[literal.start : literal.end])
+    position = index
+    if len(raw) != len(literal.text):
+        position = 0
+        for _ in range(index):
+            position += 2 if raw[position] == "\\" else 1
+    return literal.start + len(paths.encode(raw[:position]))
+
+
+def literals(word: Word) -> Iterator[Literal]:
+    for part in word.parts:
+        if isinstance(part, Literal):
+            yield part
+        elif isinstance(part, Reference):
+            yield from literals(part.word)
+        elif isinstance(part, Derived):
+            for source in part.inputs:
+                yield from literals(source)
+
+
+def found_file(word: Word) -> str | None:
+    """The file that a glob found, if the word comes from one."""
+    for part in leaves(word):
+        if isinstance(part, Anchor) and not part.holder and not part.directory:
+            return part.path
+        if isinstance(part, Derived) and (found := found_file(part.inputs[0])):
+            return found
+    return None
+
+
+def leaves(word: Word) -> Iterator[Part]:
+    """The parts in order, with references opened."""
+    for part in word.parts:
+        if isinstance(part, Reference):
+            yield from leaves(part.word)
+        else:
+            yield part
+
+
+def is_traced(word: Word) -> bool:
+    """False for a word so long in the making that its origins were let go."""
+    return not any(isinstance(part, Fixed) and part.name == UNTRACED for part in leaves(word))

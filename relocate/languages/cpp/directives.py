@@ -1,0 +1,116 @@
+"""Finding the places where a source names a file to include."""
+
+import re
+from typing import Literal, NamedTuple
+
+from relocate.core import filetypes, paths
+from relocate.core.snapshot import Snapshot
+from relocate.core.text import Spans, line_start
+from relocate.languages.cpp.lexer import comments_and_strings
+
+Kind = Literal["include", "next", "probe", "macro"]
+
+GAP = rb"(?:[ \t]|\\\r?\n|/\*(?:[^*]|\*(?!/)){0,200}+\*/)*+"
+_NAME = rb'(?:"([^"\r\n]{1,4096}+)"|<([^>\r\n]{1,4096}+)>)'
+# A literal first byte lets the regular expression engine skip ahead.
+_DIRECTIVE = re.compile(b"#" + GAP + rb"(include_next|include|import|embed)" + GAP + _NAME)
+_PROBE = re.compile(rb"__has_(include_next|include|embed)" + GAP + rb"\(" + GAP + _NAME)
+_SWIG = re.compile(rb"%(include|import)(?:\([^()\n]{0,200}\))?" + GAP + _NAME)
+_ASSEMBLER = re.compile(rb"\.(include|incbin)" + GAP + _NAME)
+_MODULE_IMPORT = re.compile(rb"(import)" + GAP + _NAME + rb"[ \t]*;")
+_OTHER_FORMS = {".i": _SWIG, ".swg": _SWIG, ".s": _ASSEMBLER, ".asm": _ASSEMBLER, ".idl": _MODULE_IMPORT}
+_LOOKS_LIKE_C = re.compile(rb"^[ \t]*#[ \t]*(?:pragma once|ifndef \w+|include[ \t]*[\"<])", re.MULTILINE)
+_NOT_C = re.compile(
+    r"(?i)(readme|makefile|change|news|license|copying|install|todo|kconfig|kbuild|doxyfile|\.)"
+)
+
+
+class Include(NamedTuple):
+    """`start` and `end` bound the name, and `at` is where the directive begins."""
+
+    written: str
+    angled: bool
+    kind: Kind
+    at: int
+    start: int
+    end: int
+    # For a name that a macro or the build supplies, the file in which it is written.
+    holder: str = ""
+
+    @property
+    def spelling(self) -> str:
+        return paths.with_slashes(self.written)
+
+    def __str__(self) -> str:
+        return f"<{self.written}>" if self.angled else f'"{self.written}"'
+
+
+def scan(path: str, text: bytes) -> list[Include]:
+    """Everything that looks like an include, in comments too: `Sources.is_live` tells which count."""
+    patterns = [_DIRECTIVE]
+    if b"__has_" in text:
+        patterns.append(_PROBE)
+    if form := _OTHER_FORMS.get(paths.suffix(path)):
+        patterns.append(form)
+    elif b"import " in text:
+        patterns.append(_MODULE_IMPORT)
+    found: dict[int, Include] = {}
+    for pattern in patterns:
+        for match in pattern.finditer(text):
+            group = match.lastindex or 0
+            kind: Kind = (
+                "next" if match[1] == b"include_next" else "probe" if pattern is _PROBE else "include"
+            )
+            start, end = match.span(group)
+            found.setdefault(
+                start, Include(paths.decode(match[group]), group == 3, kind, match.start(), start, end)
+            )
+    return list(found.values())
+
+
+class Sources:
+    """The C-family files of a snapshot, each scanned at most once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._includes: dict[str, list[Include]] = {}
+        self._inert: dict[str, tuple[int, Spans]] = {}
+
+    def is_source(self, path: str) -> bool:
+        """Where the name does not tell, as without an extension, the text does."""
+        if filetypes.is_c_family(path):
+            return not (
+                filetypes.may_be_make(path) and filetypes.reads_like_make(path, self.snapshot.text(path))
+            )
+        name = paths.name(path).removesuffix(".in")
+        if "." in name or _NOT_C.match(name):
+            return False
+        text = self.snapshot.text(path)
+        return not text.startswith(b"#!") and _LOOKS_LIKE_C.search(text, 0, 20_000) is not None
+
+    def includes(self, path: str) -> list[Include]:
+        if path not in self._includes:
+            self._includes[path] = scan(path, self.snapshot.text(path))
+        return self._includes[path]
+
+    def inert(self, path: str, until: int) -> Spans:
+        """The comments and strings of a file, at least as far as an offset."""
+        covered, spans = self._inert.get(path, (-1, Spans([])))
+        if covered < until:
+            covered = max(until, 4 * covered, 4096)
+            spans = comments_and_strings(self.snapshot.text(path), covered)
+            self._inert[path] = covered, spans
+        return spans
+
+    def is_live(self, path: str, at: int) -> bool:
+        """Is this a directive, and not the look of one in a comment or string?"""
+        text, inert = self.snapshot.text(path), self.inert(path, at)
+        if at in inert:
+            return False
+        if text[at] != ord("#"):
+            return True
+        start = line_start(text, at)
+        return all(
+            byte in b" \t\r\f\xef\xbb\xbf" or start + index in inert
+            for index, byte in enumerate(text[start:at])
+        )

@@ -1,0 +1,23 @@
+"""What can be decided about a mention."""
+
+from typing import Literal, NamedTuple
+
+from relocate.languages.text.reading import Reading
+
+
+class Rewrite(NamedTuple):
+    reading: Reading
+    spelling: str  # with forward slashes and no escapes, from the same start
+    subject: str  # the old path of what it names
+
+
+class Doubt(NamedTuple):
+    reading: Reading
+    code: str
+    message: str
+    # In a build file, what "is broken" is an error. What "may be broken" is one too, unless the
+    # move was made by hand: a doubt must not block a commit.
+    weight: Literal["is broken", "may be broken", "advice"] = "may be broken"
+
+
+Verdict = Rewrite | Doubt

@@ -1,0 +1,149 @@
+"""Build systems other than CMake. A doubt in one of their files is an error."""
+
+from dataclasses import replace
+
+from relocate.core.filetypes import MAKEFILES
+from relocate.languages.text.formats import escapes
+from relocate.languages.text.formats.schema import Format
+from relocate.languages.text.formats.scripts import SHELL
+from relocate.languages.text.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT
+
+_MAKE = Format(
+    r"(?i:(gnu)?makefile.*|kbuild.*|android\.mk|makevars.*)",
+    "build",
+    FROM_FILE,
+    escapes.make,
+    roles=(
+        ("subdirectory", r"\b(?:\w*SUBDIRS|(?:subdir|obj)-\S+)\s*[:+?]?=.*"),
+        *COMMANDS,
+        ("path", r"\b(?:VPATH|EXTRA_DIST|\w+_(?:SCRIPTS|DATA))\s*[:+?]?=.*|^vpath\s+\S+\s.*"),
+    ),
+    comment=HASH_COMMENT,
+    assignment=r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[:?]*=[ \t]*([^\r\n#]*?)[ \t]*(?:#.*)?\r?$",
+    inherits_from=("Makefile",),
+    own_variables=r"(abs_)?srcdir|src|obj|CURDIR|LOCAL_PATH|D|reldir",
+    implied_suffixes=(".in", ".am"),
+    entry_files=MAKEFILES,
+)
+_BAZEL = Format(
+    r"BUILD(\.bazel)?|BUCK",
+    "build",
+    ("file", "root"),
+    escapes.label,
+    roles=(
+        ("none", r'\b(?:name|include_prefix)\s*=\s*"'),
+        ("search root", r'\b(?:includes\s*=\s*\[[^\]]*|strip_include_prefix\s*=\s*)"|"-I'),
+        ("path", r'\bexports_files\(\s*\[[^\]]*"'),
+    ),
+    is_free_form=True,
+    comment=HASH_COMMENT,
+    top=("/", "root"),
+    entry_files=("BUILD", "BUILD.bazel", "BUCK"),
+    confined=ALL_ROLES,
+    labels="absolute",
+    has_packages=True,
+)
+
+BUILD_FILES: dict[str, Format] = {
+    "make": _MAKE,
+    # These are read from the directory of the Makefile that includes them.
+    "make fragment": replace(
+        _MAKE,
+        files=r"(?i:.*\.(mk|mak|make|am|gmk|makefile))",
+        origins=("beside", "project", "root"),
+        own_variables="LOCAL_PATH|D|reldir",
+    ),
+    "autoconf": replace(
+        SHELL,
+        files=r"configure(\.ac|\.in)?|.*\.m4",
+        nature="build",
+        origins=("beside", "project", "root"),
+        escape=escapes.command,
+        roles=(*COMMANDS, ("path", r"AC_CONFIG_(?:SUBDIRS|MACRO_DIRS?|AUX_DIR|SRCDIR)\([^)]*")),
+        comment=HASH_COMMENT + r"|\bdnl\b",
+        keeps_directory=False,
+        runs_anywhere=False,
+        implied_suffixes=_MAKE.implied_suffixes,
+    ),
+    "kconfig": Format(r"Kconfig.*", "build", escape=escapes.string, comment=r"^(?!\s*\w*source\b)"),
+    "bazel package": _BAZEL,
+    "bazel": replace(
+        _BAZEL,
+        files=r"(WORKSPACE|MODULE)(\.bazel)?|.*\.bzl",
+        origins=("root", "project", "beside"),
+        # A long string here is the BUILD file of another repository.
+        roles=(("none", r'=\s*"""(?:[^"]|"(?!""))*+|\bname\s*=\s*"'), ("path", r'\bpath\s*=\s*"')),
+        confined=(),
+        has_packages=False,
+    ),
+    # These describe another repository, so only their labels are followed.
+    "bazel overlay": replace(_BAZEL, files=r".*\.BUILD(\.bazel)?|BUILD\..*\.bazel", roles=(("none", ""),)),
+    "meson": Format(
+        r"meson\.build|meson_options\.txt|meson\.options",
+        "build",
+        FROM_FILE,
+        escapes.label,
+        roles=(
+            ("subdirectory", r"\bsubdir\s*\(\s*'"),
+            ("search root", r"\binclude_directories\s*(?:\([^)]*|:\s*(?:\[[^\]]*)?)'|'-I"),
+            ("none", r"\b(?:install_dir|subdirs?|output)\s*:[^,\n]*'"),
+            ("path", r"\b(?:install_subdir\s*\(\s*|files\s*\([^)]*)'"),
+        ),
+        is_free_form=True,
+        comment=HASH_COMMENT,
+        entry_files=("meson.build",),
+        confined=("subdirectory",),
+    ),
+    "gn": Format(
+        r".*\.gni?|\.gn",
+        "build",
+        FROM_FILE,
+        escapes.string,
+        roles=(("search root", r'\binclude_dirs\s*\+?=\s*\[[^\]]*"'),),
+        is_free_form=True,
+        comment=HASH_COMMENT,
+        top=("//", "above"),
+        entry_files=("BUILD.gn",),
+        labels="relative",
+    ),
+    "visual studio solution": Format(r".*\.(sln|dsp|dsw)", "build", FROM_FILE, escapes.batch, separator="\\"),
+    "visual studio": Format(
+        r"(?i:.*\.(vcx?proj|vcxitems|filters|props|targets|slnx|csproj))",
+        "build",
+        FROM_FILE,
+        escapes.msbuild,
+        separator="\\",
+        roles=(
+            ("none", r"<Filter\b[^<]*"),
+            ("search root", r'Include(?:Directories|Path)(?:>|=")(?:[^<"]*[;,])?'),
+        ),
+        comment="<!--",
+        own_variables="ProjectDir|MSBuild(ThisFile|Project)Directory",
+    ),
+    "protobuf": Format(
+        r".*\.(proto|fbs|thrift)",
+        "build",
+        ("above",),
+        escapes.string,
+        roles=(("include", r'^\s*(?:import|include)\b[^"\']*["\']'), ("none", "")),
+        comment=r"//|/\*|^\s*\*",
+        confined=ALL_ROLES,
+    ),
+    "cmake presets": Format(
+        r"CMake\w*Presets\.json",
+        "build",
+        FROM_FILE,
+        escapes.refusing(r"""["\\;\r\n]|\$\w*\{"""),
+        roles=(("none", r'"(?:name|inherits|\w+Preset)"\s*:\s*"'),),
+        own_variables="fileDir",
+    ),
+    "other build": Format(
+        r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|qrc|bp|pbxproj|ninja)|(premake\d?|xmake)\.lua",
+        "build",
+        FROM_FILE,
+        escapes.string,
+        roles=COMMANDS,
+        comment=HASH_COMMENT,
+        own_variables="PWD",
+    ),
+}

@@ -1,0 +1,71 @@
+"""What a row of the table of formats can say."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from relocate.languages.text.formats import escapes
+
+# A doubt in a build file is an error, and elsewhere a note. Prose needs the most evidence.
+Nature = Literal["build", "script", "prose"]
+# Where a relative path may start.
+Origin = Literal[
+    "file",  # the file's directory, wherever the file goes
+    "beside",  # the file's directory, which stays if only the file goes
+    "project",  # each directory above the file that has a build file or a README
+    "above",  # any directory above the file, outermost first
+    "root",
+]
+# What a path is for, as far as the words before it tell.
+Role = Literal[
+    "none",  # no path in this repository, whatever it looks like
+    "include",  # found through a search path
+    "link",  # relative to its file
+    "search root",  # a directory that follows its headers
+    "subdirectory",  # a directory that follows its build file
+    "regex",
+    "path",  # a path even if it is one word
+]
+NEVER = "(?!)"
+
+
+@dataclass(frozen=True, eq=False)
+class Format:
+    files: str  # a regular expression for the whole file name
+    nature: Nature
+    origins: tuple[Origin, ...] = ("root", "project", "file")
+    escape: escapes.Escape = escapes.prose
+    link_escape: escapes.Escape = escapes.url
+    separator: str = "/"  # for a path that had none
+
+    # Each pattern matches the end of the statement before a path. The first that matches wins.
+    roles: tuple[tuple[Role, str], ...] = ()
+    # Statements run over lines without a backslash.
+    is_free_form: bool = False
+    # Found in the line before a path that is in a comment.
+    comment: str = NEVER
+
+    # What a path from the top starts with, and where that top is.
+    top: tuple[str, Origin] | None = None
+    # Matches an assignment, as (name, value), from which a leading variable is worked out.
+    assignment: str = NEVER
+    # Files in this and higher directories whose variables are seen here too.
+    inherits_from: tuple[str, ...] = ()
+    # The names of variables that hold this file's directory.
+    own_variables: str = NEVER
+    # A `cd` holds for the lines after it, and not just for its own.
+    keeps_directory: bool = False
+    # The working directory is unknown, so `../..` may lead to the root from anywhere.
+    runs_anywhere: bool = False
+
+    # `guide` may stand for `guide.rst`.
+    implied_suffixes: tuple[str, ...] = ()
+    # The files that make a directory a "subdirectory".
+    entry_files: tuple[str, ...] = ()
+    # Roles in which a path may not hold `..`. None stands for a path with no role.
+    confined: tuple[Role | None, ...] = ()
+    # `//dir:target` names a directory with an entry file. A relative label may leave out the `//`.
+    labels: Literal["none", "absolute", "relative"] = "none"
+    # A file belongs to the nearest directory with an entry file, and only that can name it.
+    has_packages: bool = False
+    # As in .gitignore: one name matches at any depth, and rules.py compares what each rule reaches.
+    has_git_patterns: bool = False

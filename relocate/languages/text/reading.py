@@ -1,0 +1,169 @@
+"""Taking a mention apart: what it starts from, its components, and what it is for."""
+
+import html
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Literal
+from urllib.parse import unquote
+
+from relocate.languages.text import formats
+from relocate.languages.text.formats import Format, Role
+from relocate.languages.text.scanning import VARIABLE, Mention
+
+# What stands before the first component.
+Start = Literal[
+    "nothing",
+    "variable",
+    "top",  # the format's mark for a path from the top
+    "own directory",  # `$(dirname "$0")/`
+    "expression",  # any other code, or the `.*/` of a regular expression
+    "url",  # the address of a branch on a code host
+    "absolute",
+]
+
+OWN_DIRECTORY = (
+    r"""(?:\$\(|`)dirname (?:-- )?["']?(?:\$\((?:realpath|readlink -f) )?"""
+    r""""?\$\{?(?:0|BASH_SOURCE)[^\s)`]*[)`]"""
+    r"""(?:"?\))?|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\}"""
+    r"|\$\(dir (?:\$\(\w+ )*\$\(MAKEFILE_LIST\)+|\$\(call my-dir\)"
+)
+
+# Some variables end in their own separator.
+_LEADING_VARIABLE = re.compile(
+    rf"({VARIABLE})(?:[/\\]+|(?i:(?<=%~dp0)|(?<=dir[)}}])|(?<=directory\))|(?<=root[)}}]))(?=[\w.]))"
+)
+_AFTER_OWN_DIRECTORY = re.compile(rf"""(?:{OWN_DIRECTORY})["']?\Z""")
+# As in `root + "/a"`, `"$root"/a` and `DATA_DIR "/a"`.
+_AFTER_EXPRESSION = re.compile(r"""(?:[+.]\s*["']|[\w})]["']|[)`}]|_[A-Z]+ +")\Z""")
+_OPERAND = re.compile(r"""(\w+)\s*[+.]?\s*["']\Z""")
+# The `root` of `"%s/a" % root` and `"{}/a".format(root)`.
+_FORMAT_ARGUMENT = re.compile(r"""["']\s*(?:%|,|\.format)[\s(]*([\w.]+)""")
+_BRANCH_URL = re.compile(
+    r"//[\w.-]+/[\w.-]+/([\w.-]+)/(?:(?:-/)?(?:blob|tree|raw)/)?(?:main|master|devel(?:op)?|dev|trunk|HEAD)/"
+)
+_LOOKS_LIKE_REGEX = re.compile(r"(?:^|/)\.[*+]|[^.\\]\\{1,2}\.(?:[A-Za-z*]\w*$|$)|\\\+|\[\^/\]")
+_ANY_PREFIX = re.compile(r"\.[*+](?:\\*/)?|\\*/")
+_REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
+# A backslash before a character that needs one is an escape.
+_SEPARATOR = re.compile(r"((?:/|\\(?![ #&()\[\]+]))+)")
+_FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
+# A pattern that must end at the mention is slow on a long line, so it sees only this much of one.
+_LONGEST_OPERATOR, _LONGEST_OPERAND = 20, 80
+
+
+@dataclass(frozen=True)
+class Reading:
+    mention: Mention
+    form: Format  # of the passage: a comment is plain text in any file
+    role: Role | None
+    is_regex: bool
+    start: Start = "nothing"
+    lead: str = ""  # the text of the start, which never changes
+    name: str = ""  # of the variable, or of the repository in a URL
+
+    @property
+    def written(self) -> str:
+        return self.mention.text[len(self.lead) :]
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """Components and separators in turn, as they are written."""
+        return (_REGEX_SEPARATOR if self.is_regex else _SEPARATOR).split(self.written)
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The components, with their escapes undone."""
+        return [self.unescaped(piece) for piece in self.pieces[::2] if piece]
+
+    @property
+    def spelling(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def has_trailing_slash(self) -> bool:
+        return not self.pieces[-1]
+
+    @property
+    def climbs(self) -> bool:
+        return self.parts[0] == ".."
+
+    @property
+    def levels(self) -> int:
+        """How many `..`s it starts with."""
+        return next((index for index, part in enumerate(self.parts) if part != ".."), len(self.parts))
+
+    @property
+    def is_bare(self) -> bool:
+        """One name, with no slash."""
+        return self.start == "nothing" and len(self.pieces) == 1
+
+    def unescaped(self, piece: str) -> str:
+        if self.role == "link" or self.start == "url":
+            piece = unquote(piece, errors="surrogateescape")
+        if "&amp;" in piece:
+            piece = html.unescape(piece)
+        return re.sub(r"\\+(.)", r"\1", piece) if "\\" in piece else piece
+
+    def up_to(self, count: int) -> "Reading":
+        """Only the first components."""
+        text = self.lead + "".join(self.pieces[: 2 * count - 1])
+        return replace(self, mention=replace(self.mention, text=text))
+
+
+def is_file_name(name: str) -> bool:
+    return _FILE_NAME.fullmatch(name) is not None
+
+
+def read(mention: Mention, form: Format) -> Reading | None:
+    """None for text that is no path."""
+    if form.comment != formats.NEVER and re.search(form.comment, mention.before):
+        form = formats.TEXT
+    role = _role(mention, form)
+    if role == "none":
+        return None
+    is_regex = role != "link" and (
+        role == "regex"
+        or mention.before.endswith(("^", "^(", "^<", '^"'))
+        or ("/" in mention.text and _LOOKS_LIKE_REGEX.search(mention.text) is not None)
+    )
+    reading = _with_start(Reading(mention, form, None if role == "regex" else role, is_regex))
+    return reading if reading and reading.parts else None
+
+
+def _role(mention: Mention, form: Format) -> Role | None:
+    statement = mention.earlier if form.is_free_form else mention.before
+    return next((role for role, pattern in form.roles if _at_end(pattern).search(statement)), None)
+
+
+@cache
+def _at_end(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})\Z")
+
+
+def _with_start(reading: Reading) -> Reading | None:
+    text, before, top = reading.mention.text, reading.mention.before, reading.form.top
+    if variable := _LEADING_VARIABLE.match(text):
+        if re.fullmatch(OWN_DIRECTORY, variable[1]):
+            return replace(reading, start="own directory", lead=variable[0])
+        name = re.sub(r"^\$env:|:-.*|\W", "", variable[1])
+        if variable[1] in ("%s", "{}"):
+            argument = _FORMAT_ARGUMENT.search(reading.mention.after)
+            name = argument[1] if argument else ""
+        return replace(reading, start="variable", lead=variable[0], name=name)
+    if text.startswith("//") and before.endswith(":"):
+        url = _BRANCH_URL.match(text)
+        return url and replace(reading, start="url", lead=url[0], name=url[1])
+    if _AFTER_OWN_DIRECTORY.search(before):
+        return replace(reading, start="own directory", lead="/" if text.startswith("/") else "")
+    if reading.is_regex and (prefix := _ANY_PREFIX.match(text)):
+        return replace(reading, start="expression", lead=prefix[0])
+    slashes = text[: len(text) - len(text.lstrip("/\\"))]
+    if not slashes:
+        return reading
+    if top and slashes == top[0] and (reading.form.nature != "prose" or reading.role == "link"):
+        return replace(reading, start="top", lead=slashes)
+    if slashes != "//" and _AFTER_EXPRESSION.search(before[-_LONGEST_OPERATOR:]):
+        operand = _OPERAND.search(before[-_LONGEST_OPERAND:])
+        return replace(reading, start="expression", lead=slashes, name=operand[1] if operand else "")
+    return replace(reading, start="absolute", lead=slashes) if slashes == "/" else None

@@ -1,0 +1,144 @@
+"""Finding the text that looks like a path."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import quote
+
+from relocate.core import paths
+from relocate.core.patterns import any_of
+from relocate.core.text import Span, line_end, line_start
+from relocate.languages.text.formats.escapes import Quoting
+
+VARIABLE = (
+    r"\$\{\{[\w. -]{0,80}\}\}|\$\w{0,8}\{[^{}\s]{1,80}\}|\$\([\w.:-]{1,80}\)|\$(?:env:)?\w+"
+    r"|%~dp0|%[A-Za-z_]\w*%|%s\b|@\w+@|\{\w*\}"
+)
+# `{a,b}`, `(a|b)` beside a slash, and the `[ch]` of `*.[ch]`.
+CHOICE = (
+    r"\{[\w.+/*-]*+(?:,[\w.+/*-]*+)+\}"
+    r"|(?<=/)\((?:\?:)?[\w.-]++(?:\|[\w.-]++)+\)|\((?:\?:)?[\w.-]++(?:\|[\w.-]++)+\)(?=/)"
+    r"|(?<=[./*])\[\^?[\w/-]{1,12}\](?!\()"
+)
+
+# Letters beyond ASCII, but not the quotes, dashes and full stops of UTF-8 text.
+_WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x80-\xbf]*"
+_PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
+_LEADING_FLAG = re.compile(r"(?:-I|-L|-isystem|-iquote|/I)(?=[\w$.%@])|-[A-Za-z](?=\$[({])")
+_LONGEST_CONTEXT = 2000
+_MOST_NAMES_ONE_BY_ONE = 3
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A path-like run of `source`, the text of a file."""
+
+    text: str
+    start: int
+    source: bytes
+
+    @property
+    def end(self) -> int:
+        return self.start + len(paths.encode(self.text))
+
+    @cached_property
+    def earlier(self) -> str:
+        """The last lines before it, with continued lines joined."""
+        window = self.source[max(self.start - _LONGEST_CONTEXT, 0) : self.start]
+        return paths.decode(window.replace(b"\\\r\n", b" ").replace(b"\\\n", b" "))
+
+    @cached_property
+    def later(self) -> str:
+        window = self.source[self.end : self.end + _LONGEST_CONTEXT]
+        return paths.decode(window.replace(b"\\\r\n", b" ").replace(b"\\\n", b" "))
+
+    @cached_property
+    def before(self) -> str:
+        return self.earlier.rpartition("\n")[2]
+
+    @cached_property
+    def after(self) -> str:
+        return self.later.partition("\n")[0]
+
+    @property
+    def quoting(self) -> Quoting:
+        for mark in "\"'":
+            if self.before.count(mark) % 2 and mark in self.after:
+                others = self.before.rpartition(mark)[2] + self.after.partition(mark)[0]
+                return "shared" if " " in others else "alone"
+        return "bare"
+
+    def narrowed(self, start: int, end: int) -> "Mention":
+        """The part of it that lies between two offsets."""
+        start, end = max(start, self.start), min(end, self.end)
+        return Mention(paths.decode(self.source[start:end]), start, self.source)
+
+
+def escaped_forms(names: Iterable[str]) -> set[str]:
+    """The other ways in which names with unusual characters get written."""
+    unusual = [name for name in names if not _PLAIN_NAME.fullmatch(name) or "+" in name]
+    return {
+        form
+        for name in unusual
+        for form in (
+            quote(paths.encode(name)),
+            name.replace(" ", "%20"),
+            name.replace("&", "&amp;"),
+            re.sub(r"[ +()&#]", r"\\\g<0>", name),
+        )
+        if form != name
+    }
+
+
+class Scanner:
+    def __init__(self, names: set[str], components: set[str]) -> None:
+        """A path that the move affects holds one of `names`. `components` may hold spaces and the like."""
+        names = names | escaped_forms(names)
+        self.name = re.compile(any_of(names) + rb"(?![A-Za-z0-9])")
+        self._names_in_paths = [re.compile(pattern) for pattern in _in_paths(names)]
+        unusual = {name for name in components if not _PLAIN_NAME.fullmatch(name)}
+        pieces = [any_of(unusual | escaped_forms(unusual)), f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
+        self._run = re.compile(b"(?:" + b"|".join(pieces) + rb"|[\w.+*?%/\\-])++")
+
+    def lines(self, text: bytes, only_in_paths: bool, also: Iterable[bytes] = ()) -> list[Span]:
+        """The lines that hold a name, or match one of the patterns in `also`."""
+        patterns = [*(self._names_in_paths if only_in_paths else [self.name]), *map(re.compile, also)]
+        hits = sorted(found.start() for pattern in patterns for found in pattern.finditer(text))
+        spans: list[Span] = []
+        for hit in hits:
+            if not spans or hit > spans[-1][1]:
+                spans.append((line_start(text, hit), line_end(text, hit)))
+        return spans
+
+    def mentions(self, text: bytes, spans: Iterable[Span]) -> Iterator[Mention]:
+        for start, end in spans:
+            for found in self._run.finditer(text, start, end):
+                run = paths.decode(found[0])
+                skipped, written = _without_punctuation(run)
+                if written:
+                    yield Mention(written, found.start() + skipped, text)
+
+
+def _in_paths(names: set[str]) -> list[bytes]:
+    """Patterns for a name beside a slash or before an extension. Each starts with a literal, for speed."""
+    goes_on = rb"(?=[/\\]|\.[A-Za-z{*\[])"
+    if len(names) <= _MOST_NAMES_ONE_BY_ONE:
+        each = [any_of([name]) for name in names]
+        return [rb"%s(?:%s|(?<=[/\\]%s)(?!\w))" % (name, goes_on, name) for name in each]
+    name = any_of(names)
+    return [name + goes_on, b"/" + name + rb"(?!\w)", rb"\\" + name + rb"(?!\w)"]
+
+
+def _without_punctuation(run: str) -> tuple[int, str]:
+    """Drop a compiler flag, Markdown's emphasis, a URL's query, a full stop and a line's continuation."""
+    if run[0] not in "-/*" and run[-1] not in ".\\" and "?" not in run:
+        return 0, run
+    flag = _LEADING_FLAG.match(run)
+    skipped = flag.end() if flag else 0
+    written = re.sub(r"\?\w+$", "", run[skipped:]).rstrip("\\?")
+    if not re.search(r"^\.$|(?:^|[/\\)]|dp0)\.\.$|/\.\.\.$", written):
+        written = written.rstrip(".")
+    if emphasis := re.fullmatch(r"(\*{1,3})([\w.][^*]*[/.][^*]*)\1", written):
+        return skipped + len(emphasis[1]), emphasis[2]
+    return skipped, written

@@ -1,0 +1,88 @@
+"""Putting a verdict into the draft, in the separators and escapes of the text that it replaces."""
+
+import re
+
+from relocate.core import paths
+from relocate.core.draft import Draft
+from relocate.core.plan import EditKind, Severity
+from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
+from relocate.languages.text.reading import Reading
+
+_SLASH = re.compile(r"(?<!\[\^)/")  # but not that of a regular expression's `[^/]`
+
+
+def record(draft: Draft, path: str, verdict: Verdict) -> None:
+    doubt = _rewrite(draft, path, verdict) if isinstance(verdict, Rewrite) else verdict
+    if doubt is None:
+        return
+    breaks = doubt.weight == "is broken" or (doubt.weight == "may be broken" and not draft.move.by_hand)
+    is_error = breaks and doubt.reading.form.nature == "build"
+    has_remedy = ";" in doubt.message
+    remedy = "" if has_remedy else "; change this by hand" + ("" if is_error else " if it matters")
+    severity: Severity = "error" if is_error else "note"
+    draft.report(path, doubt.reading.mention.start, severity, doubt.code, doubt.message + remedy)
+
+
+def _rewrite(draft: Draft, path: str, rewrite: Rewrite) -> Doubt | None:
+    reading, subject = rewrite.reading, rewrite.subject
+    moved = draft.move.path(subject)
+    fate = "stays where it is" if moved in (subject, None) else f"is now {paths.display(moved or '')}"
+    reason = f"{paths.display(subject)} {fate}"
+    written = _as_written(reading, rewrite.spelling)
+    if written is None:
+        message = f"{reason}, and {rewrite.spelling} cannot be written here as it stands; quote it by hand"
+        return Doubt(reading, "unwritable", message, "is broken")
+    start = reading.mention.start + len(paths.encode(reading.lead))
+    kind: EditKind = "build" if reading.form.nature == "build" else "mention"
+    if draft.replace(path, start, reading.mention.end, written, kind, reason) or not draft.is_protected(path):
+        return None
+    return Doubt(
+        reading, "stale-path", f"{reading.written} must become {written}; change it by hand", "is broken"
+    )
+
+
+def _as_written(reading: Reading, spelling: str) -> str | None:
+    """Components that were there keep their very bytes. None if a new one cannot be written."""
+    kept = {reading.unescaped(piece): piece for piece in reading.pieces[::2]}
+    new_parts = _SLASH.split(spelling) + ([""] if reading.has_trailing_slash else [])
+    escaped = [kept[part] if part in kept else _escaped(reading, part) for part in new_parts]
+    components = [component for component in escaped if component is not None]
+    if len(components) < len(escaped):
+        return None
+    separators = _separators(reading, components)
+    written = "".join(mark + component for mark, component in zip(["", *separators], components, strict=True))
+    # A rule with no slash in it would match at any depth.
+    loses_anchor = reading.start == "nothing" and len(reading.parts) > 1 and "/" not in spelling
+    return "/" + written if reading.form.has_git_patterns and loses_anchor else written
+
+
+def _escaped(reading: Reading, name: str) -> str | None:
+    form, mention = reading.form, reading.mention
+    if name in (".", ".."):
+        return name
+    is_link = reading.role == "link" or reading.start == "url"
+    escaped = (form.link_escape if is_link else form.escape)(name, mention.quoting)
+    if escaped is None or not reading.is_regex:
+        return escaped
+    dot = re.search(r"\\+\.", reading.written)
+    # Between double quotes a backslash may need doubling, and a character class never does.
+    in_string = mention.before.count('"') % 2 and not mention.before.count("'") % 2
+    escaped = re.sub(r"[+()$|*?{}]", r"[\g<0>]" if in_string else r"\\\g<0>", escaped)
+    return escaped.replace(".", dot[0]) if dot else escaped
+
+
+def _separators(reading: Reading, components: list[str]) -> list[str]:
+    """Those in the unchanged ends stay, and the rest take the first one's form."""
+    names, marks = reading.pieces[::2], reading.pieces[1::2]
+    in_lead = re.search(r"[/\\]+$", reading.lead) if reading.start != "top" else None
+    usual = marks[0] if marks else in_lead[0] if in_lead else reading.form.separator
+    separators = [usual.replace("//", "/")] * (len(components) - 1)
+    for index in range(min(len(marks), len(separators))):
+        if names[index] != components[index]:
+            break
+        separators[index] = marks[index]
+    for index in range(1, min(len(marks), len(separators)) + 1):
+        if names[-index] != components[-index]:
+            break
+        separators[-index] = marks[-index]
+    return separators

@@ -1,0 +1,1 @@
+"""The planner, and the audit of what it plans."""
