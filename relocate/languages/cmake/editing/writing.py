@@ -8,7 +8,7 @@ from relocate.core.text import indentation, line_end, line_start, newline_at
 from relocate.languages.cmake import lexer, values
 from relocate.languages.cmake.editing import candidates
 from relocate.languages.cmake.editing.goals import last_literal
-from relocate.languages.cmake.editing.prediction import Prediction, Replacement, SiteKey
+from relocate.languages.cmake.editing.prediction import Prediction, Replacement, Site, SiteKey
 from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, Use
 from relocate.languages.cmake.values import Literal, Reference
@@ -29,6 +29,16 @@ def _escape(text: str, quoted: bool) -> str:
     return re.sub(r'["$]' if quoted else r'["$\s()#]', lambda found: "\\" + found[0], text)
 
 
+def _as_relative(path: str) -> str:
+    """CMake takes a leading `~` for a home directory."""
+    return "./" + path if path.startswith("~") else path
+
+
+def _starts_a_word(site: Site) -> bool:
+    """Does it open its argument, an element of a list, or the value of a generator expression?"""
+    return site.start == site.argument.inner[0] or site.argument.command.text[site.start - 1] in b";:"
+
+
 def write_replacements(
     draft: Draft, replacements: dict[SiteKey, Replacement], reasons: dict[SiteKey, str]
 ) -> None:
@@ -44,6 +54,8 @@ def write_replacements(
     for (path, start, end), (site, text, variable) in replacements.items():
         if isinstance(site, Literal) and text == site.text:
             continue
+        if (isinstance(site, Literal) or variable == "") and _starts_a_word(site):
+            text = _as_relative(text)
         if site.argument.quoting != "bracket":
             text = _escape(text, quoted=site.argument.quoting == "quoted" or site.argument in to_quote)
         if variable is not None:
@@ -56,7 +68,7 @@ def write_replacements(
 
 
 def new_argument(path: str, variable: str = "", quoted: bool = False, wrapper: str = "{}") -> str:
-    text = "/".join(filter(None, [variable, _escape(path, quoted=True)])) or "."
+    text = _as_relative("/".join(filter(None, [variable, _escape(path, quoted=True)]))) or "."
     text = wrapper.format(text)
     return f'"{text}"' if quoted or _NEEDS_QUOTES.search(text) else text
 
