@@ -5,6 +5,7 @@ import shlex
 from relocate.cli import report, terminal
 from relocate.commands import repairing
 from relocate.commands.baselines import Comparison
+from relocate.core.codes import Code
 from relocate.core.errors import counted
 from relocate.git.repository import Repository
 
@@ -40,7 +41,7 @@ def _show_verdict(verdict: repairing.Verdict, since: str | None, hidden_notes: i
         terminal.say(f"The move leaves stale: {stale}. To repair and stage them, run: {command}")
     if plan.errors:
         report.show_error_count(len(plan.errors))
-    if not verdict.blocking and any(error.code == "deleted" for error in plan.errors):
+    if not verdict.blocking and any(error.code == Code.DELETED for error in plan.errors):
         terminal.say(f"If the file was moved and its new path is not staged, run: {command}")
     if plan.renames and not verdict.failed:
         summary = f"{counted(len(plan.renames), 'file')} moved, and the build's references follow."

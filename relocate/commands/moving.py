@@ -11,6 +11,7 @@ from relocate.commands import arguments, settings
 from relocate.commands.proposal import Proposal
 from relocate.commands.settings import Settings
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, counted, listing
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
@@ -164,7 +165,7 @@ def _note_lost_history(proposal: Proposal) -> None:
     if hidden:
         others = f" (and {counted(len(hidden) - 1, 'other')})" if len(hidden) > 1 else ""
         message = f"git will take this edited file for a new one{others}; --split keeps its history"
-        plan.findings.append(Finding(min(hidden), 1, 1, "note", "history", message))
+        plan.findings.append(Finding(min(hidden), 1, 1, "note", Code.HISTORY, message))
 
 
 def commit_command(repository: Repository) -> str:

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
 from relocate.core import filetypes, limits
+from relocate.core.codes import Code
 from relocate.core.plan import Finding, Plan
 from relocate.core.snapshot import REGULAR, Overlay, Snapshot
 from relocate.core.text import is_lfs_pointer, to_text
@@ -163,7 +164,9 @@ class Proposal:
                 message = (
                     f"this untracked file is not edited; change {edit.old or 'it'} to {edit.new.strip()}"
                 )
-                plan.findings.append(Finding(edit.path, edit.line, edit.column, "note", "untracked", message))
+                plan.findings.append(
+                    Finding(edit.path, edit.line, edit.column, "note", Code.UNTRACKED, message)
+                )
         for finding in second.errors:
             if (finding.path, finding.code, finding.message) in known:
                 continue

@@ -15,6 +15,7 @@ from relocate.commands.hand_moves import HandMove, OnDisk
 from relocate.commands.proposal import Proposal
 from relocate.commands.settings import Settings
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
@@ -95,7 +96,7 @@ def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tup
         whole.findings += [
             _with_doubt(finding, move.unclear)
             for finding in plan.findings
-            if finding.code != "namespace-offer"
+            if finding.code != Code.NAMESPACE_OFFER
         ]
         whole.contents |= plan.contents
         whole.needles = b"|".join(filter(None, (whole.needles, plan.needles)))
@@ -125,9 +126,9 @@ def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Ed
 
 def _with_doubt(finding: Finding, unclear: dict[str, list[str]]) -> Finding:
     old = finding.message.partition(" was deleted")[0]
-    if finding.code != "deleted" or old not in unclear:
+    if finding.code != Code.DELETED or old not in unclear:
         return finding
-    return replace(finding, code="unclear-move", message=_doubt(old, unclear[old]))
+    return replace(finding, code=Code.UNCLEAR_MOVE, message=_doubt(old, unclear[old]))
 
 
 def _doubt(old: str, places: list[str]) -> str:
@@ -218,7 +219,7 @@ def _propose(
         _require_made(given, moves, current)
     proposal = Proposal(index, _plan_all(moves, current, options)[0], unstaged)
     proposal.plan.findings += [
-        Finding(old, 1, 1, "error", "unclear-move", _doubt(old, places))
+        Finding(old, 1, 1, "error", Code.UNCLEAR_MOVE, _doubt(old, places))
         for old, places in on_disk.unclear.items()
     ]
     if moves:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.patterns import any_of
 from relocate.languages.cpp.directives import Sources
@@ -219,7 +220,7 @@ def _without_clashes(
     while problems := dict(_problems(draft, sources, going, uses)):
         for guard, problem in problems.items():
             message = f"the guard {guard.old} stays, because {problem}"
-            draft.report(guard.path, guard.at, "note", "guard-kept", message)
+            draft.report(guard.path, guard.at, "note", Code.GUARD_KEPT, message)
         going = [guard for guard in going if guard not in problems]
     return going
 

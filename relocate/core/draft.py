@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, EditKind, Finding, Severity
@@ -80,7 +81,7 @@ class Draft:
             splices = self._splices.setdefault(path, [])
             insort(splices, Splice(start, end, len(splices), self.source(path)[start:end], "mention", ""))
 
-    def report(self, path: str, offset: int, severity: Severity, code: str, message: str) -> None:
+    def report(self, path: str, offset: int, severity: Severity, code: Code, message: str) -> None:
         if self.is_ignored(path, offset):
             return
         if self.is_protected(path):

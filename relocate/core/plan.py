@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from relocate.core.codes import Code
 from relocate.core.mapping import Mapping
 
 Severity = Literal["error", "note"]
@@ -41,7 +42,7 @@ class Finding:
     line: int
     column: int
     severity: Severity
-    code: str
+    code: Code
     message: str
 
     def __str__(self) -> str:

@@ -3,6 +3,7 @@
 from functools import cache
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.languages.cpp.directives import Sources
@@ -38,31 +39,31 @@ def _report_broken(draft: Draft, includes: Includes, reference: Reference) -> No
         if include.kind == "probe" or (len(meant) > 1 and any(moved)) or _falls_to_system(reference):
             return
         code, message = (
-            "deleted",
+            Code.DELETED,
             f"{meant[moved.index(None)]} was deleted, but is still included; remove this or restore it",
         )
     elif len(meant) > 1:
         names = listing([paths.display(file or "") for file in moved])
         code, message = (
-            "ambiguous-include",
+            Code.AMBIGUOUS_INCLUDE,
             f"{include} can mean {names}, and no one spelling fits them all; split it by hand",
         )
     elif draft.is_protected(reference.holder) and (spelling := includes.respeller.new_spelling(reference)):
-        code, message = "include", f"{include} must become {spelling}"
+        code, message = Code.INCLUDE, f"{include} must become {spelling}"
     elif captors := [
         hit.file
         for hit in includes.respeller.found_after(reference, reference.bindings[0], reference.spelling)
     ]:
         found, meant_file = paths.display(captors[0]), paths.display(moved[0] or "")
         code, message = (
-            "captured-include",
+            Code.CAPTURED_INCLUDE,
             f"{include} would find {found}, not {meant_file}; rename one of them",
         )
     else:
         file = moved[0] or ""
         remedy = f"put {paths.display(paths.parent(file))} on the search path and spell it from there"
         code, message = (
-            "include",
+            Code.INCLUDE,
             f"no spelling of {include} reaches {paths.display(file)} from here; {remedy}",
         )
     draft.report(reference.holder, include.start, "error", code, message)
@@ -87,7 +88,7 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
             f"{include} may mean {reference.lookalike}, which is now {lookalike}; "
             "change it by hand, or add a `relocate: ignore` comment if it means another header"
         )
-        draft.report(reference.holder, include.start, "error", "ambiguous-include", message)
+        draft.report(reference.holder, include.start, "error", Code.AMBIGUOUS_INCLUDE, message)
     for binding in reference.bindings:
         hits = includes.binder.new.find(reference.spelling, reference.new_home, binding.after)
         captors = [hit.file for hit in hits if hit.file != move.file(reference.path)]
@@ -95,7 +96,7 @@ def _audit_unbound(draft: Draft, includes: Includes, reference: Reference) -> No
             if move.by_hand and captors[0] not in move.files.values():
                 return
             message = f"{include} would now find {paths.display(captors[0])}; give that file another name"
-            draft.report(reference.holder, include.start, "error", "captured-include", message)
+            draft.report(reference.holder, include.start, "error", Code.CAPTURED_INCLUDE, message)
             return
 
 
@@ -110,7 +111,7 @@ def audit_system_headers(draft: Draft, includes: Includes) -> None:
                 message = (
                     f"this file would hide the standard <{paths.name(path)}>; choose another name or place"
                 )
-                draft.report(move.origin(path), 0, "error", "captured-include", message)
+                draft.report(move.origin(path), 0, "error", Code.CAPTURED_INCLUDE, message)
 
 
 def audit_installed_includes(
@@ -135,7 +136,7 @@ def audit_installed_includes(
         if not _finds(spelling, includers, after.get(new, [])) and includes.binder.is_live(reference):
             fate = f"is installed as {paths.display(after[new][0])}" if new in after else "is not installed"
             message = f"once installed, this will not find {spelling}, which {fate}; adjust the install rule"
-            draft.report(reference.holder, include.start, "note", "installed-include", message)
+            draft.report(reference.holder, include.start, "note", Code.INSTALLED_INCLUDE, message)
 
 
 def _finds(spelling: str, includers: list[str], names: list[str]) -> bool:

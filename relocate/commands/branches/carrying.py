@@ -11,6 +11,7 @@ from relocate.commands.branches.routes import Routes
 from relocate.commands.branches.translation import Passage, Translator
 from relocate.commands.moving import read_settings
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
 from relocate.git import history, rewriting
@@ -204,7 +205,7 @@ def _stale_references(repository: Repository, original: str, onto: str, tree: st
     for edit in verdict.blocking:
         action = f"change {edit.old} to {edit.new}" if edit.old else f"add {edit.new.strip()}"
         findings.append(
-            Finding(edit.path, edit.line, edit.column, "error", "stale", f"{edit.reason}: {action}")
+            Finding(edit.path, edit.line, edit.column, "error", Code.STALE, f"{edit.reason}: {action}")
         )
     return [finding for finding in findings if finding.path in touched]
 

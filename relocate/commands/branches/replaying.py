@@ -8,6 +8,7 @@ from typing import NamedTuple
 from relocate.commands.branches.footprints import Footprint, WatchedSnapshot
 from relocate.commands.branches.routes import Step
 from relocate.commands.clang_format import find_formatter
+from relocate.core.codes import Code
 from relocate.core.errors import RelocateError
 from relocate.core.options import Options
 from relocate.core.plan import Finding
@@ -183,5 +184,5 @@ def _blocked(pairs: dict[str, str], taken: set[str]) -> set[str]:
 
 def _collision(old: str, new: str) -> Finding:
     return Finding(
-        old, 1, 1, "error", "collision", f"this should be {new}, which is taken; merge them by hand"
+        old, 1, 1, "error", Code.COLLISION, f"this should be {new}, which is taken; merge them by hand"
     )

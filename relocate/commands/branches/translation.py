@@ -8,6 +8,7 @@ from relocate.commands.branches.conforming import Conformer
 from relocate.commands.branches.replaying import MovedTree, Replayer
 from relocate.commands.branches.routes import Step
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
@@ -107,7 +108,7 @@ def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[Ste
             path, entry = step.move.mapping(path), step.move.mapping(entry)
         if divided is not None:
             message = f"this new file was in {paths.display(divided)}, which was split; check its place"
-            yield Finding(path, 1, 1, "note", "split-directory", message)
+            yield Finding(path, 1, 1, "note", Code.SPLIT_DIRECTORY, message)
 
 
 def _outermost_new(parent: Snapshot, path: str) -> str:
@@ -121,4 +122,4 @@ def _outermost_new(parent: Snapshot, path: str) -> str:
 def _in_forwarding_headers(new: MovedTree, changes: Difference) -> Iterator[Finding]:
     for path in sorted(new.dropped & changes.keys()):
         message = "the commit changes another file than the one at this path here; make its change by hand"
-        yield Finding(path, 1, 1, "error", "collision", message)
+        yield Finding(path, 1, 1, "error", Code.COLLISION, message)

@@ -14,6 +14,7 @@ from relocate.conventions.namespaces.rewriting.shortcuts import Shortcuts
 from relocate.conventions.namespaces.rewriting.spelling import Speller
 from relocate.conventions.namespaces.rewriting.uses import Requalifier
 from relocate.conventions.namespaces.scopes import spelled
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.languages.cpp.directives import Sources
 
@@ -32,7 +33,7 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
         _rewrite(draft, Index(draft, project, changes))
     elif move.files and "auto" in wanted:
         message = "no namespace of the moved files mirrors their directory; name one with --namespace OLD=NEW"
-        draft.report(min(move.files), 0, "note", "namespace", message)
+        draft.report(min(move.files), 0, "note", Code.NAMESPACE, message)
     return {spelled(old): spelled(new) for old, new in changes.items()}
 
 
@@ -45,7 +46,7 @@ def _offer(draft: Draft, sources: Sources) -> None:
                 f"the namespace {spelled(old)} mirrors the old directory; "
                 f"--namespace auto makes it {spelled(new)}"
             )
-            draft.report(path, block.start, "note", "namespace-offer", message)
+            draft.report(path, block.start, "note", Code.NAMESPACE_OFFER, message)
 
 
 def _rewrite(draft: Draft, index: Index) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.languages.cmake import globbing, tracing, values
@@ -49,7 +50,7 @@ class Comparison:
                     continue
                 fate = f"is now {_shown(goal.wanted)}" if goal.wanted != use.path else "stays where it is"
                 message = f"{_shown(use.path)} {fate}, and no edit here can name it; change this by hand"
-                self._draft.report(*goal.place, "error", "cmake-path", message)
+                self._draft.report(*goal.place, "error", Code.CMAKE_PATH, message)
 
     def _report_left_glob(self, goal: Goal) -> bool:
         """A path that a glob found is not written anywhere, so the pattern is the place to act."""
@@ -57,7 +58,7 @@ class Comparison:
         for glob in self._before.globs if tracing.found_file(goal.use.word) == path else ():
             if pattern := globbing.pattern_for(glob, path):
                 message = f"{goal.wanted} no longer matches this pattern; add it where it is still needed"
-                self._draft.report(*Goal(pattern, None).place, "error", "cmake-path", message)
+                self._draft.report(*Goal(pattern, None).place, "error", Code.CMAKE_PATH, message)
                 return True
         return False
 
@@ -68,10 +69,10 @@ class Comparison:
         self._explained |= {use.path, now or ""}
         if any(path in move.files for path in move.old.under(use.path)) and use.role is not Role.SUBDIRECTORY:
             message = f"the files of {use.path} went to several places; name the one that is meant"
-            self._draft.report(*goal.place, "error", "split-directory", message)
+            self._draft.report(*goal.place, "error", Code.SPLIT_DIRECTORY, message)
         elif use.role in NEEDS_ITS_FILE and not goal.unconsumed and not self._is_probed(use):
             message = f"{use.path} was deleted, but is still named here; remove this or restore it"
-            self._draft.report(*goal.place, "error", "deleted", message)
+            self._draft.report(*goal.place, "error", Code.DELETED, message)
 
     def _exists_after(self, use: Use, path: str) -> bool:
         if use.role is Role.SUBDIRECTORY:
@@ -117,7 +118,7 @@ class Comparison:
             else:
                 continue
             message = f"{paths.parent(new)} {problem}; change this by hand"
-            self._draft.report(use.command.path, use.argument.start, "error", "subdirectory", message)
+            self._draft.report(use.command.path, use.argument.start, "error", Code.SUBDIRECTORY, message)
 
     def dangling(self, truly_before: Evaluation) -> None:
         """A moved file's name that leads nowhere now, whatever path it took to get there."""
@@ -140,7 +141,7 @@ class Comparison:
                 path = move.origin(literal.argument.command.path)
                 message = f"this now leads to {_shown(use.path)}, which does not exist; change it by hand"
                 self._draft.report(
-                    path, self._draft.old_offset(path, literal.start), "error", "cmake-path", message
+                    path, self._draft.old_offset(path, literal.start), "error", Code.CMAKE_PATH, message
                 )
 
     def unknowns(self, goals: list[Goal]) -> None:
@@ -166,7 +167,7 @@ class Comparison:
             ]
             if lost and (use.role is not Role.FILE or paths.name(use.path) != UNKNOWN):
                 message = f"{_shown(use.path)} may mean {listing(lost, 3)}, which moved; check it by hand"
-                self._draft.report(*Goal(use, None).place, "error", "computed-path", message)
+                self._draft.report(*Goal(use, None).place, "error", Code.COMPUTED_PATH, message)
         for word, node in self._before.unrooted:
             tail = paths.join("", word.text[2:])
             fits = [
@@ -176,7 +177,7 @@ class Comparison:
             ]
             if len(fits) == 1 and fits[0] in unnamed and node.command.name != "include":
                 message = f"{values.show(word.text)} may mean {fits[0]}, which moved; check it by hand"
-                self._draft.report(node.command.path, node.start, "error", "computed-path", message)
+                self._draft.report(node.command.path, node.start, "error", Code.COMPUTED_PATH, message)
         if self._before.bounds_reached:
             self._report_bounds(unnamed)
 
@@ -190,7 +191,7 @@ class Comparison:
             )
             if is_near or (mentions_move and "itself" not in cause):
                 message = f"relocate stopped reading here because {cause}; check this code for moved paths"
-                self._draft.report(command.path, command.start, "error", "limit", message)
+                self._draft.report(command.path, command.start, "error", Code.LIMIT, message)
 
     def targets(
         self, renamed: dict[str, str], generated: dict[str, str], handed_over: dict[str, str]
@@ -232,7 +233,7 @@ class Comparison:
     def _report_target(self, target: Target, problem: str) -> None:
         if target.call:
             message = f"the target {target.name} {problem}; correct its definition by hand"
-            self._draft.report(target.call.path, target.call.start, "error", "target-changed", message)
+            self._draft.report(target.call.path, target.call.start, "error", Code.TARGET_CHANGED, message)
 
     def new_homes(self, handed_over: dict[str, str]) -> None:
         """Tell of sources that now sit under another list file than their target's."""
@@ -257,7 +258,7 @@ class Comparison:
                 if owner != home and old_owner == target.directory.source:
                     other = owners[owner][0]
                     message = f"{new} stays in the target {target.name}; --target {other} would hand it over"
-                    self._draft.report(*Goal(use, None).place, "note", "stays-in-target", message)
+                    self._draft.report(*Goal(use, None).place, "note", Code.STAYS_IN_TARGET, message)
                     break
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import counted
 from relocate.languages.cmake import lexer, values
@@ -118,4 +119,4 @@ def report_public_names(before: Evaluation, after: Evaluation, draft: Draft) -> 
     for argument, messages in changes.items():
         others = f", like {counted(len(messages) - 1, 'other file')}" if len(messages) > 1 else ""
         message = f"{messages[0]}{others}; code outside this repository may use the old name (see --forward)"
-        draft.report(argument.command.path, argument.start, "note", "public-name", message)
+        draft.report(argument.command.path, argument.start, "note", Code.PUBLIC_NAME, message)

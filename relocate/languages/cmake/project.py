@@ -4,6 +4,7 @@ from functools import cached_property
 
 from relocate.core import filetypes, paths
 from relocate.core.build import BuildChange, RootRequest
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.snapshot import Overlay
 from relocate.core.text import Span
@@ -95,7 +96,7 @@ class CMakeProject:
             if name != target.name and target.call:
                 self.renamed_targets[target.name] = name
                 message = f"the target {target.name} is named after its file, so it is now {name}"
-                self._draft.report(target.call.path, target.call.start, "note", "target-renamed", message)
+                self._draft.report(target.call.path, target.call.start, "note", Code.TARGET_RENAMED, message)
 
     def is_code(self, path: str) -> bool:
         """`include()` takes a file of any name."""

@@ -3,6 +3,7 @@
 import re
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.languages.text.formats import Format
 from relocate.languages.text.resolving.anchors import Anchors
@@ -35,7 +36,7 @@ def report_pieces(draft: Draft, anchors: Anchors, path: str, form: Format) -> No
             message = (
                 "this climbs from the file's own directory, which is at another depth now; check the steps"
             )
-            draft.report(path, found.start(), "note", "path-in-pieces", message)
+            draft.report(path, found.start(), "note", Code.PATH_IN_PIECES, message)
 
 
 def _depth(directory: str) -> int:
@@ -66,4 +67,4 @@ def _report_joined(
     if new is not None and spelled != new and not move.is_new_text(path, found[1]):
         message = f"these pieces no longer lead to {paths.display(new)}; change them by hand"
         is_error = form.nature == "build" and not move.by_hand and len(pieces) > 1
-        draft.report(path, found.start(1), "error" if is_error else "note", "path-in-pieces", message)
+        draft.report(path, found.start(1), "error" if is_error else "note", Code.PATH_IN_PIECES, message)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind
 from relocate.core.text import Span
@@ -136,4 +137,4 @@ class Labels:
         if not is_writable or not draft.replace(path, *span, label, kind, reason):
             draft.claim(path, *span)
             message = f"{reason}; change this label by hand"
-            draft.report(path, span[0], "error" if is_build else "note", "stale-path", message)
+            draft.report(path, span[0], "error" if is_build else "note", Code.STALE_PATH, message)

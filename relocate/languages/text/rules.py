@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.core.patterns import glob_regex
@@ -86,7 +87,7 @@ def report_changed_rules(draft: Draft, travellers: Iterable[str]) -> None:
                     changes.setdefault((rule, "now applies to"), []).append(new)
     for (rule, change), files in changes.items():
         message = f"the rule {rule.written} {change} {listing(files, 3)}; adjust it if that is not meant"
-        draft.report(rule.file, rule.at, "note", "rule-reach", message)
+        draft.report(rule.file, rule.at, "note", Code.RULE_REACH, message)
 
 
 def _first_without_equal(rules: list[Rule], others: list[Rule]) -> Rule | None:

@@ -3,6 +3,7 @@
 import re
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 FILE = ".gitmodules"
@@ -19,4 +20,4 @@ def follow_submodules(draft: Draft) -> None:
             new = f'"{new}"' if not found[1] and re.search(r"[#;]|^\s|\s$", new) else new
             reason = f"the submodule {old} is now {move.files[old]}"
             if not draft.replace(FILE, *found.span(2), new, "build", reason):
-                draft.report(FILE, found.start(2), "error", "submodule", f"this path must become {new}")
+                draft.report(FILE, found.start(2), "error", Code.SUBMODULE, f"this path must become {new}")

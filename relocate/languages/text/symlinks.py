@@ -1,6 +1,7 @@
 """Symbolic links keep pointing at what they pointed at."""
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
@@ -35,9 +36,9 @@ def _retarget(draft: Draft, link: str, written: str, target: str) -> None:
             is_deleted = target in move.deleted or not move.images(target)
             fate = "was deleted" if is_deleted else "went to several places"
             message = f"this link's target {target} {fate}; point it somewhere by hand"
-            draft.report(link, 0, "error", "link", message)
+            draft.report(link, 0, "error", Code.LINK, message)
     elif wanted != now:
         spelling = (paths.relative(wanted, home) or ".") + ("/" if written.endswith("/") else "")
         reason = f"it points at {paths.display(wanted)}"
         if not draft.replace(link, 0, len(paths.encode(written)), spelling, "link", reason):
-            draft.report(link, 0, "error", "link", f"this link must point at {spelling}")
+            draft.report(link, 0, "error", Code.LINK, f"this link must point at {spelling}")

@@ -3,6 +3,7 @@
 import re
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind, Severity
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
@@ -31,13 +32,13 @@ def _rewrite(draft: Draft, path: str, rewrite: Rewrite) -> Doubt | None:
     written = _as_written(reading, rewrite.spelling)
     if written is None:
         message = f"{reason}, and {rewrite.spelling} cannot be written here as it stands; quote it by hand"
-        return Doubt(reading, "unwritable", message, "is broken")
+        return Doubt(reading, Code.UNWRITABLE, message, "is broken")
     start = reading.mention.start + len(paths.encode(reading.lead))
     kind: EditKind = "build" if reading.form.nature == "build" else "mention"
     if draft.replace(path, start, reading.mention.end, written, kind, reason) or not draft.is_protected(path):
         return None
     return Doubt(
-        reading, "stale-path", f"{reading.written} must become {written}; change it by hand", "is broken"
+        reading, Code.STALE_PATH, f"{reading.written} must become {written}; change it by hand", "is broken"
     )
 
 

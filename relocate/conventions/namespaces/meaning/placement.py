@@ -11,6 +11,7 @@ from relocate.conventions.namespaces.meaning.symbols import Symbol, friends_of
 from relocate.conventions.namespaces.scopes import Changes, Scope, enclosing, spelled
 from relocate.conventions.namespaces.syntax.outline import Block, Statement
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 # True if it moves, False if it stays, and None if it may go either way.
@@ -143,7 +144,7 @@ class Placement:
                 f"the overloads of {spelled(symbol.before)} here and in {place} would be split "
                 "between two namespaces; move them together, or rename one"
             )
-            self._draft.report(symbol.file.path, symbol.start, "error", "namespace", message)
+            self._draft.report(symbol.file.path, symbol.start, "error", Code.NAMESPACE, message)
         return None
 
     def _side_of_operator(self, operator: Symbol) -> Side:

@@ -5,6 +5,7 @@ import re
 from relocate.conventions.namespaces.meaning.project import File
 from relocate.conventions.namespaces.scopes import Scope, shared_length, spelled
 from relocate.conventions.namespaces.syntax.outline import Block
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.text import Span, indentation, line_end, line_start, newline_at
 
@@ -85,7 +86,7 @@ class BraceLines:
 
     def report(self, at: int, goal: Scope) -> None:
         message = f"this belongs in {_shown(goal)} now; change its braces by hand"
-        self._draft.report(self._path, at, "error", "namespace", message)
+        self._draft.report(self._path, at, "error", Code.NAMESPACE, message)
 
     def _with_spacing(self, start: int, end: int) -> Span:
         """What to delete with a span: its line if it is alone there, or else one space beside it."""

@@ -10,6 +10,7 @@ from relocate.conventions.namespaces.meaning.project import PROTO_PACKAGE, File
 from relocate.conventions.namespaces.meaning.symbols import Symbol
 from relocate.conventions.namespaces.scopes import Scope, is_inside, spelled
 from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 
@@ -41,7 +42,7 @@ class Hazards:
         self._proto_packages()
 
     def _error(self, file: File, offset: int, message: str) -> None:
-        self._draft.report(file.path, offset, "error", "namespace", message)
+        self._draft.report(file.path, offset, "error", Code.NAMESPACE, message)
 
     def _taken_names(self) -> None:
         table = self._index.after
@@ -125,4 +126,4 @@ class Hazards:
             package = PROTO_PACKAGE.search(self._draft.source(path)) if path.endswith(".proto") else None
             if package and self._index.changes.heir(tuple(package[1].split(b"."))) is not None:
                 message = "this package stays, since it is part of the wire format; so does its C++ namespace"
-                self._draft.report(path, package.start(1), "note", "namespace", message)
+                self._draft.report(path, package.start(1), "note", Code.NAMESPACE, message)

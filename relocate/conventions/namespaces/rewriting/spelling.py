@@ -8,6 +8,7 @@ from relocate.conventions.namespaces.meaning.lookup import Meaning, Site
 from relocate.conventions.namespaces.scopes import Scope, is_inside, shared_length, spelled
 from relocate.conventions.namespaces.syntax.code import Chain
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 
@@ -130,4 +131,4 @@ class Speller:
         return spelling
 
     def report(self, path: str, chain: Chain, message: str) -> None:
-        self._draft.report(path, chain.start, "error", "namespace", message)
+        self._draft.report(path, chain.start, "error", Code.NAMESPACE, message)

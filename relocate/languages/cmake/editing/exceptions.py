@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.languages.cmake import values
 from relocate.languages.cmake.editing import candidates, writing
@@ -76,5 +77,5 @@ def _write(draft: Draft, argument: Argument, exceptions: list[_Exception], name:
         lines += [f"if({condition})", f"  set({name} {path})", "endif()"]
     writing.insert_commands_before(draft, command, lines, reason)
     message = "this template cannot name a moved file, so it gains an exception; a parameter may be neater"
-    draft.report(command.path, argument.start, "note", "cmake-exception", message)
+    draft.report(command.path, argument.start, "note", Code.CMAKE_EXCEPTION, message)
     return True

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.languages.cmake import globbing, values
@@ -188,7 +189,7 @@ class GlobKeeper:
             gained = listing(sorted(self._has[path] - self._had.get(self._move.origin(path), set())))
             if filetypes.is_header(path):
                 message = f"{path} now matches this glob, and so joins {gained}"
-                self._draft.report(command.path, command.start, "note", "enters-glob", message)
+                self._draft.report(command.path, command.start, "note", Code.ENTERS_GLOB, message)
                 continue
             text = f"list(REMOVE_ITEM {paths.decode(glob.variable.raw)} {self._as_listed(glob, word.text)})"
             if writing.insert_command(
@@ -197,7 +198,7 @@ class GlobKeeper:
                 message = (
                     f"{path} now matches this glob, and is kept out of {gained}; --target would let it join"
                 )
-                self._draft.report(command.path, command.start, "note", "enters-glob", message)
+                self._draft.report(command.path, command.start, "note", Code.ENTERS_GLOB, message)
 
     def _as_listed(self, glob: Glob, text: str) -> str:
         """`list(REMOVE_ITEM)` compares text, so the path must be spelled as the glob spells it."""

@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import RelocateError
 from relocate.languages.cmake import globbing
@@ -70,7 +71,7 @@ def _report_lost_properties(evaluation: Evaluation, draft: Draft, receiver: Targ
         )
         if sets_property and use.path in files and use.directory is not receiver.directory:
             message = f"this will not reach {receiver.name}; move it to {receiver.directory.list_file}"
-            draft.report(use.command.path, use.command.start, "error", "source-properties", message)
+            draft.report(use.command.path, use.command.start, "error", Code.SOURCE_PROPERTIES, message)
 
 
 def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target, path: str) -> bool:

@@ -3,6 +3,7 @@
 from functools import cache
 
 from relocate.core import paths
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.languages.cmake import values
 from relocate.languages.cmake.editing import writing
@@ -45,7 +46,7 @@ def install_stubs(
                 problem = f"add an install rule for the forwarding header {stub}"
             if problem:
                 draft.report(
-                    placing.use.command.path, placing.use.argument.start, "error", "forward", problem
+                    placing.use.command.path, placing.use.argument.start, "error", Code.FORWARD, problem
                 )
     writer.write(draft)
 
@@ -83,7 +84,7 @@ class _RuleWriter:
         for (command, opening, closing), sources in self._rules.items():
             text = " ".join([opening, *dict.fromkeys(sources)]) + closing
             if not writing.insert_command(draft, command, text, "forwarding headers are installed as before"):
-                draft.report(command.path, command.start, "error", "forward", f"add {text} here")
+                draft.report(command.path, command.start, "error", Code.FORWARD, f"add {text} here")
 
     def _is_settled(self, use: Use) -> bool:
         """Does the command have one destination, which the move leaves alone? Then its text can be reused."""

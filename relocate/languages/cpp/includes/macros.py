@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.build import SuppliedHeader
+from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.core.patterns import any_of, glob_regex
@@ -132,7 +133,7 @@ class ComputedIncludes:
             if lost:
                 meant = listing(lost, 3)
                 message = f"macros assemble this include, and it may mean {meant}; change it by hand"
-                draft.report(use.path, use.at, "error", "computed-include", message)
+                draft.report(use.path, use.at, "error", Code.COMPUTED_INCLUDE, message)
 
     def _pattern(self, use: Computed) -> str | None:
         """The name that a use comes to, with `*` for each macro that has no one definition."""

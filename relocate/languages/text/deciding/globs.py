@@ -3,6 +3,7 @@
 import re
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
@@ -50,7 +51,7 @@ def follow_pattern(
         change = f"now matches {listing(entering, 3)}"
     else:
         return directory, None
-    return directory, Doubt(reading, "pattern", f"{reading.mention.text} {change}")
+    return directory, Doubt(reading, Code.PATTERN, f"{reading.mention.text} {change}")
 
 
 def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:

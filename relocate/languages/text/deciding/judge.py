@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.languages.text.deciding import evidence, unresolved
 from relocate.languages.text.deciding.globs import follow_pattern
@@ -126,11 +127,11 @@ class Judge:
             return None
         message = f"{listing(gone, 3)} left {directory}; check whether this should follow"
         if move.is_split(directory):
-            return Doubt(reading, "split-directory", message)
+            return Doubt(reading, Code.SPLIT_DIRECTORY, message)
         # A few files matter only to a command that takes in the whole directory.
         if reading.form.nature != "prose" and reading.role in (None, "path"):
             is_prefix = self._anchors.is_directory_variable(reading.mention)
-            return None if is_prefix else Doubt(reading, "split-directory", message, "advice")
+            return None if is_prefix else Doubt(reading, Code.SPLIT_DIRECTORY, message, "advice")
         return None
 
     def _doubt_lost(self, reading: Reading, location: Location) -> Doubt | None:
@@ -138,7 +139,9 @@ class Judge:
         is_certain = location.is_whole and not location.anchor.is_guess
         if any(file in move.files for file in move.old.under(path)):
             message = f"the files of {path} went to several places; name the one that is meant"
-            return Doubt(reading, "split-directory", message, "is broken" if is_certain else "may be broken")
+            return Doubt(
+                reading, Code.SPLIT_DIRECTORY, message, "is broken" if is_certain else "may be broken"
+            )
         is_built = reading.form.nature == "build" and filetypes.is_compiled(path)
         if not is_built or not is_certain or location.derivation:
             return None
@@ -146,7 +149,7 @@ class Judge:
         if re.search(rule_that_makes_it, reading.mention.source):
             return None
         message = f"{path} was deleted, but is still named here; remove this or restore it"
-        return Doubt(reading, "deleted", message, "is broken")
+        return Doubt(reading, Code.DELETED, message, "is broken")
 
     def _doubt_package(self, reading: Reading, location: Location, target: str) -> Doubt | None:
         move, form, home = self._move, reading.form, self._anchors.home
@@ -157,4 +160,4 @@ class Judge:
             return None
         where = "no package" if package is None else f"the package //{package}"
         message = f"{location.path} is now in {where}; list it in a BUILD file there, and depend on that"
-        return Doubt(reading, "bazel-package", message, "is broken")
+        return Doubt(reading, Code.BAZEL_PACKAGE, message, "is broken")

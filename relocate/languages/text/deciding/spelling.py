@@ -3,6 +3,7 @@
 import re
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.languages.text.reading import Reading
 from relocate.languages.text.resolving.anchors import Layout
@@ -18,11 +19,11 @@ def respell(layout: Layout, reading: Reading, location: Location, target: str) -
     spelling = _relative(layout, reading, anchor, target)
     if paths.climbs(spelling) and reading.role in form.confined:
         message = f"{reading.mention.text} is now {target}, which cannot be named from here"
-        return Doubt(reading, "out-of-reach", message, "is broken")
+        return Doubt(reading, Code.OUT_OF_REACH, message, "is broken")
     if form.nature == "prose" and reading.role != "link":
         if reading.climbs and form.runs_anywhere and anchor.old != anchor.new:
             message = f"{reading.mention.text} must become {spelling} if it starts from this file's directory"
-            return Doubt(reading, "working-directory", message, "advice")
+            return Doubt(reading, Code.WORKING_DIRECTORY, message, "advice")
         if paths.climbs(spelling) and not reading.climbs and reading.start == "nothing":
             if paths.without_tail(target, reading.spelling) is not None:
                 return None  # it was the end of the file's path, and still is

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
 from relocate.core.move import Move
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.languages.text.reading import Reading
@@ -29,7 +30,7 @@ def follow_name(move: Move, path: str, reading: Reading) -> Iterator[Verdict]:
     if reading.form.nature == "build" and _leaves_search_path(move, path, location):
         place = paths.display(paths.parent(new))
         message = f"{name} is found by a search path, and its source is now in {place}"
-        yield Doubt(reading, "search-path", message)
+        yield Doubt(reading, Code.SEARCH_PATH, message)
 
 
 def _leaves_search_path(move: Move, build_file: str, location: Location) -> bool:
@@ -71,7 +72,7 @@ def doubt_lookalike(move: Move, path: str, reading: Reading, location: Location 
         new, spelled = move.path(location.path), paths.relative(location.path, location.anchor.old)
         if new is not None and new != paths.join(location.anchor.new, spelled):
             message = f"{reading.mention.text} may be in {location.path}, which is now {new}"
-            yield Doubt(reading, "lookalike", message, "advice")
+            yield Doubt(reading, Code.LOOKALIKE, message, "advice")
 
 
 def _doubt_tail(move: Move, reading: Reading) -> Doubt | None:
@@ -87,5 +88,7 @@ def _doubt_tail(move: Move, reading: Reading) -> Doubt | None:
             if new is None or reading.spelling.endswith(new):
                 return None
             message = f"{reading.mention.text} ends in {'/'.join(parts[index:])}, which is now {new}"
-            return Doubt(reading, "lookalike", message, "may be broken" if location.derivation else "advice")
+            return Doubt(
+                reading, Code.LOOKALIKE, message, "may be broken" if location.derivation else "advice"
+            )
     return None

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from relocate.core.codes import Code
 from relocate.languages.text.reading import Reading
 
 
@@ -13,7 +14,7 @@ class Rewrite(NamedTuple):
 
 class Doubt(NamedTuple):
     reading: Reading
-    code: str
+    code: Code
     message: str
     # In a build file, what "is broken" is an error. What "may be broken" is one too, unless the
     # move was made by hand: a doubt must not block a commit.
