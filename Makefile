@@ -3,9 +3,10 @@ VENV := .venv
 READY := $(VENV)/.ready
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: help test lint demo fuzz bench
+.PHONY: help quick test lint demo fuzz bench
 
 help:
+	@echo 'make quick   run the tests that need no git and no compiler, in seconds'
 	@echo 'make test    run the tests; ARGS goes to pytest'
 	@echo 'make lint    ruff, mypy and import-linter'
 	@echo 'make demo    move a module of sample_repo/ in a scratch repository, and build it'
@@ -16,6 +17,9 @@ $(READY): pyproject.toml
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
+
+quick: $(READY)
+	$(VENV)/bin/python -m pytest --quiet tests/quick $(ARGS)
 
 test: $(READY)
 	$(VENV)/bin/python -m pytest --numprocesses=auto --dist=worksteal $(ARGS)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cases import Case, Command, Side, read_cases
+from tests.support.cases import Case, Command, Side, all_cases
 from tests.support.repos import Repo, read_tree
 
-CASES = [case for path in sorted(Path(__file__).parent.glob("cases/*.cases")) for case in read_cases(path)]
+_FINDING = re.compile(r"^(.+?:\d+):\d+: (error|note): .* \[([\w-]+)\]$", re.MULTILINE)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
 def test_case(case: Case, tmp_path: Path) -> None:
     repo = _repository_before(case, tmp_path / "repo")
     for command in case.commands:
@@ -54,6 +54,8 @@ def _run(repo: Repo, command: Command) -> None:
     assert done.returncode in command.statuses, transcript
     for pattern in command.says:
         assert re.search(pattern, output, re.IGNORECASE), transcript
+    if command.finds is not None:
+        assert sorted(map(" ".join, _FINDING.findall(output))) == sorted(command.finds), transcript
 
 
 def _check_moved(repo: Repo, case: Case) -> None:

@@ -58,6 +58,8 @@ class Command:
     line: str
     statuses: set[int] = field(default_factory=lambda: {0})
     says: list[str] = field(default_factory=list)
+    # Every finding, as "path:line severity code". None if the case does not list them.
+    finds: list[str] | None = None
 
 
 @dataclass
@@ -72,6 +74,11 @@ class Case:
 def read_cases(path: Path) -> list[Case]:
     _, *parts = _CASE_HEADER.split(path.read_text(encoding="utf-8"))
     return [_case(f"{path.stem}/{name}", body) for name, body in zip(parts[::2], parts[1::2], strict=True)]
+
+
+def all_cases() -> list[Case]:
+    folder = Path(__file__).parent.parent / "cases"
+    return [case for path in sorted(folder.glob("*.cases")) for case in read_cases(path)]
 
 
 def _case(name: str, body: str) -> Case:
@@ -98,6 +105,9 @@ def _read_instruction(case: Case, line: str) -> None:
             case.commands[-1].statuses = set(map(int, statuses.split()))
         case ["says", pattern]:
             case.commands[-1].says.append(pattern)
+        case ["finds", finding] if case.commands:
+            command = case.commands[-1]
+            command.finds = (command.finds or []) + ([] if finding == "nothing" else [finding])
         case ["judge:", judges]:
             case.judges = set(judges.split())
         case ["cmake:", flags]:

@@ -1,0 +1,1 @@
+"""Tests that plan in memory, with no git and no compiler."""
