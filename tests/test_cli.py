@@ -206,7 +206,7 @@ def test_split_needs_commit_in_a_dry_run_too(repo: Repo, preview: tuple[str, ...
     ("line", "said"),
     [
         ("relocate move -T main.c app/", "Drop -T"),
-        ("relocate move 'src/detail/*.h' net/", "expands no wildcards"),
+        ("relocate move 'src/detail/*.h' net/", "only wildcards are"),
         ("git mv src net && relocate move src net", "`relocate fix`"),
         ("relocate check --since ''", "--since names no commit"),
         ("git switch -q --orphan new && relocate fix --since main", "no commit yet"),

@@ -83,7 +83,7 @@ def describe_edits(edits: list[Edit]) -> str:
 
 
 def describe_renames(plan: Plan) -> str:
-    moves = plan.mapping.moves()
+    moves = plan.mapping.written_moves()
     return counted(len(plan.renames), "file") + (f": {describe_moves(moves)}" if moves else "")
 
 

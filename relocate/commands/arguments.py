@@ -10,7 +10,7 @@ from pathlib import Path
 from relocate.core import limits, paths
 from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
-from relocate.core.mapping import Mapping, parse_map
+from relocate.core.mapping import Mapping, check_wildcards, parse_map, with_wildcards
 from relocate.core.snapshot import Snapshot
 from relocate.git.applying.change import directories_above
 from relocate.git.applying.destinations import untracked_within
@@ -71,7 +71,8 @@ def from_arguments(
 
 
 def from_map(repository: Repository, index: Snapshot, name: str) -> Mapping:
-    mapping = read_map(repository, name)
+    mapping = with_wildcards(read_map(repository, name), index.sorted_paths)
+    check_wildcards(mapping, index.sorted_paths)
     for old, place in mapping.places.items():
         try:
             require_tracked(repository, index, old, old)
@@ -110,8 +111,8 @@ def require_tracked(repository: Repository, index: Snapshot, path: str, typed: s
         )
     if "*" in typed or "?" in typed:
         raise RelocateError(
-            f"{typed} does not exist, and relocate expands no wildcards",
-            "Name each file, or name the directory and use --exclude.",
+            f"{typed} does not exist, and the only wildcards are * and ** in a --map",
+            "Let the shell expand it, or write a rule such as `src/**/*.h -> include/**/*.h`.",
         )
     nearest = _nearest(index, path, paths.join("", paths.with_slashes(typed)))
     if nearest is None:
@@ -146,7 +147,7 @@ def with_exclusions(
     tracked: dict[str, str] = {}
     untracked: dict[str, str] = {}
     for old, _ in mapping.moves():
-        start = paths.parent(old) if old in index else old
+        start = _exclusion_root(index, mapping, old)
         tracked |= {path: path for path in index.under(old) or [old] if is_excluded(paths.below(path, start))}
         for path in untracked_within(repository, index, old):
             if is_excluded(paths.below(path, start) + "/" * os.path.isdir(repository.path(path))):
@@ -156,4 +157,11 @@ def with_exclusions(
             f"--exclude {' '.join(patterns)} matches nothing",
             "Patterns are relative to the source, as in .gitignore.",
         )
-    return Mapping(mapping.rules | tracked), Mapping(mapping.rules | tracked | untracked)
+    return mapping.with_rules(tracked), mapping.with_rules(tracked | untracked)
+
+
+def _exclusion_root(index: Snapshot, mapping: Mapping, old: str) -> str:
+    """The directory that --exclude patterns start from: for a wildcard's match, where the wildcard does."""
+    if old in mapping.implied:
+        return max((paths.parent(rule.prefix) for rule in mapping.wildcards if rule.covers(old)), key=len)
+    return paths.parent(old) if old in index else old

@@ -124,7 +124,7 @@ def _options(repository: Repository, request: Request, chosen: Settings, travell
 
 
 def _message(proposal: Proposal, asked: Mapping, request: Request, chosen: Settings) -> Message:
-    plan, moves = proposal.plan, asked.moves()
+    plan, moves = proposal.plan, asked.written_moves()
     subject = f"Move {moves[0][0]} to {paths.display(moves[0][1])}"
     if len(moves) > 1:
         homes = {paths.parent(new) for _, new in moves}

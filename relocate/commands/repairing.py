@@ -17,7 +17,7 @@ from relocate.commands.settings import Settings
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError
-from relocate.core.mapping import Mapping
+from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.options import Options
 from relocate.core.plan import BLOCKING_KINDS, Edit, Finding, Plan
 from relocate.core.snapshot import Overlay, Snapshot
@@ -29,6 +29,10 @@ from relocate.git.patch import FileChange, file_patch
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot, IndexSnapshot, untracked_files
 from relocate.plan import planner
+
+_NOT_MADE = (
+    "The map tells of moves that were made. Add --since if they are committed, or use `relocate move --map`."
+)
 
 
 class Verdict(NamedTuple):
@@ -146,6 +150,7 @@ def propose_fix(repository: Repository, since: str | None, chosen: Settings, map
     with ThreadPoolExecutor(1) as pool:
         untracked = pool.submit(untracked_files, repository)
         index = IndexSnapshot(repository)
+    given = _with_wildcards(given, index, since) if given else None
     on_disk = hand_moves.on_disk(index, untracked.result(), given)
     with _amended(index, on_disk.amendments) as amended:
         proposal = _propose(amended, since, options, on_disk, given, untracked)
@@ -159,6 +164,12 @@ def propose_fix(repository: Repository, since: str | None, chosen: Settings, map
         repair.left_unstaged = sorted(entries)
         entries.clear()
     return repair
+
+
+def _with_wildcards(given: Mapping, index: IndexSnapshot, since: str | None) -> Mapping:
+    """A wildcard matches the files as they were: in the index, or before any change that is compared."""
+    changed = (baseline.changes for baseline in baselines.for_fix(index.repository, since).baselines)
+    return with_wildcards(given, sorted(set(index.modes).union(*changed)))
 
 
 def _must_not_stage(repository: Repository) -> bool:
@@ -232,16 +243,19 @@ def _propose(
 
 def _require_made(given: Mapping, moves: list[HandMove], current: Snapshot) -> None:
     made = [pair for move in moves for pair in move.mapping.renames(move.before).items()]
+    for rule in given.wildcards:
+        if rule.old.rstrip("/") != rule.new and not any(
+            rule.covers(was) and given(was) == now for was, now in made
+        ):
+            raise RelocateError(f"{rule.where}: nothing has moved from {rule.old} to {rule.new}", _NOT_MADE)
     for old, new in given.moves():
-        if any(paths.is_within(was, old) and paths.is_within(now, new) for was, now in made):
+        if old in given.implied or any(
+            paths.is_within(was, old) and paths.is_within(now, new) for was, now in made
+        ):
             continue
         if current.exists(old) and given(new) == old:
             raise RelocateError(
                 f"{given.places[old]}: fix cannot tell a swap of {old} and {new} from edits to both",
                 "Swap them back, and give this map to `relocate move --map`.",
             )
-        raise RelocateError(
-            f"{given.places[old]}: nothing has moved from {old} to {new}",
-            "The map tells of moves that were made. "
-            "Add --since if they are committed, or use `relocate move --map`.",
-        )
+        raise RelocateError(f"{given.places[old]}: nothing has moved from {old} to {new}", _NOT_MADE)

@@ -2,14 +2,16 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from relocate.core import limits, paths
 from relocate.core.errors import RelocateError
-from relocate.core.snapshot import Snapshot
+from relocate.core.snapshot import Snapshot, under
 from relocate.core.text import is_utf8, to_text
+from relocate.core.wildcard_rule import WildcardRule
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _SIDE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|((?:(?!->|\s#(?:\s|$)).)*+))")
@@ -22,11 +24,17 @@ _NEEDS_QUOTES = re.compile(r'^[\s#"]|\s$|->|\s#|[\\\x00-\x1f\x7f\x85\u2028\u2029
 
 @dataclass(frozen=True)
 class Mapping:
-    """Rules that apply at once. The longest match wins, so `a -> a` holds a path back."""
+    """Rules that apply at once. The longest match wins, so `a -> a` holds a path back.
+
+    Paths follow `rules` alone. A wildcard rule takes effect when `expanded` adds its matches to them.
+    """
 
     rules: dict[str, str]
     # For rules that were read from a map: the `file:line` of each.
     places: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    wildcards: tuple[WildcardRule, ...] = ()
+    # The left sides in `rules` that nobody wrote, such as the matches of a wildcard.
+    implied: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     def rule_for(self, path: str) -> str | None:
         while path and path not in self.rules:
@@ -45,8 +53,92 @@ class Mapping:
         files = (path for old in self.rules for path in ([old] if old in snapshot else snapshot.under(old)))
         return {path: new for path in files if (new := self(path)) != path}
 
+    def written(self) -> dict[str, str]:
+        """The rules as a map has them: with wildcards in place of their matches."""
+        literal = {old: new for old, new in self.rules.items() if old not in self.implied}
+        return {rule.old: rule.new for rule in self.wildcards} | literal
+
+    def written_moves(self) -> list[tuple[str, str]]:
+        return [(old, new) for old, new in self.written().items() if old.rstrip("/") != new]
+
     def lines(self) -> Iterator[str]:
-        return (f"{_quote(old)} -> {_quote(new or '.')}" for old, new in self.rules.items())
+        return (f"{_quote(old)} -> {_quote(new or '.')}" for old, new in self.written().items())
+
+    def with_rules(self, rules: dict[str, str]) -> "Mapping":
+        """Adds written rules, which replace any for the same paths."""
+        return replace(self, rules=self.rules | rules, implied=self.implied - rules.keys())
+
+    def with_implied(self, rules: dict[str, str]) -> "Mapping":
+        """Adds rules that nobody wrote, for the paths that have none."""
+        implied = self.implied | (rules.keys() - self.rules.keys())
+        return replace(self, rules=rules | self.rules, implied=implied)
+
+    def expanded(self, sorted_files: list[str]) -> "Mapping":
+        """Adds a rule for each path among these files that a wildcard moves."""
+        best = (matches[0] for matches in _best_matches(self, sorted_files).values())
+        return self.with_implied({match.old: match.new for match in best if _is_plain(match.new)})
+
+
+class _WildcardMatch(NamedTuple):
+    rule: WildcardRule
+    old: str
+    new: str
+
+
+def _best_matches(mapping: Mapping, sorted_files: list[str]) -> dict[str, list[_WildcardMatch]]:
+    """For each file that wildcards decide, the matches of the rules that spell most of its path."""
+    literal = Mapping({old: new for old, new in mapping.rules.items() if old not in mapping.implied})
+    best: dict[str, list[_WildcardMatch]] = {}
+    for rule in sorted(mapping.wildcards, key=lambda rule: rule.precedence, reverse=True):
+        for file, old, new in rule.matches(sorted_files):
+            named = literal.rule_for(file)
+            if named and (len(named), len(named)) >= rule.precedence:
+                continue
+            matches = best.setdefault(file, [])
+            if not matches or matches[0].rule.precedence == rule.precedence:
+                matches.append(_WildcardMatch(rule, old, new))
+    return best
+
+
+def _is_plain(path: str) -> bool:
+    return {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def with_wildcards(parsed: Mapping, sorted_files: list[str]) -> Mapping:
+    """Reads `*` as a wildcard, except in a rule whose left side is one of these files or holds one."""
+    rules, places, wildcards = {}, {}, []
+    for left, new in parsed.rules.items():
+        old, where = left.rstrip("/"), parsed.places.get(left, "trailer")
+        if "*" in old and not _exists(old, sorted_files):
+            wildcards.append(WildcardRule(left, new.rstrip("/"), where))
+        else:
+            rules[old], places[old] = new.rstrip("/"), where
+    if len(wildcards) > limits.MAP_WILDCARD_RULES:
+        message = f"{wildcards[-1].where}: over {limits.MAP_WILDCARD_RULES} rules have wildcards"
+        raise RelocateError(message, "Use fewer and wider ones, or name the files.")
+    return Mapping(rules, places, tuple(wildcards)).expanded(sorted_files)
+
+
+def _exists(path: str, sorted_files: list[str]) -> bool:
+    at = bisect_left(sorted_files, path)
+    return sorted_files[at : at + 1] == [path] or bool(under(sorted_files, path))
+
+
+def check_wildcards(mapping: Mapping, sorted_files: list[str]) -> None:
+    """Refuses a wildcard rule that matches nothing, makes no path, or ties with one that disagrees."""
+    for rule in mapping.wildcards:
+        if not any(rule.matches(sorted_files)):
+            remedy = "Patterns start at the repository root. * stays in one directory, and **/ goes down."
+            raise RelocateError(f"{rule.where}: {rule.old} matches no tracked path", remedy)
+    for file, (first, *rivals) in _best_matches(mapping, sorted_files).items():
+        remedy = f"Give it a rule of its own: {file} -> ..."
+        if not _is_plain(first.new):
+            raise RelocateError(f"{first.rule.where}: {first.old} would become {first.new!r}", remedy)
+        place = first.new + file.removeprefix(first.old)
+        for rival in rivals:
+            if rival.new + file.removeprefix(rival.old) != place:
+                message = f"{rival.rule.where}: {file} already goes to {place}, by {first.rule.where}"
+                raise RelocateError(message, remedy)
 
 
 class _Rule(NamedTuple):
@@ -129,6 +221,8 @@ def _parse_rule(line: str, where: str) -> _Rule:
     old, new = _parse_path(left, where), _parse_path(right, where)
     if not old:
         raise RelocateError(f"{where}: the repository root cannot move", "Name what is inside it.")
+    if "*" in old and left[0].rstrip().rstrip('"').endswith(("/", "\\")):
+        old += "/"  # as a wildcard, it matches only directories
     return _Rule(old, new, right[0].strip(), where)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
-from relocate.core.mapping import Mapping
+from relocate.core.errors import RelocateError
+from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference
 from relocate.git.entries import Difference, ObjectReader, difference
@@ -87,7 +88,7 @@ def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit:
     changes = difference(repository, "diff-tree", "-r", parent, commit)
     result = CommitSnapshot(repository, commit, reader)
     earlier = EarlierSnapshot(result, changes)
-    recorded = _borne_out(_records(repository, messages), commit, earlier, changes)
+    recorded = _borne_out(_records(repository, messages), commit, earlier, result, changes)
     yield from recorded
 
     # What the trailers leave unexplained was moved by hand.
@@ -141,11 +142,15 @@ def opposite(record: RecordedMove) -> RecordedMove:
 
 
 def _borne_out(
-    records: list[RecordedMove], commit: str, earlier: Snapshot, changes: Difference
+    records: list[RecordedMove], commit: str, earlier: Snapshot, result: Snapshot, changes: Difference
 ) -> list[PastMove]:
     """Trailers count only if the tree agrees: they may have been copied, or the move amended or reverted."""
     moves, layout = [], earlier
-    for record in records:
+    for written in records:
+        try:
+            record = written._replace(mapping=_as_made(written.mapping, layout, result))
+        except RelocateError:
+            return []
         pairs = record.mapping.renames(layout)
         if any(new in layout and new not in pairs for new in pairs.values()):
             return []
@@ -158,6 +163,13 @@ def _borne_out(
     stayed = [old for old in places.keys() - set(arrived) if old not in changes]
     most_arrived = len(arrived) > len(places) / 2
     return moves if most_arrived and not stayed else []
+
+
+def _as_made(written: Mapping, layout: Snapshot, result: Snapshot) -> Mapping:
+    """Expands a trailer's wildcards, holding back any match that did not move, as in a squash or a revert."""
+    mapping = with_wildcards(written, layout.sorted_paths)
+    stayed = (old for old in mapping.implied if result.exists(old) and not result.exists(mapping(old)))
+    return mapping.with_rules({old: old for old in stayed})
 
 
 def _destination(path: str, moves: list[PastMove]) -> str:

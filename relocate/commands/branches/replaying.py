@@ -115,7 +115,7 @@ class Replayer:
         findings = [replace(found, path=pairs.get(found.path, found.path)) for found in tree.findings]
         findings += collisions
         if pairs:
-            mapping = run[0].move.mapping
+            mapping = run[0].move.mapping.expanded(files.sorted_paths)
             if len(run) > 1 or collisions:
                 mapping = inference.as_mapping(pairs, files, Overlay(files, pairs))
             plan = planner.plan(files, files, mapping, self._options_for(run[0].move))
@@ -160,7 +160,7 @@ def _net_effect(files: Snapshot, run: list[Step]) -> tuple[dict[str, str], set[s
     dropped: set[str] = set()
     collisions = []
     for step in run:
-        pairs = step.move.mapping.renames(files)
+        pairs = step.move.mapping.expanded(files.sorted_paths).renames(files)
         taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
         # Going back, what stands at a moved file's old path is a forwarding header.
         stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]

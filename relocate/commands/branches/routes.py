@@ -10,6 +10,7 @@ from relocate.core import paths
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
+from relocate.core.wildcard_rule import WildcardRule
 from relocate.git import history, inference
 from relocate.git.entries import ObjectReader
 from relocate.git.history import PastMove
@@ -60,13 +61,19 @@ class Routes:
         inverse = _inverted(pairs)
         there = inference.as_mapping(pairs, before, after, _MAJORITY)
         back = inference.as_mapping(inverse, after, before, _MAJORITY)
-        if past.record:
+        split, merged = _split_directories(before, after, pairs), _split_directories(after, before, inverse)
+        if past.record and past.record.mapping.wildcards:
+            # The wildcards say where new files go, so nothing is inferred from their matches.
+            record, mapping = past.record, past.record.mapping
+            named = {old: new for old, new in pairs.items() if mapping.rule_for(old) not in mapping.implied}
+            split = _split_directories(before, after, named)
+            back = _with_wildcards_reversed(back, mapping, past)
+        elif past.record:
             record = past.record._replace(mapping=Mapping(there.rules | past.record.mapping.rules))
         else:
             record = RecordedMove(there, namespaces=self._namespaces_changed(past, there))
         opposite = history.opposite(record)._replace(mapping=back)
         is_recorded = past.record is not None
-        split, merged = _split_directories(before, after, pairs), _split_directories(after, before, inverse)
         return (
             Step(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
             Step(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
@@ -81,6 +88,21 @@ class Routes:
             if new in scopes and (old not in scopes or new[: len(old)] == old):
                 changed.add(f"{spelled(old)}={spelled(new)}")
         return sorted(changed)
+
+
+def _with_wildcards_reversed(back: Mapping, forward: Mapping, past: PastMove) -> Mapping:
+    """A new file goes back by a wildcard if most of the files that it matches came by it."""
+    origins = {path: path for path in past.before.modes} | _inverted(past.pairs)
+    held = {old: new for old, new in forward.written().items() if old == new and old in forward.rules}
+    wildcards = []
+    known: dict[str, str] = {}
+    for rule in map(WildcardRule.reversed, forward.wildcards):
+        covered = [file for file, _, _ in rule.matches(past.after.sorted_paths)]
+        alone = Mapping(held, wildcards=(rule,)).expanded(covered)
+        if sum(alone(file) == origins[file] for file in covered) >= _MAJORITY * len(covered) > 0:
+            wildcards.append(rule)
+            known |= {path: origin for path, origin in origins.items() if rule.covers(path)}
+    return Mapping(held, wildcards=tuple(wildcards)).with_implied(back.rules | known)
 
 
 def _undoes(step: Step, earlier: Step) -> bool:

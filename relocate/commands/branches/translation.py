@@ -103,9 +103,11 @@ def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[Ste
     for path in (path for path, (was, _) in changes.items() if not was):
         entry, divided = _outermost_new(parent, path), None
         for step in steps:
-            if paths.parent(entry) in step.split and path not in step.pairs:
+            mapping = step.move.mapping.expanded([path])
+            is_placed = path in step.pairs or any(rule.covers(path) for rule in mapping.wildcards)
+            if paths.parent(entry) in step.split and not is_placed:
                 divided = paths.parent(entry)
-            path, entry = step.move.mapping(path), step.move.mapping(entry)
+            path, entry = mapping(path), mapping(entry)
         if divided is not None:
             message = f"this new file was in {paths.display(divided)}, which was split; check its place"
             yield Finding(path, 1, 1, "note", Code.SPLIT_DIRECTORY, message)
