@@ -38,6 +38,7 @@ fuzz: $(READY)
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
 	$(VENV)/bin/python -m tests.fuzz cmake -max_total_time=$(FUZZ_SECONDS)
 	$(VENV)/bin/python -m tests.fuzz cpp -max_total_time=$(FUZZ_SECONDS)
+	$(VENV)/bin/python -m tests.fuzz text -max_total_time=$(FUZZ_SECONDS)
 
 bench: $(READY)
 	$(VENV)/bin/python -m tests.bench $(ARGS)

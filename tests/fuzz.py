@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of a lexer: `python -m tests.fuzz cmake|cpp [libFuzzer flags]`."""
+"""Coverage-guided fuzzing of a lexer: `python -m tests.fuzz cmake|cpp|text [libFuzzer flags]`."""
 
 import sys
 import tempfile
@@ -14,6 +14,11 @@ from tests.support.cases import Side, read_cases
 _LEXERS = {
     "cmake": (lexing.check_cmake, lexing.CMAKE_PIECES, ("CMakeLists.txt", ".cmake")),
     "cpp": (lexing.check_cpp, lexing.CPP_PIECES, (".c", ".cc", ".cpp", ".h")),
+    "text": (
+        lexing.check_text,
+        lexing.TEXT_PIECES,
+        ("Makefile", "BUILD", ".sh", ".yml", ".md", ".py", ".rst"),
+    ),
 }
 
 

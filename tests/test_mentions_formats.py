@@ -23,7 +23,7 @@ from relocate.languages.text.formats import FORMATS, TEXT, format_of, is_history
         (".clang-format-ignore", "gitignore"),
         (".dockerignore", "dockerignore"),
         ("CMakePresets.json", "cmake presets"),
-        ("vcpkg.json", "settings"),
+        ("vcpkg.json", "json"),
     ],
 )
 def test_the_most_specific_row_wins(path: str, name: str) -> None:
@@ -38,10 +38,9 @@ def test_a_file_with_no_extension_goes_by_its_interpreter() -> None:
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_row_reads_assignments_and_writes_a_plain_name(name: str) -> None:
+def test_a_row_reads_assignments(name: str) -> None:
     row = FORMATS[name]
     assert re.compile(row.assignment).groups in (0, 2)
-    assert row.escape("net_2.x-y", "bare") == row.link_escape("net_2.x-y", "alone") == "net_2.x-y"
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,12 @@ def test_the_cpp_lexer_loses_no_byte(text: bytes) -> None:
     lexing.check_cpp(text)
 
 
+@settings(max_examples=200)
+@given(st.binary(min_size=2, max_size=2), bytes_from(lexing.TEXT_PIECES))
+def test_any_text_in_any_format_is_planned(choice: bytes, text: bytes) -> None:
+    lexing.check_text(choice + text)
+
+
 names = st.lists(
     st.sampled_from(
         ["a", " ", "->", "#", '"', "\\", "\n", "\r", "é", "\udce9", "then", "\ufeff", "\u200b", ","]

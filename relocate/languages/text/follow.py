@@ -16,7 +16,7 @@ from relocate.languages.text.joined_paths import report_pieces
 from relocate.languages.text.labels import Labels
 from relocate.languages.text.reading import read
 from relocate.languages.text.resolving.anchors import Anchors, Layout
-from relocate.languages.text.scanning import Mention, Scanner, escaped_forms
+from relocate.languages.text.scanning import Mention, Scanner, escaped_fragments
 from relocate.languages.text.writing import record
 
 _DIRECTIVE = re.compile(rb"\s*#\s*(?:include|import|embed|(?:el)?if\b.*__has_)")
@@ -40,7 +40,7 @@ class Languages:
 
 def pattern_needles(move: Move) -> set[str]:
     """Text that marks a file as worth reading, though it spells none of the move's names."""
-    return _wildcard_starts(move) | _entered_directories(move) | escaped_forms(move.names)
+    return _wildcard_starts(move) | _entered_directories(move) | escaped_fragments(move.names)
 
 
 def _wildcard_starts(move: Move) -> set[str]:

@@ -131,7 +131,7 @@ class Labels:
         if label.rstrip("/") == paths.decode(old).rstrip("/") or is_settled:
             draft.claim(path, *span)
             return
-        is_writable = not re.search(r"""[\s"'\\]|//\.\./|:\.\./""", label)
+        is_writable = re.fullmatch(r"(?!//\.\./)[\w.+/*@-]*(?::(?!\.\./)[\w.+/*@-]+)?", label)
         reason = f"{paths.decode(old)} is now {label}"
         kind: EditKind = "build" if is_build else "mention"
         if not is_writable or not draft.replace(path, *span, label, kind, reason):

@@ -46,7 +46,7 @@ _LOOKS_LIKE_REGEX = re.compile(r"(?:^|/)\.[*+]|[^.\\]\\{1,2}\.(?:[A-Za-z*]\w*$|$
 _ANY_PREFIX = re.compile(r"\.[*+](?:\\*/)?|\\*/")
 _REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
 # A backslash before a character that needs one is an escape.
-_SEPARATOR = re.compile(r"((?:/|\\(?![ #&()\[\]+]))+)")
+_SEPARATOR = re.compile(r"""((?:/|\\(?![ #&()\[\]+"'`;<>|!=~]))+)""")
 _FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
 # A pattern that must end at the mention is slow on a long line, so it sees only this much of one.
 _LONGEST_OPERATOR, _LONGEST_OPERAND = 20, 80
@@ -99,11 +99,25 @@ class Reading:
         return self.start == "nothing" and len(self.pieces) == 1
 
     def unescaped(self, piece: str) -> str:
-        if self.role == "link" or self.start == "url":
+        if self.role == "link" or self.start == "url" or self.form.syntax == "msbuild":
             piece = unquote(piece, errors="surrogateescape")
-        if "&amp;" in piece:
+        if re.search(r"&#?\w+;", piece):
             piece = html.unescape(piece)
+        if self.form.syntax == "yaml":
+            piece = piece.replace("''", "'")
+        if self.is_regex:
+            piece = re.sub(r"\[([^\w\]])\]", r"\1", piece)
+        piece = piece.replace("[[:space:]]", " ")
         return re.sub(r"\\+(.)", r"\1", piece) if "\\" in piece else piece
+
+    @property
+    def wants_directory(self) -> bool:
+        return self.role in ("subdirectory", "search root") or self.pieces[-2:] == ["/", ""]
+
+    def before_escape(self) -> "Reading | None":
+        """The path of `src/a.h\\n`, where a string goes on after it."""
+        found = re.match(r"(.+?\.\w+|.+/[^\\]+)\\+[nrt0]", self.written)
+        return found and replace(self, mention=replace(self.mention, text=self.lead + found[1]))
 
     def up_to(self, count: int) -> "Reading":
         """Only the first components."""
@@ -118,7 +132,7 @@ def is_file_name(name: str) -> bool:
 def read(mention: Mention, form: Format) -> Reading | None:
     """None for text that is no path."""
     if form.comment != formats.NEVER and re.search(form.comment, mention.before):
-        form = formats.TEXT
+        form = formats.COMMENT
     role = _role(mention, form)
     if role == "none":
         return None
@@ -128,7 +142,10 @@ def read(mention: Mention, form: Format) -> Reading | None:
         or ("/" in mention.text and _LOOKS_LIKE_REGEX.search(mention.text) is not None)
     )
     reading = _with_start(Reading(mention, form, None if role == "regex" else role, is_regex))
-    return reading if reading and reading.parts else None
+    if reading is None or not reading.parts:
+        return None
+    has_more_slashes = not reading.pieces[0]
+    return replace(reading, lead=reading.lead + reading.pieces[1]) if has_more_slashes else reading
 
 
 def _role(mention: Mention, form: Format) -> Role | None:

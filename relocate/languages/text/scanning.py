@@ -1,5 +1,6 @@
 """Finding the text that looks like a path."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from urllib.parse import quote
 from relocate.core import paths
 from relocate.core.patterns import any_of
 from relocate.core.text import Span, line_end, line_start
-from relocate.languages.text.formats.escapes import Quoting
 
 VARIABLE = (
     r"\$\{\{[\w. -]{0,80}\}\}|\$\w{0,8}\{[^{}\s]{1,80}\}|\$\([\w.:-]{1,80}\)|\$(?:env:)?\w+"
@@ -26,6 +26,7 @@ CHOICE = (
 _WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x80-\xbf]*"
 _PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
 _LEADING_FLAG = re.compile(r"(?:-I|-L|-isystem|-iquote|/I)(?=[\w$.%@])|-[A-Za-z](?=\$[({])")
+_OTHER_ESCAPES = {" ": [rb"\[\[:space:\]\]"], "'": [b"''", b"&apos;"]}
 _LONGEST_CONTEXT = 2000
 _MOST_NAMES_ONE_BY_ONE = 3
 
@@ -61,44 +62,40 @@ class Mention:
     def after(self) -> str:
         return self.later.partition("\n")[0]
 
-    @property
-    def quoting(self) -> Quoting:
-        for mark in "\"'":
-            if self.before.count(mark) % 2 and mark in self.after:
-                others = self.before.rpartition(mark)[2] + self.after.partition(mark)[0]
-                return "shared" if " " in others else "alone"
-        return "bare"
-
     def narrowed(self, start: int, end: int) -> "Mention":
         """The part of it that lies between two offsets."""
         start, end = max(start, self.start), min(end, self.end)
         return Mention(paths.decode(self.source[start:end]), start, self.source)
 
 
-def escaped_forms(names: Iterable[str]) -> set[str]:
-    """The other ways in which names with unusual characters get written."""
-    unusual = [name for name in names if not _PLAIN_NAME.fullmatch(name) or "+" in name]
-    return {
-        form
-        for name in unusual
-        for form in (
-            quote(paths.encode(name)),
-            name.replace(" ", "%20"),
-            name.replace("&", "&amp;"),
-            re.sub(r"[ +()&#]", r"\\\g<0>", name),
-        )
-        if form != name
-    }
+def escaped_fragments(names: Iterable[str]) -> set[str]:
+    """Text to search for, to find names with unusual characters however those are escaped."""
+    unusual = [name for name in names if not re.fullmatch(r"[\w.-]+", name, re.ASCII)]
+    runs = {max(re.split(r"[^\w.-]", name), key=len) for name in unusual}
+    return {form for run in runs for form in (run, quote(paths.encode(run))) if form}
+
+
+def _in_any_escapes(names: Iterable[str]) -> bytes:
+    """A pattern for the names, in which each unusual byte may also be escaped."""
+
+    def alternatives(found: re.Match[bytes]) -> bytes:
+        byte = int(found[1], 16)
+        if byte in b".-":
+            return found[0]
+        entity = re.escape(html.escape(chr(byte)).encode()) if byte < 0x80 else found[0]
+        forms = [entity, rb"\\{0,2}" + found[0], b"(?i:%%%02x)" % byte, rb"\[%s\]" % found[0]]
+        return b"(?:%s)" % b"|".join(_OTHER_ESCAPES.get(chr(byte), []) + forms)
+
+    return re.sub(rb"\\x([0-9a-f]{2})", alternatives, any_of(names))
 
 
 class Scanner:
     def __init__(self, names: set[str], components: set[str]) -> None:
         """A path that the move affects holds one of `names`. `components` may hold spaces and the like."""
-        names = names | escaped_forms(names)
-        self.name = re.compile(any_of(names) + rb"(?![A-Za-z0-9])")
+        self.name = re.compile(_in_any_escapes(names) + rb"(?![A-Za-z0-9])")
         self._names_in_paths = [re.compile(pattern) for pattern in _in_paths(names)]
         unusual = {name for name in components if not _PLAIN_NAME.fullmatch(name)}
-        pieces = [any_of(unusual | escaped_forms(unusual)), f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
+        pieces = [_in_any_escapes(unusual), f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
         self._run = re.compile(b"(?:" + b"|".join(pieces) + rb"|[\w.+*?%/\\-])++")
 
     def lines(self, text: bytes, only_in_paths: bool, also: Iterable[bytes] = ()) -> list[Span]:
@@ -123,10 +120,10 @@ class Scanner:
 def _in_paths(names: set[str]) -> list[bytes]:
     """Patterns for a name beside a slash or before an extension. Each starts with a literal, for speed."""
     goes_on = rb"(?=[/\\]|\.[A-Za-z{*\[])"
-    if len(names) <= _MOST_NAMES_ONE_BY_ONE:
-        each = [any_of([name]) for name in names]
+    if len(names) <= _MOST_NAMES_ONE_BY_ONE and not escaped_fragments(names):
+        each = [re.escape(paths.encode(name)) for name in names]
         return [rb"%s(?:%s|(?<=[/\\]%s)(?!\w))" % (name, goes_on, name) for name in each]
-    name = any_of(names)
+    name = _in_any_escapes(names)
     return [name + goes_on, b"/" + name + rb"(?!\w)", rb"\\" + name + rb"(?!\w)"]
 
 

@@ -7,9 +7,13 @@ from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind, Severity
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
+from relocate.languages.text.escapes import escape, needs_yaml_quotes
+from relocate.languages.text.quoting import Place, place_of
 from relocate.languages.text.reading import Reading
 
 _SLASH = re.compile(r"(?<!\[\^)/")  # but not that of a regular expression's `[^/]`
+_REGEX_MARK = re.compile(r"[+()$|*?{}]")
+_GLOB_MARK = re.compile(r"(?<!\\)[*?\[{]|^!")
 
 
 def record(draft: Draft, path: str, verdict: Verdict) -> None:
@@ -46,30 +50,50 @@ def _as_written(reading: Reading, spelling: str) -> str | None:
     """Components that were there keep their very bytes. None if a new one cannot be written."""
     kept = {reading.unescaped(piece): piece for piece in reading.pieces[::2]}
     new_parts = _SLASH.split(spelling) + ([""] if reading.has_trailing_slash else [])
-    escaped = [kept[part] if part in kept else _escaped(reading, part) for part in new_parts]
+    place = place_of(reading.mention, reading.form.syntax)
+    escaped = [kept[part] if part in kept else _escaped(reading, part, place) for part in new_parts]
+    first = new_parts[0]
+    if not reading.lead and first != reading.parts[0] and first.startswith(tuple("-~@+!#")):
+        escaped[0] = _escaped(reading, first, place._replace(opens_word=True))
     components = [component for component in escaped if component is not None]
     if len(components) < len(escaped):
         return None
     separators = _separators(reading, components)
     written = "".join(mark + component for mark, component in zip(["", *separators], components, strict=True))
+    if reading.form.syntax == "yaml" and not place.quote and not place.is_shared:
+        return _as_plain_scalar(reading, written)
     # A rule with no slash in it would match at any depth.
     loses_anchor = reading.start == "nothing" and len(reading.parts) > 1 and "/" not in spelling
     return "/" + written if reading.form.has_git_patterns and loses_anchor else written
 
 
-def _escaped(reading: Reading, name: str) -> str | None:
-    form, mention = reading.form, reading.mention
+def _as_plain_scalar(reading: Reading, written: str) -> str | None:
+    """A YAML scalar that would no longer be read as text gains quotes, if it is all being written."""
+    was_fine = not needs_yaml_quotes(reading.mention.text)
+    is_escaped = written.count("\\") > reading.written.count("\\") and not reading.is_regex
+    if not is_escaped and not (was_fine and needs_yaml_quotes(reading.lead + written)):
+        return written
+    return None if reading.lead or "\\" in reading.written or reading.is_regex else f'"{written}"'
+
+
+def _escaped(reading: Reading, name: str, place: Place) -> str | None:
     if name in (".", ".."):
         return name
     is_link = reading.role == "link" or reading.start == "url"
-    escaped = (form.link_escape if is_link else form.escape)(name, mention.quoting)
-    if escaped is None or not reading.is_regex:
-        return escaped
+    escaped = escape(name, reading.form.link_syntax if is_link else reading.form.syntax, place)
+    if escaped is not None and reading.is_regex:
+        return _in_regex(reading, escaped, place) if escaped == name or not _REGEX_MARK.search(name) else None
+    is_glob = "*" in reading.written and not reading.form.has_git_patterns
+    return None if is_glob and _GLOB_MARK.search(escaped or "") else escaped
+
+
+def _in_regex(reading: Reading, name: str, place: Place) -> str | None:
+    if re.search(r"[\[\]^]", name):
+        return None
     dot = re.search(r"\\+\.", reading.written)
     # Between double quotes a backslash may need doubling, and a character class never does.
-    in_string = mention.before.count('"') % 2 and not mention.before.count("'") % 2
-    escaped = re.sub(r"[+()$|*?{}]", r"[\g<0>]" if in_string else r"\\\g<0>", escaped)
-    return escaped.replace(".", dot[0]) if dot else escaped
+    name = _REGEX_MARK.sub(r"[\g<0>]" if place.quote == '"' else r"\\\g<0>", name)
+    return name.replace(".", dot[0]) if dot else name
 
 
 def _separators(reading: Reading, components: list[str]) -> list[str]:

@@ -17,6 +17,7 @@ from relocate.languages.text.resolving.locating import (
     Location,
     destination,
     entry_file,
+    is_regular_file,
     locate,
     namesakes,
     package_of,
@@ -39,6 +40,8 @@ class Judge:
         reading, location = self._locate(reading)
         if self._is_settled(reading, location):
             return
+        if reading.wants_directory and location and is_regular_file(move.old, location.path):
+            return
         if form.has_git_patterns and reading.start == "nothing" and len(reading.parts) == 1:
             yield from unresolved.follow_floating_rule(move, self._path, reading, location)
         elif is_name and not evidence.is_name_a_path(move.old, reading, location):
@@ -58,8 +61,14 @@ class Judge:
     def _locate(self, reading: Reading) -> tuple[Reading, Location | None]:
         old = self._move.old
         location = locate(old, self._anchors.of(reading), reading.parts, reading.form.implied_suffixes)
+        if not (location and location.is_whole) and (shorter := reading.before_escape()):
+            cut, file = self._locate(shorter)
+            if file and file.is_whole and file.path in old:
+                return cut, file
         if location and location.rest and location.path in old:
-            # In "src/a.h\n", and inside a submodule, only the part up to the file can change.
+            if not location.depth:
+                return reading, None
+            # Inside a submodule or beyond a link, only the part up to there can change.
             return reading.up_to(len(reading.parts) - len(location.rest)), location._replace(rest=())
         return reading, location
 

@@ -1,7 +1,6 @@
 """How each kind of file spells a path. The rest of the engine knows no format by name.
 
-`schema` describes a row, and `escapes` holds the ways to write a new name. To support another format, add a
-row to `build_files`, `scripts` or `documents`.
+`schema` describes a row. To support another format, add a row to `build_files`, `scripts` or `documents`.
 """
 
 import re
@@ -9,7 +8,7 @@ import re
 from relocate.core import filetypes, paths
 from relocate.languages.text.formats.build_files import BUILD_FILES
 from relocate.languages.text.formats.documents import COMMENT, DOCUMENTS, MACRO, STRING, TEXT
-from relocate.languages.text.formats.schema import NEVER, Format, Origin, Role
+from relocate.languages.text.formats.schema import NEVER, Format, Origin, Role, Syntax
 from relocate.languages.text.formats.scripts import SCRIPTS
 
 __all__ = [
@@ -24,6 +23,7 @@ __all__ = [
     "Format",
     "Origin",
     "Role",
+    "Syntax",
     "format_of",
     "is_history",
 ]
@@ -53,8 +53,10 @@ def format_of(path: str, text: bytes) -> Format:
     found = _BY_NAME.fullmatch(paths.name(path))
     if found and found.lastgroup:
         return _ROWS[int(found.lastgroup.removeprefix("row"))]
-    if re.match(rb"#!.*\b(?:python|perl|ruby)", text):
-        return FORMATS["program"]
+    if interpreter := re.match(rb"#!.*\b(?:python|ruby|(perl))", text):
+        return FORMATS["perl" if interpreter[1] else "program"]
+    if re.match(rb"(?:\xef\xbb\xbf)?<\?xml\b", text):
+        return FORMATS["xml"]
     if re.match(rb"#!.*\bmake\b", text) or filetypes.may_be_make(path):
         return FORMATS["make fragment"]
     return FORMATS["shell"] if text.startswith(b"#!") else TEXT

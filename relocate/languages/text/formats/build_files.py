@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from relocate.core.filetypes import MAKEFILES
-from relocate.languages.text.formats import escapes
 from relocate.languages.text.formats.schema import Format
 from relocate.languages.text.formats.scripts import SHELL
 from relocate.languages.text.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT
@@ -12,7 +11,7 @@ _MAKE = Format(
     r"(?i:(gnu)?makefile.*|kbuild.*|android\.mk|makevars.*)",
     "build",
     FROM_FILE,
-    escapes.make,
+    "word",
     roles=(
         ("subdirectory", r"\b(?:\w*SUBDIRS|(?:subdir|obj)-\S+)\s*[:+?]?=.*"),
         *COMMANDS,
@@ -29,7 +28,7 @@ _BAZEL = Format(
     r"BUILD(\.bazel)?|BUCK",
     "build",
     ("file", "root"),
-    escapes.label,
+    "label",
     roles=(
         ("none", r'\b(?:name|include_prefix)\s*=\s*"'),
         ("search root", r'\b(?:includes\s*=\s*\[[^\]]*|strip_include_prefix\s*=\s*)"|"-I'),
@@ -58,14 +57,14 @@ BUILD_FILES: dict[str, Format] = {
         files=r"configure(\.ac|\.in)?|.*\.m4",
         nature="build",
         origins=("beside", "project", "root"),
-        escape=escapes.command,
+        syntax="command",
         roles=(*COMMANDS, ("path", r"AC_CONFIG_(?:SUBDIRS|MACRO_DIRS?|AUX_DIR|SRCDIR)\([^)]*")),
         comment=HASH_COMMENT + r"|\bdnl\b",
         keeps_directory=False,
         runs_anywhere=False,
         implied_suffixes=_MAKE.implied_suffixes,
     ),
-    "kconfig": Format(r"Kconfig.*", "build", escape=escapes.string, comment=r"^(?!\s*\w*source\b)"),
+    "kconfig": Format(r"Kconfig.*", "build", syntax="string", comment=r"^(?!\s*\w*source\b)"),
     "bazel package": _BAZEL,
     "bazel": replace(
         _BAZEL,
@@ -82,7 +81,7 @@ BUILD_FILES: dict[str, Format] = {
         r"meson\.build|meson_options\.txt|meson\.options",
         "build",
         FROM_FILE,
-        escapes.label,
+        "label",
         roles=(
             ("subdirectory", r"\bsubdir\s*\(\s*'"),
             ("search root", r"\binclude_directories\s*(?:\([^)]*|:\s*(?:\[[^\]]*)?)'|'-I"),
@@ -98,7 +97,7 @@ BUILD_FILES: dict[str, Format] = {
         r".*\.gni?|\.gn",
         "build",
         FROM_FILE,
-        escapes.string,
+        "string",
         roles=(("search root", r'\binclude_dirs\s*\+?=\s*\[[^\]]*"'),),
         is_free_form=True,
         comment=HASH_COMMENT,
@@ -106,12 +105,12 @@ BUILD_FILES: dict[str, Format] = {
         entry_files=("BUILD.gn",),
         labels="relative",
     ),
-    "visual studio solution": Format(r".*\.(sln|dsp|dsw)", "build", FROM_FILE, escapes.batch, separator="\\"),
+    "visual studio solution": Format(r".*\.(sln|dsp|dsw)", "build", FROM_FILE, "batch", separator="\\"),
     "visual studio": Format(
         r"(?i:.*\.(vcx?proj|vcxitems|filters|props|targets|slnx|csproj))",
         "build",
         FROM_FILE,
-        escapes.msbuild,
+        "msbuild",
         separator="\\",
         roles=(
             ("none", r"<Filter\b[^<]*"),
@@ -124,7 +123,7 @@ BUILD_FILES: dict[str, Format] = {
         r".*\.(proto|fbs|thrift)",
         "build",
         ("above",),
-        escapes.string,
+        "string",
         roles=(("include", r'^\s*(?:import|include)\b[^"\']*["\']'), ("none", "")),
         comment=r"//|/\*|^\s*\*",
         confined=ALL_ROLES,
@@ -133,15 +132,16 @@ BUILD_FILES: dict[str, Format] = {
         r"CMake\w*Presets\.json",
         "build",
         FROM_FILE,
-        escapes.refusing(r"""["\\;\r\n]|\$\w*\{"""),
+        "preset",
         roles=(("none", r'"(?:name|inherits|\w+Preset)"\s*:\s*"'),),
         own_variables="fileDir",
     ),
+    "qt resources": Format(r".*\.qrc", "build", FROM_FILE, "xml", comment="<!--"),
     "other build": Format(
-        r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|qrc|bp|pbxproj|ninja)|(premake\d?|xmake)\.lua",
+        r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|bp|pbxproj|ninja)|(premake\d?|xmake)\.lua",
         "build",
         FROM_FILE,
-        escapes.string,
+        "string",
         roles=COMMANDS,
         comment=HASH_COMMENT,
         own_variables="PWD",

@@ -2,21 +2,27 @@
 
 from dataclasses import replace
 
-from relocate.languages.text.formats import escapes
 from relocate.languages.text.formats.schema import Format
 from relocate.languages.text.formats.shared import INCLUDE
 
+_MARKDOWN = Format(
+    r"(?i:.*\.(md|markdown|mdx))(\.in)?",
+    "prose",
+    syntax="markdown",
+    roles=(INCLUDE, ("link", r"""\]\(<?|^\s*\[[^\]]+\]:\s+<?|\b(?:href|src)=["']""")),
+    top=("/", "root"),
+)
+
 DOCUMENTS: dict[str, Format] = {
-    "markdown": Format(
-        r"(?i:.*\.(md|markdown|mdx|html?))(\.in)?",
-        "prose",
-        roles=(INCLUDE, ("link", r"""\]\(<?|^\s*\[[^\]]+\]:\s+<?|\b(?:href|src)=["']""")),
-        top=("/", "root"),
+    "markdown": _MARKDOWN,
+    "html": replace(_MARKDOWN, files=r"(?i:.*\.x?html?)(\.in)?", syntax="xml"),
+    "xml": Format(
+        r"(?i:.*\.(xml|plist|svg|wx[si]|nuspec|ui))(\.in)?", "prose", syntax="xml", roles=(INCLUDE,)
     ),
     "rst": Format(
         r"(?i:.*\.(rst|adoc))(\.in)?",
         "prose",
-        link_escape=escapes.prose,
+        link_syntax="rst link",
         roles=(
             INCLUDE,
             (
@@ -32,17 +38,17 @@ DOCUMENTS: dict[str, Format] = {
     ),
 }
 
-# Any other file, and the comments of all files.
+# Any other file.
 TEXT = Format("", "prose", roles=(INCLUDE,))
-# The parts of C, C++ and CMake files that their own languages leave over.
-COMMENT = replace(TEXT, escape=escapes.c_comment)
-STRING = replace(TEXT, origins=("root", "project", "beside"), escape=escapes.c_string, runs_anywhere=True)
+COMMENT = replace(TEXT, syntax="comment")
+# A string of C or C++.
+STRING = replace(TEXT, origins=("root", "project", "beside"), syntax="c string", runs_anywhere=True)
 # A macro whose body is a bare path, for another file to include.
 MACRO = Format(
     "",
     "build",
     ("above",),
-    escapes.refusing(r"[^\w.+-]"),
+    "identifier",
     roles=(("include", ""),),
     runs_anywhere=True,
     implied_suffixes=(".h",),

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from relocate.languages.text.formats import escapes
-
 # A doubt in a build file is an error, and elsewhere a note. Prose needs the most evidence.
 Nature = Literal["build", "script", "prose"]
 # Where a relative path may start.
@@ -25,6 +23,12 @@ Role = Literal[
     "regex",
     "path",  # a path even if it is one word
 ]
+# How a new name is quoted and escaped.
+Syntax = Literal[
+    "prose", "comment", "markdown", "url", "rst link", "xml", "msbuild", "json", "preset", "toml", "yaml",
+    "shell", "command", "batch", "word", "string", "interpolated string", "c string", "identifier", "label",
+    "doxygen", "gitignore", "gitattributes", "codeowners",
+]  # fmt: skip
 NEVER = "(?!)"
 
 
@@ -33,8 +37,8 @@ class Format:
     files: str  # a regular expression for the whole file name
     nature: Nature
     origins: tuple[Origin, ...] = ("root", "project", "file")
-    escape: escapes.Escape = escapes.prose
-    link_escape: escapes.Escape = escapes.url
+    syntax: Syntax = "prose"
+    link_syntax: Syntax = "url"
     separator: str = "/"  # for a path that had none
 
     # Each pattern matches the end of the statement before a path. The first that matches wins.

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from relocate.core.filetypes import MAKEFILES
-from relocate.languages.text.formats import escapes
 from relocate.languages.text.formats.schema import Format
 from relocate.languages.text.formats.shared import ALL_ROLES, COMMANDS, COMPILING, HASH_COMMENT, QUOTE
 
@@ -12,9 +11,9 @@ _SHELL_ASSIGNMENT = (
 )
 
 SHELL = Format(
-    r".*\.(sh|bash|zsh|spec)(\.in)?",
+    r".*\.(sh|bash|zsh)(\.in)?",
     "script",
-    escape=escapes.shell,
+    syntax="shell",
     roles=COMMANDS,
     comment=HASH_COMMENT,
     assignment=_SHELL_ASSIGNMENT,
@@ -26,37 +25,64 @@ _GITIGNORE = Format(
     r"\.(git|clang-format-|prettier)?ignore",
     "script",
     ("file",),
-    escapes.gitignore,
+    "gitignore",
     comment="^#",
     top=("/", "file"),
     confined=ALL_ROLES,
     has_git_patterns=True,
 )
+_PROGRAM = Format(
+    r".*\.(py|rb|lua|js|ts|go|rs)(\.in)?",
+    "script",
+    syntax="string",
+    roles=(*COMPILING, ("regex", r"""\bre\.\w+\(r?["'][^"']*""")),
+    comment=HASH_COMMENT + r"|(?:^|\s)//\s",
+    runs_anywhere=True,
+)
+_SETTINGS = Format(
+    r".*\.(cfg|ini)(\.in)?|\.(editorconfig|bazelrc|flake8)|MANIFEST\.in",
+    "script",
+    syntax="word",
+    roles=(
+        ("none", r"\b(?:image|container|repository|branch(?:es)?|ref):.*"),
+        ("regex", r"^\s*(?:- )?(?:exclude|files):\s.*|\bexclude_files=.*"),
+        ("path", rf"""\b(?:working-directory|context):\s*{QUOTE}|^include-dirs\s*=.*["']"""),
+        *COMMANDS,
+    ),
+    comment=HASH_COMMENT,
+    runs_anywhere=True,
+)
 
 
 SCRIPTS: dict[str, Format] = {
     "gitignore": _GITIGNORE,
-    "gitattributes": replace(_GITIGNORE, files=r"\.gitattributes", escape=escapes.gitattributes),
+    "gitattributes": replace(_GITIGNORE, files=r"\.gitattributes", syntax="gitattributes"),
     "codeowners": replace(
-        _GITIGNORE, files="CODEOWNERS", origins=("root",), top=("/", "root"), roles=(("none", "@"),)
+        _GITIGNORE,
+        files="CODEOWNERS",
+        syntax="codeowners",
+        origins=("root",),
+        top=("/", "root"),
+        roles=(("none", "@"),),
     ),
     "dockerignore": replace(
         _GITIGNORE, files=r"\.\w+ignore", roles=(("path", "^!?"),), has_git_patterns=False
     ),
     "shell": SHELL,
+    "rpm": replace(SHELL, files=r".*\.spec(\.in)?", syntax="word"),
     "batch": replace(
         SHELL,
         files=r"(?i:.*\.(bat|cmd))(\.in)?",
-        escape=escapes.batch,
+        syntax="batch",
         separator="\\",
         comment=r"^\s*@?(?i:rem\b|::)",
         own_variables="dp0",
     ),
-    "powershell": replace(SHELL, files=r"(?i:.*\.psm?1|jenkinsfile.*)", escape=escapes.command),
+    "powershell": replace(SHELL, files=r"(?i:.*\.psm?1|jenkinsfile.*)", syntax="command"),
     "docker": replace(
         SHELL,
         files=r"(?i:(docker|container)file.*|.*\.dockerfile)",
-        escape=escapes.command,
+        syntax="command",
         roles=(
             ("none", r"^FROM\s.*|--from=.*"),
             ("path", r"^(?:COPY|ADD)\s.*"),
@@ -64,19 +90,13 @@ SCRIPTS: dict[str, Format] = {
         ),
         keeps_directory=False,
     ),
-    "program": Format(
-        r".*\.(py|pl|pm|rb|lua|js|ts|go|rs|tcl|cmake)(\.in)?",
-        "script",
-        escape=escapes.string,
-        roles=(*COMPILING, ("regex", r"""\bre\.\w+\(r?["'][^"']*""")),
-        comment=HASH_COMMENT + r"|(?:^|\s)//\s",
-        runs_anywhere=True,
-    ),
+    "program": _PROGRAM,
+    "perl": replace(_PROGRAM, files=r".*\.(pl|pm|tcl|cmake)(\.in)?", syntax="interpolated string"),
     "doxygen": Format(
         r"(?i:doxyfile.*|.*\.(doxyfile|doxy|doxygen)(\.in)?|doxy.*\.(cfg|conf|config|in))",
         "script",
         ("beside", "root", "project"),
-        escapes.refusing(r'[\s"#]', '"'),
+        "doxygen",
         roles=(("path", r"^\s*(?:INPUT|EXCLUDE|(?:EXAMPLE|IMAGE|INCLUDE)_PATH|STRIP_FROM_\w+)\s*\+?=.*"),),
         comment="^#",
     ),
@@ -84,21 +104,12 @@ SCRIPTS: dict[str, Format] = {
         r"[._]clang(d|-format|-tidy)",
         "script",
         ("beside", "root", "project"),
-        escapes.refusing(r"""["'\\\r\n]"""),
+        "yaml",
         roles=(("include", r"""\bRegex:.*["<].*"""), ("regex", r"(?:Regex|PathMatch|PathExclude):.*")),
         comment=HASH_COMMENT,
     ),
-    "settings": Format(
-        r".*\.(ya?ml|json|toml|cfg|ini)(\.in)?|\.(editorconfig|bazelrc|flake8)|MANIFEST\.in",
-        "script",
-        escape=escapes.string,
-        roles=(
-            ("none", r"\b(?:image|container|repository|branch(?:es)?|ref):.*"),
-            ("regex", r"^\s*(?:- )?(?:exclude|files):\s.*|\bexclude_files=.*"),
-            ("path", rf"""\b(?:working-directory|context):\s*{QUOTE}|^include-dirs\s*=.*["']"""),
-            *COMMANDS,
-        ),
-        comment=HASH_COMMENT,
-        runs_anywhere=True,
-    ),
+    "yaml": replace(_SETTINGS, files=r".*\.ya?ml(\.in)?", syntax="yaml"),
+    "json": replace(_SETTINGS, files=r".*\.json(\.in)?", syntax="json"),
+    "toml": replace(_SETTINGS, files=r".*\.toml(\.in)?", syntax="toml"),
+    "settings": _SETTINGS,
 }

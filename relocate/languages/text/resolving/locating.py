@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from relocate.core import filetypes, paths
 from relocate.core.move import Move
-from relocate.core.snapshot import Snapshot
+from relocate.core.snapshot import EXECUTABLE, REGULAR, Snapshot
 from relocate.languages.text.resolving.wildcards import is_open_ended
 
 _SOURCES = (*sorted(filetypes.COMPILED), ".S")
@@ -77,7 +77,7 @@ def _walk(tree: Snapshot, anchor: Anchor, parts: Sequence[str], implied: Sequenc
     here, depth = anchor.old, 0
     for index, part in enumerate(parts):
         step = paths.join(here, part)
-        if paths.is_outside(step):
+        if paths.is_outside(step) or is_regular_file(tree, here):
             return None
         if part not in (".", ".."):
             if not tree.exists(step):
@@ -88,6 +88,11 @@ def _walk(tree: Snapshot, anchor: Anchor, parts: Sequence[str], implied: Sequenc
             depth += 1
         here = step
     return Location(anchor, here, (), depth)
+
+
+def is_regular_file(tree: Snapshot, path: str) -> bool:
+    """Nothing lies below one. A link or a submodule is tracked as a file too, but may hold others."""
+    return tree.modes.get(path) in (REGULAR, EXECUTABLE)
 
 
 def _sources(path: str, implied: Sequence[str] = ()) -> Iterator[tuple[str, Derivation]]:
