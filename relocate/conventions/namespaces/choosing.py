@@ -16,7 +16,7 @@ from relocate.conventions.namespaces.scopes import (
 from relocate.conventions.namespaces.syntax.code import KEYWORDS
 from relocate.conventions.namespaces.syntax.outline import Block, Outline
 from relocate.conventions.namespaces.syntax.outlining import outline
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.errors import RelocateError
 from relocate.core.move import Move
 from relocate.core.patterns import any_of
@@ -32,14 +32,14 @@ def _is_valid(scope: Scope) -> bool:
     return all(_NAME.fullmatch(name) and name not in KEYWORDS for name in scope)
 
 
+def _as_name(directory: str) -> bytes:
+    return paths.encode(directory).replace(b"-", b"_")
+
+
 def _changed_parts(old_directory: str, new_directory: str) -> tuple[Scope, Scope]:
     """Both directories as names, less what they share at either end. The old one keeps a name if it can."""
     old, new = (
-        tuple(
-            paths.encode(part).replace(b"-", b"_")
-            for part in directory.split("/")
-            if part and part not in _NOT_MIRRORED
-        )
+        tuple(_as_name(part) for part in directory.split("/") if part and part not in _NOT_MIRRORED)
         for directory in (old_directory, new_directory)
     )
     if old == new or not old:
@@ -95,6 +95,16 @@ def mirroring(
                 if found := _mirror(block.scope, old, new):
                     yield *found, path, block
                 break
+
+
+def directory_moves(move: Move, path: str, name: bytes) -> bool:
+    """Do most headers leave the directory above this file that has the namespace's name?"""
+    directory = next(
+        above for above in paths.ancestors(path) if _as_name(paths.name(above)).lower() == name.lower()
+    )
+    files = move.old.under(directory)
+    headers = list(filter(filetypes.is_header, files)) or files
+    return 2 * sum(header in move.files for header in headers) > len(headers)
 
 
 def chosen(move: Move, sources: Sources, project: Project, wanted: Sequence[str], strict: bool) -> Changes:

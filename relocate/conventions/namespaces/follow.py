@@ -23,8 +23,7 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
     """Returns the changes made. With none wanted, a note offers those that mirror the move."""
     move = draft.move
     if not wanted:
-        if not move.by_hand:
-            _offer(draft, sources)
+        _offer(draft, sources)
         return {}
     project = Project(sources)
     project.load(move.files)
@@ -40,7 +39,7 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
 def _offer(draft: Draft, sources: Sources) -> None:
     offered = set()
     for old, new, path, block in choosing.mirroring(draft.move, sources):
-        if old not in offered:
+        if old not in offered and choosing.directory_moves(draft.move, path, old[-1]):
             offered.add(old)
             message = (
                 f"the namespace {spelled(old)} mirrors the old directory; "
