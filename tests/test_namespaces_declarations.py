@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relocate.conventions.namespaces import follow_namespaces
-from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move

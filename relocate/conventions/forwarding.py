@@ -27,10 +27,10 @@ _INCLUDE_EITHER = """\
 """
 
 # For each file, the names under which it is installed.
-Installed = Mapping[str, list[str]]
+PublicNames = Mapping[str, list[str]]
 
 
-def forwarding_headers(move: Move, roots: list[str], was: Installed, now: Installed) -> dict[str, bytes]:
+def forwarding_headers(move: Move, roots: list[str], was: PublicNames, now: PublicNames) -> dict[str, bytes]:
     """A stub for each moved header, under its old path. `roots` are the include directories."""
     sources, stubs = Sources(move.old), {}
     for old, new in move.files.items():

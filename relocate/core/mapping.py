@@ -141,7 +141,7 @@ def check_wildcards(mapping: Mapping, sorted_files: list[str]) -> None:
                 raise RelocateError(message, remedy)
 
 
-class _Rule(NamedTuple):
+class _MapLine(NamedTuple):
     old: str
     new: str
     # As it stands in the line, with any quotes.
@@ -169,7 +169,7 @@ def parse_map(data: bytes, source: str, is_file: Callable[[str], bool] = lambda 
     return mapping
 
 
-def _require_plain_meaning(rule: _Rule, is_file: Callable[[str], bool]) -> None:
+def _require_plain_meaning(rule: _MapLine, is_file: Callable[[str], bool]) -> None:
     """Any name is a valid destination, so a slip of the pen there would go unnoticed."""
     old, new, written, where = rule
     is_quoted = re.fullmatch(_QUOTED, written) is not None
@@ -191,7 +191,7 @@ def parse_rules(lines: Iterable[str], source: str) -> Mapping:
     return _mapping(_rules(lines, source))
 
 
-def _mapping(parsed: Iterable[_Rule]) -> Mapping:
+def _mapping(parsed: Iterable[_MapLine]) -> Mapping:
     rules: dict[str, str] = {}
     places: dict[str, str] = {}
     for old, new, _, where in parsed:
@@ -201,7 +201,7 @@ def _mapping(parsed: Iterable[_Rule]) -> Mapping:
     return Mapping(rules, places)
 
 
-def _rules(lines: Iterable[str], source: str) -> Iterator[_Rule]:
+def _rules(lines: Iterable[str], source: str) -> Iterator[_MapLine]:
     count = 0
     for number, padded in enumerate(lines, 1):
         line = padded.strip().strip(_PADDING).strip()
@@ -213,7 +213,7 @@ def _rules(lines: Iterable[str], source: str) -> Iterator[_Rule]:
         yield _parse_rule(line, f"{source}:{number}")
 
 
-def _parse_rule(line: str, where: str) -> _Rule:
+def _parse_rule(line: str, where: str) -> _MapLine:
     left = _SIDE.match(line)
     right = _SIDE.match(line, left.end() + 2) if left and line.startswith("->", left.end()) else None
     if not left or not right or line[right.end() :].lstrip()[:1] not in ("", "#"):
@@ -223,7 +223,7 @@ def _parse_rule(line: str, where: str) -> _Rule:
         raise RelocateError(f"{where}: the repository root cannot move", "Name what is inside it.")
     if "*" in old and left[0].rstrip().rstrip('"').endswith(("/", "\\")):
         old += "/"  # as a wildcard, it matches only directories
-    return _Rule(old, new, right[0].strip(), where)
+    return _MapLine(old, new, right[0].strip(), where)
 
 
 def _parse_path(side: re.Match[str], where: str) -> str:

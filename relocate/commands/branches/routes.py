@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.choosing import mirroring
 from relocate.conventions.namespaces.scopes import spelled
-from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.conventions.namespaces.selection import mirroring
+from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core import paths
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move

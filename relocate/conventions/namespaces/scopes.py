@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from relocate.core import paths
 
-Scope = tuple[bytes, ...]
+NamePath = tuple[bytes, ...]
 _Name = TypeVar("_Name")
 
 
@@ -13,7 +13,7 @@ def spelled(scope: Sequence[bytes]) -> str:
     return paths.decode(b"::".join(scope))
 
 
-def is_inside(scope: Scope, outer: Scope) -> bool:
+def is_inside(scope: NamePath, outer: NamePath) -> bool:
     """A namespace counts as inside itself."""
     return scope[: len(outer)] == outer
 
@@ -23,24 +23,24 @@ def shared_length(first: Sequence[_Name], second: Sequence[_Name]) -> int:
     return next(differences, min(len(first), len(second)))
 
 
-def common(first: Scope, second: Scope) -> Scope:
+def common(first: NamePath, second: NamePath) -> NamePath:
     return first[: shared_length(first, second)]
 
 
-def enclosing(scope: Scope) -> list[Scope]:
+def enclosing(scope: NamePath) -> list[NamePath]:
     """The scope and those around it, innermost first."""
     return [scope[:length] for length in range(len(scope), -1, -1)]
 
 
-class Changes(dict[Scope, Scope]):
+class ScopeChanges(dict[NamePath, NamePath]):
     """Each old namespace with its new name."""
 
-    def heir(self, scope: Scope) -> Scope | None:
+    def successor(self, scope: NamePath) -> NamePath | None:
         """Where the moved part of a namespace goes. None if no change concerns it."""
         old = next((outer for outer in enclosing(scope) if outer in self), None)
         return None if old is None else self[old] + scope[len(old) :]
 
-    def crossed(self) -> set[Scope]:
+    def crossed(self) -> set[NamePath]:
         """The namespaces that moved code leaves or enters, and both ends of each change."""
         return {
             scope

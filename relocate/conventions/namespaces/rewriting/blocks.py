@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.meaning.project import File
 from relocate.conventions.namespaces.rewriting.brace_lines import BraceLines
-from relocate.conventions.namespaces.scopes import Scope, common, is_inside
-from relocate.conventions.namespaces.syntax.outline import Block, Statement
+from relocate.conventions.namespaces.scopes import NamePath, common, is_inside
+from relocate.conventions.namespaces.semantics.codebase import ParsedFile
+from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
 from relocate.core.draft import Draft
 from relocate.core.text import Span
 from relocate.languages.cpp.lexer import Token
@@ -17,10 +17,10 @@ from relocate.languages.cpp.lexer import Token
 _QUALIFIED = re.compile(rb"\w+(?:::\w+)*")
 
 
-class Forward(NamedTuple):
+class Prelude(NamedTuple):
     """A declaration to add ahead of a statement."""
 
-    scope: Scope
+    scope: NamePath
     text: bytes
 
 
@@ -28,8 +28,8 @@ class Forward(NamedTuple):
 class _Level:
     """One pair of braces in the result. `block` is the pair that it is modelled on."""
 
-    block: Block
-    scope: Scope
+    block: ScopeBlock
+    scope: NamePath
     # Both are empty for braces that cannot be closed early and opened again.
     opening: bytes
     closing: bytes
@@ -46,34 +46,34 @@ def _closings(levels: list[_Level]) -> list[bytes]:
     return [level.closing for level in reversed(levels)]
 
 
-def _scope_of(stack: list[_Level]) -> Scope:
+def _scope_of(stack: list[_Level]) -> NamePath:
     return stack[-1].scope if stack else ()
 
 
-def _levels_around(scope: Scope, stack: list[_Level]) -> list[_Level]:
+def _levels_around(scope: NamePath, stack: list[_Level]) -> list[_Level]:
     return [level for level in stack if is_inside(scope, level.scope)]
 
 
-def _inner_scopes(block: Block) -> Iterator[Scope]:
+def _inner_scopes(block: ScopeBlock) -> Iterator[NamePath]:
     if block.destination is not None or not block.children:
         yield block.scope_after
         return
     for child in block.children:
-        yield from _inner_scopes(child) if isinstance(child, Block) else [child.scope_after]
+        yield from _inner_scopes(child) if isinstance(child, ScopeBlock) else [child.scope_after]
 
 
-def _goal(block: Block, outside: Scope) -> Scope:
+def _goal(block: ScopeBlock, outside: NamePath) -> NamePath:
     """The scope that a block should open. One that only wraps moved blocks goes with them."""
     if not block.names:
         return outside
     inner = list(_inner_scopes(block))
-    is_wrapper = all(isinstance(child, Block) for child in block.children)
+    is_wrapper = all(isinstance(child, ScopeBlock) for child in block.children)
     if not is_wrapper or any(is_inside(scope, block.scope_after) for scope in inner):
         return block.scope_after
     return reduce(common, (scope[:-1] for scope in inner))[: len(outside) + len(block.names)]
 
 
-def _retitled(comment: bytes, block: Block, scope: Scope, own_count: int) -> bytes:
+def _renamed_comment(comment: bytes, block: ScopeBlock, scope: NamePath, own_count: int) -> bytes:
     """A closing comment of `block`, made to fit a level whose last `own_count` names are its own."""
 
     def renamed(found: re.Match[bytes]) -> bytes:
@@ -88,7 +88,7 @@ def _retitled(comment: bytes, block: Block, scope: Scope, own_count: int) -> byt
 
 
 class BlockWriter:
-    def __init__(self, draft: Draft, file: File, forwards: dict[Statement, list[Forward]]) -> None:
+    def __init__(self, draft: Draft, file: ParsedFile, forwards: dict[Statement, list[Prelude]]) -> None:
         self._file, self._text, self._forwards = file, file.text, forwards
         self._lines = BraceLines(draft, file)
 
@@ -97,10 +97,10 @@ class BlockWriter:
         stack = [_Level(around, around.scope_after, b"", b"")] if around else []
         self._children(self._file.outline.top, stack)
 
-    def _children(self, children: list[Block | Statement], stack: list[_Level]) -> None:
+    def _children(self, children: list[ScopeBlock | Statement], stack: list[_Level]) -> None:
         for run in self._runs(children):
             first = run[0]
-            if isinstance(first, Block):
+            if isinstance(first, ScopeBlock):
                 self._block(first, stack)
                 continue
             span = self._lines.with_comments(first.start, _last_token(run[-1]).end)
@@ -112,9 +112,9 @@ class BlockWriter:
                 else:
                     self._lines.report(first.start, first.scope_after)
 
-    def _runs(self, children: list[Block | Statement]) -> list[list[Block | Statement]]:
-        """Statements that leave their block side by side share one new block."""
-        runs: list[list[Block | Statement]] = []
+    def _runs(self, children: list[ScopeBlock | Statement]) -> list[list[ScopeBlock | Statement]]:
+        """Groups adjacent statements that leave their block together, to share one new block."""
+        runs: list[list[ScopeBlock | Statement]] = []
         for child in children:
             last = runs[-1][-1] if runs else None
             is_joined = (
@@ -132,7 +132,7 @@ class BlockWriter:
                 runs.append([child])
         return runs
 
-    def _block(self, block: Block, stack: list[_Level]) -> None:
+    def _block(self, block: ScopeBlock, stack: list[_Level]) -> None:
         goal = _goal(block, _scope_of(stack))
         if not block.is_plain:
             self._rename_in_place(block, goal, stack)
@@ -150,9 +150,9 @@ class BlockWriter:
         closings = _closings([level for level in levels if level.keeps_closing])
         self._lines.replace((block.start, block.head[-1].end), before + openings, goal)
         self._lines.replace((closing_start, end), closings + after, goal)
-        self._retitle_shared_comments(block, goal, done=end)
+        self._rename_shared_comments(block, goal, done=end)
 
-    def _levels(self, block: Block, outside: Scope, goal: Scope) -> list[_Level]:
+    def _levels(self, block: ScopeBlock, outside: NamePath, goal: NamePath) -> list[_Level]:
         """The braces that lead from `outside` to `goal`, in the style of `block`."""
         text, closing = self._text, self._text[slice(*self._lines.closing_span(block))]
         if not block.names:
@@ -167,11 +167,13 @@ class BlockWriter:
             written = text[block.names[0].start : block.names[-1].end] if is_same else b"::".join(group)
             opening = text[block.start : block.names[0].start] + written
             opening += text[block.names[-1].end : block.head[-1].end]
-            levels.append(_Level(block, outside, opening, _retitled(closing, block, outside, len(group))))
+            levels.append(
+                _Level(block, outside, opening, _renamed_comment(closing, block, outside, len(group)))
+            )
         return levels
 
-    def _rename_in_place(self, block: Block, goal: Scope, stack: list[_Level]) -> None:
-        """With braces that an #if or a macro controls, only the names can change."""
+    def _rename_in_place(self, block: ScopeBlock, goal: NamePath, stack: list[_Level]) -> None:
+        """Changes only the names of a block whose braces an #if or a macro controls."""
         names = goal[len(_scope_of(stack)) :]
         if _scope_of(stack) + tuple(name.text for name in block.names) == goal:
             return
@@ -180,18 +182,19 @@ class BlockWriter:
             return
         for token, name in zip(block.names, names, strict=True):
             self._lines.edit(token.start, token.end, name, goal)
-        self._retitle_shared_comments(block, goal, done=0)
+        self._rename_shared_comments(block, goal, done=0)
 
-    def _retitle_shared_comments(self, block: Block, goal: Scope, done: int) -> None:
-        """As in `}}  // namespace a::b`. The comments before the offset `done` have been rewritten."""
+    def _rename_shared_comments(self, block: ScopeBlock, goal: NamePath, done: int) -> None:
+        """Rewrites a comment such as `}}  // namespace a::b`, unless it is before the offset `done`."""
         own_count = max(len(block.names) + len(goal) - len(block.scope), 1) if len(block.names) > 1 else 1
         for comment in block.closing_comments:
             if comment.start >= done and goal != block.scope:
-                self._lines.edit(
-                    comment.start, comment.end, _retitled(comment.text, block, goal, own_count), goal
-                )
+                text = _renamed_comment(comment.text, block, goal, own_count)
+                self._lines.edit(comment.start, comment.end, text, goal)
 
-    def _transit(self, goal: Scope, stack: list[_Level], at: int) -> tuple[list[_Level], list[_Level]] | None:
+    def _transit(
+        self, goal: NamePath, stack: list[_Level], at: int
+    ) -> tuple[list[_Level], list[_Level]] | None:
         """The levels to close and those to open, on the way to `goal`."""
         kept = _levels_around(goal, stack)
         left = stack[len(kept) :]
@@ -207,21 +210,21 @@ class BlockWriter:
         unnamed = [level for level in left if level.scope == _scope_of(stack) and not level.block.names]
         return left, entered + unnamed
 
-    def _wrap(self, span: Span, goal: Scope, stack: list[_Level]) -> None:
+    def _wrap(self, span: Span, goal: NamePath, stack: list[_Level]) -> None:
         if transit := self._transit(goal, stack, span[0]):
             left, entered = transit
             before, after = self._detour(left, *span)
             self._lines.insert_before(span[0], before + _openings(entered), goal)
             self._lines.insert_after(span, _closings(entered) + after, goal)
 
-    def _declare(self, forward: Forward, at: int, stack: list[_Level]) -> None:
+    def _declare(self, forward: Prelude, at: int, stack: list[_Level]) -> None:
         if transit := self._transit(forward.scope, stack, at):
             left, entered = transit
             before, after = self._detour(left, at, at)
             lines = [*before, *_openings(entered), forward.text, *_closings(entered), *after]
             self._lines.insert_before(at, lines, forward.scope)
 
-    def _can_leave(self, levels: list[_Level], at: int, goal: Scope) -> bool:
+    def _can_leave(self, levels: list[_Level], at: int, goal: NamePath) -> bool:
         if any(not level.opening for level in levels):
             self._lines.report(at, goal)
             return False
@@ -244,5 +247,5 @@ class BlockWriter:
         return closings, openings
 
 
-def _last_token(child: Block | Statement) -> Token:
+def _last_token(child: ScopeBlock | Statement) -> Token:
     return child.tokens[-1] if isinstance(child, Statement) else child.closers[0]

@@ -2,9 +2,9 @@
 
 import re
 
-from relocate.conventions.namespaces.meaning.project import File
-from relocate.conventions.namespaces.scopes import Scope, shared_length, spelled
-from relocate.conventions.namespaces.syntax.outline import Block
+from relocate.conventions.namespaces.scopes import NamePath, shared_length, spelled
+from relocate.conventions.namespaces.semantics.codebase import ParsedFile
+from relocate.conventions.namespaces.syntax.outline import ScopeBlock
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.text import Span, indentation, line_end, line_start, newline_at
@@ -13,33 +13,33 @@ _WORD_OR_CHARACTER = re.compile(rb"\w+|.", re.DOTALL)
 
 
 def _joined(lines: list[bytes], gap: bytes) -> bytes:
-    """Within one line, a closing brace loses its comment, which would swallow what follows."""
+    """Joins lines. Within one line, a closing brace loses its comment, which would swallow the rest."""
     return gap.join(b"}" if gap == b" " and line.startswith(b"}") else line for line in lines)
 
 
-def _shown(scope: Scope) -> str:
+def _shown(scope: NamePath) -> str:
     return spelled(scope) or "the global namespace"
 
 
 class BraceLines:
-    """Each edit names its `goal`, the scope that it leads to, as its reason."""
+    """Edits one file. Each method's `goal` is the scope that the edit leads to, and gives its reason."""
 
-    def __init__(self, draft: Draft, file: File) -> None:
+    def __init__(self, draft: Draft, file: ParsedFile) -> None:
         self._draft, self._path, self._text = draft, file.path, file.text
         comments = [comment.tokens[0] for comment in file.outline.comments]
         self._comment_starting_at = {comment.start: comment for comment in comments}
         self._comment_ending_at = {comment.end: comment for comment in comments}
 
-    def closing_span(self, block: Block) -> Span:
+    def closing_span(self, block: ScopeBlock) -> Span:
         """The brace, with its comment if no other brace shares that."""
         brace, text = block.closers[0], self._text
-        for comment in block.closing_comments[:1]:
-            if text[line_start(text, brace.start) : comment.start].strip(b" \t;") == b"}":
-                return brace.start, comment.start + len(comment.text.rstrip())
+        comment = next(iter(block.closing_comments), None)
+        if comment and text[line_start(text, brace.start) : comment.start].strip(b" \t;") == b"}":
+            return brace.start, comment.start + len(comment.text.rstrip())
         return brace.start, brace.end
 
     def with_comments(self, start: int, end: int) -> Span:
-        """A statement takes along the comment lines directly above it, and the comment behind it."""
+        """Widens a statement's span by the comment lines directly above it, and the comment behind it."""
         text = self._text
         while self._starts_line(start) and (above := line_start(text, start) - 1) > 0:
             comment = self._comment_ending_at.get(above) or self._comment_ending_at.get(above - len(b"\r"))
@@ -50,18 +50,18 @@ class BraceLines:
         behind = self._comment_starting_at.get(end + len(rest) - len(rest.lstrip()))
         return start, behind.start + len(behind.text.rstrip(b"\r")) if behind else end
 
-    def insert_before(self, at: int, lines: list[bytes], goal: Scope) -> None:
+    def insert_before(self, at: int, lines: list[bytes], goal: NamePath) -> None:
         if lines:
             gap = self._gap(at)
             self.edit(at, at, _joined(lines, gap) + gap, goal)
 
-    def insert_after(self, span: Span, lines: list[bytes], goal: Scope) -> None:
+    def insert_after(self, span: Span, lines: list[bytes], goal: NamePath) -> None:
         text, (start, end) = self._text, span
         if lines:
             gap = newline_at(text, end) + indentation(text, start) if self._ends_line(end) else b" "
             self.edit(end, end, gap + _joined(lines, gap), goal)
 
-    def replace(self, span: Span, lines: list[bytes], goal: Scope) -> None:
+    def replace(self, span: Span, lines: list[bytes], goal: NamePath) -> None:
         start, end = span
         if not lines:
             self.edit(*self._with_spacing(start, end), b"", goal)
@@ -69,8 +69,8 @@ class BraceLines:
             is_among_braces = self._text.startswith(b"}", start) and not self._ends_line(end)
             self.edit(start, end, _joined(lines, b" " if is_among_braces else self._gap(start)), goal)
 
-    def edit(self, start: int, end: int, new: bytes, goal: Scope) -> None:
-        """Leaves out the words at either end that stay the same."""
+    def edit(self, start: int, end: int, new: bytes, goal: NamePath) -> None:
+        """Replaces a span, less the words at either end that stay the same."""
         before, after = _WORD_OR_CHARACTER.findall(self._text[start:end]), _WORD_OR_CHARACTER.findall(new)
         if before == after:
             return
@@ -84,7 +84,7 @@ class BraceLines:
         if not is_edited and self._draft.is_protected(self._path):
             self.report(start, goal)
 
-    def report(self, at: int, goal: Scope) -> None:
+    def report(self, at: int, goal: NamePath) -> None:
         message = f"this belongs in {_shown(goal)} now; change its braces by hand"
         self._draft.report(self._path, at, "error", Code.NAMESPACE, message)
 
@@ -107,5 +107,5 @@ class BraceLines:
         return not self._text[at : line_end(self._text, at)].strip()
 
     def _gap(self, at: int) -> bytes:
-        """Braces that share their line with other code get more of the same."""
+        """What separates new braces: a new line, or a space if the old ones share theirs with code."""
         return newline_at(self._text, at) + indentation(self._text, at) if self._starts_line(at) else b" "

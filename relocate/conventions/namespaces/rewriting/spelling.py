@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.meaning.index import Index
-from relocate.conventions.namespaces.meaning.lookup import Meaning, Site
-from relocate.conventions.namespaces.scopes import Scope, is_inside, shared_length, spelled
-from relocate.conventions.namespaces.syntax.code import Chain
+from relocate.conventions.namespaces.scopes import NamePath, is_inside, shared_length, spelled
+from relocate.conventions.namespaces.semantics.index import NameIndex
+from relocate.conventions.namespaces.semantics.lookup import Lookup, UseSite
+from relocate.conventions.namespaces.syntax.token_run import NameChain
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 
-class Spelling(NamedTuple):
-    """What stands for the first `Meaning.length` names of a chain."""
+class NameSpelling(NamedTuple):
+    """What stands for the first `Lookup.length` names of a chain."""
 
-    names: Scope
+    names: NamePath
     is_global: bool
 
     @property
@@ -23,41 +23,43 @@ class Spelling(NamedTuple):
         return (b"::" if self.is_global else b"") + b"::".join(self.names)
 
 
-class Goal(NamedTuple):
+class NameGoal(NamedTuple):
     """Read from `site`, a chain that had this meaning must lead to `wanted`."""
 
-    site: Site
-    meaning: Meaning
-    wanted: Scope
+    site: UseSite
+    meaning: Lookup
+    wanted: NamePath
 
 
-def as_written(chain: Chain, meaning: Meaning) -> Spelling:
-    return Spelling(chain.names[: meaning.length], chain.is_global)
+def as_written(chain: NameChain, meaning: Lookup) -> NameSpelling:
+    return NameSpelling(chain.names[: meaning.length], chain.is_global)
 
 
-def in_same_form(chain: Chain, meaning: Meaning, wanted: Scope) -> Iterator[Spelling]:
+def in_same_form(chain: NameChain, meaning: Lookup, wanted: NamePath) -> Iterator[NameSpelling]:
     """Spellings that start from where the old one did."""
     alias = meaning.through if meaning.through and meaning.through.name == chain.names[0] else None
     if alias and alias.new_name and alias.new_targets:
         if is_inside(wanted, alias.new_targets[0]):
-            yield Spelling((alias.new_name, *wanted[len(alias.new_targets[0]) :]), chain.is_global)
+            yield NameSpelling((alias.new_name, *wanted[len(alias.new_targets[0]) :]), chain.is_global)
         return
     written = chain.names[: meaning.length]
     if len(wanted) == len(meaning.path) and not set(written) <= set(meaning.path):
         # It names an inline namespace, which no path holds.
         renamed = dict(zip(meaning.path, wanted, strict=True))
-        yield Spelling(tuple(renamed.get(name, name) for name in written), chain.is_global)
+        yield NameSpelling(tuple(renamed.get(name, name) for name in written), chain.is_global)
     is_qualified = len(written) > 1 or not meaning.symbols or chain.is_global
     if is_qualified and is_inside(wanted[:-1], meaning.anchor):
-        yield Spelling(wanted[len(meaning.anchor) :], chain.is_global)
+        yield NameSpelling(wanted[len(meaning.anchor) :], chain.is_global)
 
 
-class Speller:
-    def __init__(self, draft: Draft, index: Index) -> None:
+class NameWriter:
+    def __init__(self, draft: Draft, index: NameIndex) -> None:
         self._draft, self._index = draft, index
 
-    def choose(self, chain: Chain, goals: list[Goal], must_qualify: bool = False) -> Spelling | None:
-        """Keep the spelling, or its form; failing that, take the shortest that works."""
+    def choose(
+        self, chain: NameChain, goals: list[NameGoal], must_qualify: bool = False
+    ) -> NameSpelling | None:
+        """Keeps the spelling, or its form; failing that, takes the shortest that works."""
         _, meaning, wanted = goals[0]
         written = as_written(chain, meaning)
         if not must_qualify and all(self.reaches(written, chain, goal) for goal in goals):
@@ -65,16 +67,14 @@ class Speller:
         options = list(in_same_form(chain, meaning, wanted))
         if not chain.is_global:
             shortest = 2 if must_qualify else min(meaning.length, 2, len(wanted))
-            options += [Spelling(wanted[-length:], False) for length in range(shortest, len(wanted) + 1)]
-        options.append(Spelling(wanted, True))
-        fitting = (
-            option
-            for option in options
-            if all(self.reaches(option, chain, goal) and self._is_safe(option, goal) for goal in goals)
-        )
-        return next(fitting, None)
+            options += [NameSpelling(wanted[-length:], False) for length in range(shortest, len(wanted) + 1)]
+        options.append(NameSpelling(wanted, True))
+        for option in options:
+            if all(self.reaches(option, chain, goal) and self._is_safe(option, goal) for goal in goals):
+                return option
+        return None
 
-    def reaches(self, spelling: Spelling, chain: Chain, goal: Goal) -> bool:
+    def reaches(self, spelling: NameSpelling, chain: NameChain, goal: NameGoal) -> bool:
         site, meaning, wanted = goal
         rest = chain.names[meaning.length :]
         now = self._index.after.resolve(spelling.names + rest, spelling.is_global, site)
@@ -87,18 +87,20 @@ class Speller:
         rivals = {one.after for one in now.symbols if one.kind in ("type", "variable")}
         return wanted in found and (len(rivals) < 2 or found == {one.after for one in meaning.symbols})
 
-    def _is_safe(self, spelling: Spelling, goal: Goal) -> bool:
-        """A header may be read after others, which must not hide the first name of a new spelling."""
+    def _is_safe(self, spelling: NameSpelling, goal: NameGoal) -> bool:
+        """False if a header that is read before this one could hide the spelling's first name."""
         if spelling.is_global or not goal.site.file.is_header or len(spelling.names) == 1:
             return True
-        table, project = self._index.after, self._index.project
+        table, codebase = self._index.after, self._index.codebase
         sure, possible = (
             table.resolve_seeing(spelling.names, False, goal.site, sight)
-            for sight in (project.sees, project.may_see)
+            for sight in (codebase.sees, codebase.may_see)
         )
         return sure is None or possible is None or sure.anchor == possible.anchor
 
-    def write(self, path: str, chain: Chain, meaning: Meaning, wanted: Scope, spelling: Spelling) -> bool:
+    def write(
+        self, path: str, chain: NameChain, meaning: Lookup, wanted: NamePath, spelling: NameSpelling
+    ) -> bool:
         """Edits only the names that differ. Returns False if the file may not be edited."""
         old, new = as_written(chain, meaning), spelling
         if old == new:
@@ -118,7 +120,7 @@ class Speller:
         is_edited = self._draft.replace(path, start, end, text, "namespace", reason)
         return is_edited or not self._draft.is_protected(path)
 
-    def respell(self, path: str, chain: Chain, goals: list[Goal]) -> Spelling | None:
+    def respell(self, path: str, chain: NameChain, goals: list[NameGoal]) -> NameSpelling | None:
         """Makes the edit, or reports why not."""
         _, meaning, wanted = goals[0]
         spelling = self.choose(chain, goals)
@@ -130,5 +132,5 @@ class Speller:
             self.report(path, chain, message)
         return spelling
 
-    def report(self, path: str, chain: Chain, message: str) -> None:
+    def report(self, path: str, chain: NameChain, message: str) -> None:
         self._draft.report(path, chain.start, "error", Code.NAMESPACE, message)

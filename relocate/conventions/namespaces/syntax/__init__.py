@@ -1,8 +1,8 @@
-"""What one file says. Nothing is preprocessed, and no name is looked up.
+"""Parses one file. Nothing is preprocessed, and no name is looked up.
 
-outlining     reads a file into an outline
+parser        reads a file into an outline
 outline       its namespace blocks, and the statements and macros in them
-code          a statement's tokens, with its brackets paired and its qualified names (chains) found
+token_run     a statement's tokens, with its brackets paired and its qualified names (chains) found
 declarations  what a statement declares in its namespace
-interior      what it declares inside itself: parameters, locals and members
+local_names   what it declares inside itself: parameters, locals and members
 """

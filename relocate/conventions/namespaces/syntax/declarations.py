@@ -1,4 +1,4 @@
-"""What a statement declares. Heuristic, since nothing is preprocessed.
+"""Finds what a statement declares. Heuristic, since nothing is preprocessed.
 
 Here `at` is an index among the tokens, `flat` is the list of the `significant` ones, and `place` is an
 index into that list.
@@ -6,16 +6,16 @@ index into that list.
 
 from typing import Literal, NamedTuple
 
-from relocate.conventions.namespaces.syntax.code import (
+from relocate.conventions.namespaces.syntax.token_run import (
     BUILT_IN_TYPES,
     MACRO_NAME,
     SPECIFIERS,
     TYPE_KEYWORDS,
-    Code,
+    TokenRun,
 )
 
 # A "member" belongs to something declared elsewhere: `int Job::Run() {}`, or a specialisation.
-Kind = Literal["type", "function", "variable", "alias", "member"]
+DeclarationKind = Literal["type", "function", "variable", "alias", "member"]
 
 _ATTRIBUTES = (b"alignas", b"__attribute__", b"__declspec")
 _AFTER_DECLARATOR = (b"(", b"=", b"{", b"[", b",", b";", b":", b"operator")
@@ -24,16 +24,16 @@ _LITERALS = ("number", "string", "char")
 
 
 class Declaration(NamedTuple):
-    """`at` is the index of the name, or of a member's first qualifier. `rest` is the index after the name."""
+    """A declared name. `at` is its index, or a member's first qualifier's, and `rest` is the next index."""
 
     name: bytes
-    kind: Kind
+    kind: DeclarationKind
     defines: bool
     at: int
     rest: int
 
 
-def significant(code: Code, start: int, end: int) -> list[int]:
+def significant(code: TokenRun, start: int, end: int) -> list[int]:
     """The indexes outside brackets, less attributes, template heads and macro calls."""
     kept: list[int] = []
     for at in code.outer(start, end):
@@ -50,7 +50,7 @@ def significant(code: Code, start: int, end: int) -> list[int]:
     return kept
 
 
-def _is_macro_call(code: Code, kept: list[int]) -> bool:
+def _is_macro_call(code: TokenRun, kept: list[int]) -> bool:
     """Tells `int size GUARDED_BY(lock)` and `API(1) void f()` from `int CRC32(int)`."""
     *earlier, name = kept
     if code.words[name] in _ATTRIBUTES:
@@ -63,11 +63,11 @@ def _is_macro_call(code: Code, kept: list[int]) -> bool:
     return len(plain) > 1 and code.is_name(plain[-1]) and code.words[plain[-2]] != b"::"
 
 
-def _looks_like_macro(code: Code, at: int) -> bool:
+def _looks_like_macro(code: TokenRun, at: int) -> bool:
     return b"_" in code.words[at] and MACRO_NAME.fullmatch(code.words[at]) is not None
 
 
-def _type_head(code: Code, flat: list[int]) -> tuple[int, int] | None:
+def _type_head(code: TokenRun, flat: list[int]) -> tuple[int, int] | None:
     """If this defines or forward-declares a type: where in `flat` its head starts and ends."""
     words = [code.words[at] for at in flat]
     end = next((place for place, word in enumerate(words) if word in _AFTER_DECLARATOR), None)
@@ -75,16 +75,13 @@ def _type_head(code: Code, flat: list[int]) -> tuple[int, int] | None:
     if end is None or keyword is None or words[end] not in (b"{", b":", b";"):
         return None
     # `struct stat status;` declares a variable.
-    names = [
-        at
-        for at in flat[keyword:end]
-        if code.is_name(at) and code.word(at - 1) != b"::" and not MACRO_NAME.fullmatch(code.words[at])
-    ]
+    unqualified = (at for at in flat[keyword:end] if code.is_name(at) and code.word(at - 1) != b"::")
+    names = [at for at in unqualified if not MACRO_NAME.fullmatch(code.words[at])]
     is_variable = len(names) > 1 or b"*" in words[keyword:end] or b"typedef" in words[:keyword]
     return None if words[end] == b";" and is_variable else (keyword, end)
 
 
-def defines_type(code: Code, start: int, end: int) -> int | None:
+def defines_type(code: TokenRun, start: int, end: int) -> int | None:
     """The index of the brace, if this statement defines a class or an enumeration."""
     if TYPE_KEYWORDS.isdisjoint(code.words[start:end]):
         return None
@@ -93,14 +90,14 @@ def defines_type(code: Code, start: int, end: int) -> int | None:
     return next((at for at in flat[head[1] :] if code.words[at] == b"{"), None) if head else None
 
 
-def declared(code: Code, start: int, end: int) -> list[Declaration]:
+def declared(code: TokenRun, start: int, end: int) -> list[Declaration]:
     flat = significant(code, start, end)
     words = [code.words[at] for at in flat]
     if not words or words[0] in (b"{", b"static_assert") or b"namespace" in words[:2]:
         return []
     if b"using" in words[:2]:
         return _using(code, flat[words.index(b"using") + 1 :])
-    kind: Kind = "alias" if b"typedef" in words else "variable"
+    kind: DeclarationKind = "alias" if b"typedef" in words else "variable"
     if head := _type_head(code, flat):
         found = _type(code, flat[head[0] : head[1] + 1], defines=b"{" in words)
         if b"{" in words:
@@ -114,13 +111,13 @@ def declared(code: Code, start: int, end: int) -> list[Declaration]:
     return [one._replace(kind="member") for one in found[:1]] if is_specialisation else found
 
 
-def _using(code: Code, flat: list[int]) -> list[Declaration]:
+def _using(code: TokenRun, flat: list[int]) -> list[Declaration]:
     words = [code.words[at] for at in flat]
     names = flat[:1] if b"=" in words else [at for at in flat if code.word(at + 1) in (b";", b",")]
     return [Declaration(code.words[at], "alias", True, at, at + 1) for at in names if code.is_name(at)]
 
 
-def _type(code: Code, head: list[int], defines: bool) -> list[Declaration]:
+def _type(code: TokenRun, head: list[int], defines: bool) -> list[Declaration]:
     last = len(head) - 2
     while last > 0 and not code.is_name(head[last]):
         last -= 1
@@ -132,12 +129,12 @@ def _type(code: Code, head: list[int], defines: bool) -> list[Declaration]:
     return [Declaration(code.words[name], "member" if is_member else "type", defines, name, head[-1])]
 
 
-def enumerators(code: Code, brace: int) -> list[Declaration]:
+def enumerators(code: TokenRun, brace: int) -> list[Declaration]:
     starts = (start for start, _ in code.items(brace) if code.is_name(start))
     return [Declaration(code.words[at], "variable", True, at, at + 1) for at in starts]
 
 
-def _first_qualifier(code: Code, flat: list[int], place: int) -> int:
+def _first_qualifier(code: TokenRun, flat: list[int], place: int) -> int:
     """From `c` back to `a` in `a::b<T>::c`."""
     while place >= 2 and code.words[flat[place - 1]] == b"::":
         has_arguments = code.words[flat[place - 2]] == b"<"
@@ -148,7 +145,7 @@ def _first_qualifier(code: Code, flat: list[int], place: int) -> int:
     return place
 
 
-def _declarators(code: Code, flat: list[int], kind: Kind) -> list[Declaration]:
+def _declarators(code: TokenRun, flat: list[int], kind: DeclarationKind) -> list[Declaration]:
     """Each name in `int a = 1, *b;`, or the one name of a function."""
     found = []
     in_initialiser = False
@@ -165,11 +162,11 @@ def _declarators(code: Code, flat: list[int], kind: Kind) -> list[Declaration]:
     return found
 
 
-def _has_body(code: Code, flat: list[int]) -> bool:
+def _has_body(code: TokenRun, flat: list[int]) -> bool:
     return any(code.words[at] in (b"{", b"=") for at in flat)
 
 
-def _operator(code: Code, flat: list[int], place: int) -> Declaration:
+def _operator(code: TokenRun, flat: list[int], place: int) -> Declaration:
     at = flat[place]
     parameters = next((later for later in flat[place + 2 :] if code.words[later] == b"("), at)
     first = flat[_first_qualifier(code, flat, place)]
@@ -179,7 +176,7 @@ def _operator(code: Code, flat: list[int], place: int) -> Declaration:
     return Declaration(b"".join(code.words[at:parameters]), "function", defines, at, parameters)
 
 
-def _named(code: Code, flat: list[int], place: int, kind: Kind) -> Declaration | None:
+def _named(code: TokenRun, flat: list[int], place: int, kind: DeclarationKind) -> Declaration | None:
     """The declarator that ends before `flat[place]`."""
     rest = flat[place]
     if code.words[rest] == b"(" and (name := pointer_to_function(code, rest)):
@@ -204,14 +201,14 @@ def _named(code: Code, flat: list[int], place: int, kind: Kind) -> Declaration |
     return Declaration(code.words[at], kind, not is_extern, at, rest)
 
 
-def pointer_to_function(code: Code, opener: int) -> int | None:
+def pointer_to_function(code: TokenRun, opener: int) -> int | None:
     """The name's index in `(*name)(int)` or `(&name)[2]`."""
     end = code.after(opener)
     is_declarator = code.word(end - 3) in _POINTERS and code.word(end) in (b"(", b"[")
     return end - 2 if is_declarator and code.is_name(end - 2) and len(code.items(opener)) == 1 else None
 
 
-def parameter_name(code: Code, start: int, end: int) -> int | None:
+def parameter_name(code: TokenRun, start: int, end: int) -> int | None:
     """The index of the name in `const Job& job = {}`. None for a bare type."""
     flat = []
     for at in significant(code, start, end):
@@ -226,7 +223,7 @@ def parameter_name(code: Code, start: int, end: int) -> int | None:
     return flat[-1] if has_type else None
 
 
-def signature(code: Code, function: Declaration) -> tuple[bytes, ...]:
+def signature(code: TokenRun, function: Declaration) -> tuple[bytes, ...]:
     """A function's parameter types, without names, qualifiers or defaults."""
     types = []
     for start, end in code.items(function.rest):

@@ -1,12 +1,12 @@
-"""The files that a change of namespace concerns, and which of them can see which."""
+"""Loads the files that a change of namespace concerns, and tells which of them can see which."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
-from relocate.conventions.namespaces.syntax.interior import Interior
-from relocate.conventions.namespaces.syntax.outline import Block, Macro, Statement
-from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.conventions.namespaces.syntax.local_names import LocalNames
+from relocate.conventions.namespaces.syntax.outline import MacroDefinition, ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core import filetypes, paths
 from relocate.core.patterns import any_of
 from relocate.languages.cpp.directives import Include, Sources
@@ -19,42 +19,42 @@ PROTO_PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
 _PROTO_NAME = re.compile(rb"^(?:message|enum|service)\s+(\w+)", re.MULTILINE)
 
 
-class File:
-    """`around` is the block of another file in which this one is included, if any."""
+class ParsedFile:
+    """A file with its outline. `around` is the block of another file that includes it, if any."""
 
     def __init__(
-        self, path: str, text: bytes, brace_macros: dict[bytes, list[Token]], around: Block | None
+        self, path: str, text: bytes, brace_macros: dict[bytes, list[Token]], around: ScopeBlock | None
     ) -> None:
         self.path, self.text, self.around = path, text, around
         self.is_header = not filetypes.is_compiled(path)
         self.is_generated = path.endswith(".proto")
         self.outline = outline(text, brace_macros, around)
-        self._interiors: dict[Statement, Interior] = {}
+        self._local_names: dict[Statement, LocalNames] = {}
 
-    def interior(self, statement: Statement, is_macro: bool = False) -> Interior:
-        if statement not in self._interiors:
-            self._interiors[statement] = Interior(statement.code, is_macro)
-        return self._interiors[statement]
+    def local_names(self, statement: Statement, is_macro: bool = False) -> LocalNames:
+        if statement not in self._local_names:
+            self._local_names[statement] = LocalNames(statement.code, is_macro)
+        return self._local_names[statement]
 
 
-class Project:
-    """Outlining is slow, so files are loaded only as there is reason to."""
+class Codebase:
+    """The files that have been parsed. Parsing is slow, so each is loaded only when needed."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources, self._snapshot = sources, sources.snapshot
-        self.files: dict[str, File] = {}
+        self.files: dict[str, ParsedFile] = {}
         self.included = cache(self._closure)
         self.outlined = cache(self._outlined)
         self._direct_includes = cache(self._included_directly)
         self.macro_seen_by = cache(self._find_macro)
         self._included_together = cache(self._are_included_together)
 
-    def __iter__(self) -> Iterator[File]:
+    def __iter__(self) -> Iterator[ParsedFile]:
         return iter(self.files.values())
 
-    def _outlined(self, path: str) -> File:
+    def _outlined(self, path: str) -> ParsedFile:
         text = _generated_header(self.text(path)) if path.endswith(".proto") else self.text(path)
-        return self.files.get(path) or File(path, text, self.brace_macros, None)
+        return self.files.get(path) or ParsedFile(path, text, self.brace_macros, None)
 
     def _is_code(self, path: str) -> bool:
         return path.endswith(".proto") or self._sources.is_source(path)
@@ -65,16 +65,18 @@ class Project:
                 self.files[path] = self.outlined(path)
 
     def load_fragments(self) -> None:
-        """A file that is included inside a namespace block is part of that block."""
-        for file in list(self):
-            for include in self._sources.includes(file.path) if file.outline.inner_includes else ():
+        """Loads each file that is included inside a namespace block, as part of that block."""
+        for file in [file for file in self if file.outline.inner_includes]:
+            for include in self._sources.includes(file.path):
                 block = file.outline.inner_includes.get(include.at)
-                meant = self._files_meant(file.path, include) if block and block.scope else []
-                if block and len(meant) == 1 and meant[0] != file.path and self._is_fragment(meant[0], block):
-                    self.files[meant[0]] = File(meant[0], self.text(meant[0]), self.brace_macros, block)
+                if block is None or not block.scope:
+                    continue
+                meant = self._files_meant(file.path, include)
+                if len(meant) == 1 and meant[0] != file.path and self._is_fragment(meant[0], block):
+                    self.files[meant[0]] = ParsedFile(meant[0], self.text(meant[0]), self.brace_macros, block)
 
-    def _is_fragment(self, path: str, block: Block) -> bool:
-        """A header that opens the project's namespace itself was read before, and its guard now skips it."""
+    def _is_fragment(self, path: str, block: ScopeBlock) -> bool:
+        """False for a header that opens the namespace itself: its guard skips it inside the block."""
         return all(own.scope[:1] != block.scope[:1] for own in self.outlined(path).outline.blocks)
 
     def text(self, path: str) -> bytes:
@@ -83,11 +85,8 @@ class Project:
     def mentioning(self, words: Iterable[bytes]) -> list[str]:
         pattern = any_of(map(paths.decode, words)) + rb"\b"
         finder = re.compile(rb"\b" + pattern)
-        return [
-            path
-            for path in self._snapshot.search(pattern)
-            if self._is_code(path) and finder.search(self.text(path))
-        ]
+        candidates = filter(self._is_code, self._snapshot.search(pattern))
+        return [path for path in candidates if finder.search(self.text(path))]
 
     def macros_mentioning(self, path: str, words: set[bytes]) -> set[bytes]:
         """The macros of a file whose bodies hold one of the words. This needs no outline."""
@@ -98,29 +97,28 @@ class Project:
     def brace_macros(self) -> dict[bytes, list[Token]]:
         """Macros such as `BEGIN_NAMESPACE`, which open or close namespaces."""
         found: dict[bytes, list[Token]] = {}
-        for path in sorted(self._snapshot.search(rb"define[ \t]+" + _BRACE_MACRO_NAME)):
-            for definition in _DEFINE.finditer(self.text(path) if self._sources.is_source(path) else b""):
-                name, body = definition.groups()
-                opened = body.count(b"{") - body.count(b"}")
-                is_fitting = opened < 0 or (opened > 0 and b"namespace" in body)
-                if is_fitting and re.fullmatch(_BRACE_MACRO_NAME, name, re.IGNORECASE):
-                    for macro in outline(definition[0]).macros:
-                        if macro.parameters is None:
-                            found.setdefault(name, macro.body.tokens)
+        candidates = sorted(self._snapshot.search(rb"define[ \t]+" + _BRACE_MACRO_NAME))
+        for path in filter(self._sources.is_source, candidates):
+            for definition in filter(_is_brace_macro, _DEFINE.finditer(self.text(path))):
+                for macro in outline(definition[0]).macros:
+                    if macro.parameters is None:
+                        found.setdefault(macro.name, macro.body.tokens)
         return found
 
-    def macros(self) -> Iterator[tuple[File, Macro]]:
+    def macros(self) -> Iterator[tuple[ParsedFile, MacroDefinition]]:
         return ((file, macro) for file in self for macro in file.outline.macros)
 
-    def _find_macro(self, file: File, name: bytes) -> Macro | None:
+    def _find_macro(self, file: ParsedFile, name: bytes) -> MacroDefinition | None:
         for path in sorted(self.included(file.path)):
-            for definition in _DEFINE.finditer(self.text(path)) if name in self.text(path) else ():
+            if name not in self.text(path):
+                continue
+            for definition in _DEFINE.finditer(self.text(path)):
                 if definition[1] == name and (found := outline(definition[0]).macros):
                     return found[0]
         return None
 
     def _files_meant(self, path: str, include: Include) -> list[str]:
-        """Goes by names alone, so it may give too many."""
+        """The files that an include may mean. It goes by names alone, so it may give too many."""
         beside = paths.join(paths.parent(path), include.spelling)
         if beside in self._snapshot and not include.angled:
             return [beside]
@@ -134,9 +132,8 @@ class Project:
         return list(dict.fromkeys(found))
 
     def _included_directly(self, path: str) -> set[str]:
-        return {
-            other for include in self._sources.includes(path) for other in self._files_meant(path, include)
-        }
+        includes = self._sources.includes(path)
+        return {other for include in includes for other in self._files_meant(path, include)}
 
     def _closure(self, path: str) -> set[str]:
         reached, waiting = {path}, [path]
@@ -146,17 +143,24 @@ class Project:
             waiting += fresh
         return reached
 
-    def sees(self, file: File, other: File) -> bool:
+    def sees(self, file: ParsedFile, other: ParsedFile) -> bool:
         return other.path in self.included(file.path)
 
-    def may_see(self, file: File, other: File) -> bool:
-        """A header may rely on what its includer read first."""
+    def may_see(self, file: ParsedFile, other: ParsedFile) -> bool:
+        """Like `sees`, but a header may also rely on what its includer read first."""
         if other.is_generated or self.sees(file, other):
             return True
         return file.is_header and self._included_together(file.path, other.path)
 
     def _are_included_together(self, first: str, second: str) -> bool:
         return any(first in (seen := self.included(path)) and second in seen for path in self.files)
+
+
+def _is_brace_macro(definition: re.Match[bytes]) -> bool:
+    name, body = definition.groups()
+    opened = body.count(b"{") - body.count(b"}")
+    has_braces = opened < 0 or (opened > 0 and b"namespace" in body)
+    return has_braces and re.fullmatch(_BRACE_MACRO_NAME, name, re.IGNORECASE) is not None
 
 
 def _generated_header(proto: bytes) -> bytes:

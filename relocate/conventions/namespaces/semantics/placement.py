@@ -6,46 +6,48 @@ a forward declaration, an out-of-line member or a specialisation goes with what 
 
 from collections.abc import Iterable
 
-from relocate.conventions.namespaces.meaning.project import Project
-from relocate.conventions.namespaces.meaning.symbols import Symbol, friends_of
-from relocate.conventions.namespaces.scopes import Changes, Scope, enclosing, spelled
-from relocate.conventions.namespaces.syntax.outline import Block, Statement
+from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges, enclosing, spelled
+from relocate.conventions.namespaces.semantics.codebase import Codebase
+from relocate.conventions.namespaces.semantics.symbols import Symbol, friends_of
+from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
 # True if it moves, False if it stays, and None if it may go either way.
-Side = bool | None
+GoesAlong = bool | None
 
 
-def _agreed(sides: Iterable[Side]) -> Side:
+def _agreed(sides: Iterable[GoesAlong]) -> GoesAlong:
     distinct = set(sides) - {None}
     return distinct.pop() if len(distinct) == 1 else None
 
 
 class Placement:
-    def __init__(self, draft: Draft, project: Project, changes: Changes, symbols: list[Symbol]) -> None:
-        self._draft, self._project, self._changes = draft, project, changes
+    def __init__(
+        self, draft: Draft, codebase: Codebase, changes: ScopeChanges, symbols: list[Symbol]
+    ) -> None:
+        self._draft, self._codebase, self._changes = draft, codebase, changes
         # Each block that spells the last name of an old namespace, with whether its file takes it along.
         self._blocks = {
             block: file.path in draft.move.files
             and not (file.is_generated or draft.is_ignored(file.path, block.start))
-            for file in project
+            for file in codebase
             for block in file.outline.blocks
             if any(scope in changes for scope in enclosing(block.scope)[: len(block.names)])
         }
         self._symbols = [symbol for symbol in symbols if self._home(symbol.statement)]
-        self._named: dict[Scope, list[Symbol]] = {}
+        self._named: dict[NamePath, list[Symbol]] = {}
         for symbol in self._symbols:
             if symbol.kind not in ("member", "alias"):
                 self._named.setdefault(symbol.before, []).append(symbol)
-        self._friends: dict[tuple[Scope, tuple[bytes, ...]], list[Symbol]] = {}
+        self._friends: dict[tuple[NamePath, tuple[bytes, ...]], list[Symbol]] = {}
         for friend in friends_of(self._symbols):
             self._friends.setdefault((friend.before, friend.signature), []).append(friend)
 
-    def _home(self, statement: Statement) -> Block | None:
-        blocks = statement.block.outwards() if statement.block else ()
-        return next((block for block in blocks if block in self._blocks), None)
+    def _home(self, statement: Statement) -> ScopeBlock | None:
+        """The innermost block around the statement that opens a changing namespace."""
+        return next((block for block in statement.blocks() if block in self._blocks), None)
 
     def _file_side(self, symbol: Symbol) -> bool:
         home = self._home(symbol.statement)
@@ -53,15 +55,15 @@ class Placement:
 
     def place(self) -> None:
         """Sets the `destination` of blocks and statements."""
-        sides: dict[Statement, Side] = {}
+        sides: dict[Statement, GoesAlong] = {}
         defining = set()
         for symbol in self._symbols:
             if sides.get(symbol.statement) is None:
                 sides[symbol.statement] = self._side(symbol)
             if symbol.declaration.defines:
                 defining.add(symbol.statement)
-        contents: dict[Block | None, list[Statement]] = {}
-        for file in self._project:
+        contents: dict[ScopeBlock | None, list[Statement]] = {}
+        for file in self._codebase:
             for statement in file.outline.statements:
                 contents.setdefault(self._home(statement), []).append(statement)
         for block, moves in self._blocks.items():
@@ -75,11 +77,11 @@ class Placement:
             for statement in foreign:
                 statement.destination = self._scope(statement.scope, not moves)
 
-    def _scope(self, scope: Scope, moves: bool) -> Scope:
-        heir = self._changes.heir(scope)
-        return heir if moves and heir is not None else scope
+    def _scope(self, scope: NamePath, moves: bool) -> NamePath:
+        successor = self._changes.successor(scope)
+        return successor if moves and successor is not None else scope
 
-    def _side(self, symbol: Symbol) -> Side:
+    def _side(self, symbol: Symbol) -> GoesAlong:
         if symbol.file.is_generated:
             return False
         if self._draft.is_ignored(symbol.file.path, symbol.start) or symbol.is_private:
@@ -92,14 +94,14 @@ class Placement:
             return self._side_of_operator(symbol)
         return self._side_of_name(symbol.before, symbol)
 
-    def _side_of_member(self, member: Symbol) -> Side:
+    def _side_of_member(self, member: Symbol) -> GoesAlong:
         names = member.code.chain_at(member.declaration.at).names
         owners = (member.statement.scope + names[:length] for length in range(1, len(names) + 1))
         owner = next((owner for owner in owners if owner in self._named), None)
         return self._side_of_name(owner, member) if owner else None
 
-    def _side_of_name(self, name: Scope, asker: Symbol) -> Side:
-        """Headers decide where a name lives. Failing that, its definition does."""
+    def _side_of_name(self, name: NamePath, asker: Symbol) -> GoesAlong:
+        """Whether a name moves. The headers that declare it decide, or else its definition does."""
         declarations = [symbol for symbol in self._named.get(name, []) if not symbol.is_private]
         definitions = [symbol for symbol in declarations if symbol.declaration.defines]
         is_type = any(symbol.kind == "type" for symbol in declarations)
@@ -114,21 +116,21 @@ class Placement:
             side = self._side_of_redeclared(public, definitions)
         return self._side_of_nearest(deciding, asker) if side is None else side
 
-    def _side_of_nearest(self, namesakes: list[Symbol], asker: Symbol) -> Side:
-        """Each side has its own, as alternatives for two platforms do, or an amalgamated copy."""
-        project, path = self._project, asker.file.path
+    def _side_of_nearest(self, namesakes: list[Symbol], asker: Symbol) -> GoesAlong:
+        """Goes by the nearest declaration, where each side has its own, as for two platforms."""
+        codebase, path = self._codebase, asker.file.path
 
         def nearness(symbol: Symbol) -> tuple[bool, bool, bool, int]:
             other = symbol.file
-            is_seen, may_be_seen = project.sees(asker.file, other), project.may_see(asker.file, other)
+            is_seen, may_be_seen = codebase.sees(asker.file, other), codebase.may_see(asker.file, other)
             return other is asker.file, is_seen, may_be_seen, paths.shared_depth(path, other.path)
 
         best = max(map(nearness, namesakes), default=None)
         side = _agreed(self._file_side(symbol) for symbol in namesakes if nearness(symbol) == best)
         return self._file_side(asker) if side is None else side
 
-    def _side_of_redeclared(self, public: list[Symbol], definitions: list[Symbol]) -> Side:
-        """Headers on both sides declare this function or variable: the same one, or overloads?"""
+    def _side_of_redeclared(self, public: list[Symbol], definitions: list[Symbol]) -> GoesAlong:
+        """Places a name that headers on both sides declare, or reports that overloads would split."""
         moved, stayed = ([one for one in public if self._file_side(one) == side] for side in (True, False))
         going, staying = ({one.signature for one in side} for side in (moved, stayed))
         if going == staying:
@@ -147,17 +149,13 @@ class Placement:
             self._draft.report(symbol.file.path, symbol.start, "error", Code.NAMESPACE, message)
         return None
 
-    def _side_of_operator(self, operator: Symbol) -> Side:
-        """It is found through its operands' types, so it goes where they go."""
+    def _side_of_operator(self, operator: Symbol) -> GoesAlong:
+        """An operator is found through its operands' types, so it goes where they go."""
         if friends := self._friends.get((operator.before, operator.signature)):
             return self._side_of_nearest(friends, operator)
-        types = (
-            symbol
-            for word in operator.parameter_words
-            for symbol in self._named.get((*operator.statement.scope, word), [])
-            if symbol.kind == "type"
-        )
-        side = _agreed(self._side_of_name(symbol.before, operator) for symbol in types)
+        names = ((*operator.statement.scope, word) for word in operator.parameter_words)
+        types = (name for name in names if any(one.kind == "type" for one in self._named.get(name, [])))
+        side = _agreed(self._side_of_name(name, operator) for name in types)
         if side is not None:
             return side
         twins = [one for one in self._named[operator.before] if one.signature == operator.signature]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.syntax.code import Code, starts_statement
 from relocate.conventions.namespaces.syntax.declarations import defines_type
-from relocate.conventions.namespaces.syntax.outline import Block, Macro, Outline, Statement
+from relocate.conventions.namespaces.syntax.outline import MacroDefinition, Outline, ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.token_run import TokenRun, starts_statement
 from relocate.languages.cpp.lexer import Token, tokens
 
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
@@ -17,7 +17,7 @@ def _namespace_names(head: list[Token]) -> list[tuple[Token, bool]]:
     """The names in `namespace a::inline b {`, each with whether it is inline."""
     found = []
     is_inline = False
-    head = [head[at] for at in Code(head).outer(0, len(head)) if head[at].text != b"["]
+    head = [head[at] for at in TokenRun(head).outer(0, len(head)) if head[at].text != b"["]
     for before, token in pairwise(head):
         is_inline |= before.text == b"inline"
         is_name = token.kind == "word" and token.text not in (b"namespace", b"inline", b"__attribute__")
@@ -27,32 +27,32 @@ def _namespace_names(head: list[Token]) -> list[tuple[Token, bool]]:
     return found
 
 
-class _Conditional(NamedTuple):
+class _IfState(NamedTuple):
     """The state at an #if. Each branch starts from it, since each may open or close the same brace."""
 
     depth: int
-    block: Block | None
+    block: ScopeBlock | None
     branch: int
 
 
-class _Reader:
-    def __init__(self, brace_macros: Mapping[bytes, list[Token]], around: Block | None) -> None:
+class _OutlineParser:
+    def __init__(self, brace_macros: Mapping[bytes, list[Token]], around: ScopeBlock | None) -> None:
         self.outline = Outline()
         self._brace_macros, self._around = brace_macros, around
         self._block = around
         # The statement so far, and how many of its brackets are open.
         self._pending: list[Token] = []
         self._depth = 0
-        self._conditionals: list[_Conditional] = []
+        self._conditionals: list[_IfState] = []
         # An #if branch is known by the offset of its directive.
         self._branch = self._first_branch = self._last_branch = _OUTSIDE_CONDITIONALS
         self._in_macro = False
-        self._closed_on_line: list[Block] = []
+        self._closed_on_line: list[ScopeBlock] = []
 
     def directive(self, mark: Token, words: list[Token]) -> None:
         name = words[0].text if words else b""
         if name.startswith(b"if"):
-            self._conditionals.append(_Conditional(self._depth, self._block, self._branch))
+            self._conditionals.append(_IfState(self._depth, self._block, self._branch))
             self._branch = mark.start
         elif name in (b"else", b"elif", b"elifdef", b"elifndef") and self._conditionals:
             if self._conditionals[-1].block is not self._block:
@@ -69,10 +69,10 @@ class _Reader:
     def _define(self, name: Token, body: list[Token]) -> None:
         parameters = None
         if body[0].text == b"(" and body[0].start == name.end:
-            end = Code(body).after(0)
+            end = TokenRun(body).after(0)
             parameters, body = [token.text for token in body[:end] if token.kind == "word"], body[end:]
         if body:
-            self.outline.macros.append(Macro(name.text, parameters, Statement(body, self._block)))
+            self.outline.macros.append(MacroDefinition(name.text, parameters, Statement(body, self._block)))
 
     def comment(self, token: Token) -> None:
         for block in self._closed_on_line:
@@ -108,7 +108,7 @@ class _Reader:
         if text in self._brace_macros and not self._in_macro:
             self._expand(token)
             return True
-        if last == b"}" and starts_statement(token) and not defines_type(Code(pending), 0, len(pending)):
+        if last == b"}" and starts_statement(token) and not defines_type(TokenRun(pending), 0, len(pending)):
             self.finish()
         elif text == b"namespace" and last != b"using":
             self._finish_before(1 if last == b"inline" else 0)
@@ -140,7 +140,7 @@ class _Reader:
         inline_names = [name.text for name, is_inline in written if is_inline]
         outer = self._block
         scope = (outer.scope if outer else ()) + tuple(name.text for name in names)
-        block = Block(head, names, inline_names, scope, outer, self._branch, self._in_macro)
+        block = ScopeBlock(head, names, inline_names, scope, outer, self._branch, self._in_macro)
         self._add(block)
         self.outline.blocks.append(block)
         self._block, self._pending = block, []
@@ -156,12 +156,12 @@ class _Reader:
         self._closed_on_line.append(block)
         self._block = block.parent
 
-    def _add(self, child: Block | Statement) -> None:
+    def _add(self, child: ScopeBlock | Statement) -> None:
         block = self._block
         (block.children if block and block is not self._around else self.outline.top).append(child)
 
     def _finish_before(self, count: int) -> None:
-        """What precedes the last `count` tokens was a macro call."""
+        """Ends the statement before its last `count` tokens: what precedes them was a macro call."""
         cut = len(self._pending) - count
         self._pending, kept = self._pending[:cut], self._pending[cut:]
         self.finish()
@@ -177,10 +177,10 @@ class _Reader:
 
 
 def outline(
-    text: bytes, brace_macros: Mapping[bytes, list[Token]] | None = None, around: Block | None = None
+    text: bytes, brace_macros: Mapping[bytes, list[Token]] | None = None, around: ScopeBlock | None = None
 ) -> Outline:
-    """`brace_macros` open or close namespaces. `around` is the block in which the file is included."""
-    reader = _Reader(brace_macros or {}, around)
+    """Parses a file. `brace_macros` open or close namespaces, and `around` is the block that includes it."""
+    reader = _OutlineParser(brace_macros or {}, around)
     directive: list[Token] = []
     starts_line = True
     for token in tokens(text):

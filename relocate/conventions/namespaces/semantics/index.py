@@ -1,33 +1,33 @@
-"""Everything that is known about the names on both sides of a change of namespace."""
+"""Indexes the declared names, as they are before a change of namespace and after it."""
 
 from functools import cache
 
-from relocate.conventions.namespaces.meaning.lookup import Site, Table
-from relocate.conventions.namespaces.meaning.placement import Placement
-from relocate.conventions.namespaces.meaning.project import Project
-from relocate.conventions.namespaces.meaning.symbols import Symbol, symbols_of
-from relocate.conventions.namespaces.scopes import Changes, Scope, common, is_inside, shared_length
-from relocate.conventions.namespaces.syntax.outline import Block, Statement
+from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges, common, is_inside, shared_length
+from relocate.conventions.namespaces.semantics.codebase import Codebase
+from relocate.conventions.namespaces.semantics.lookup import SymbolTable, UseSite
+from relocate.conventions.namespaces.semantics.placement import Placement
+from relocate.conventions.namespaces.semantics.symbols import Symbol, symbols_of
+from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
 from relocate.core.draft import Draft
 
 
-class Index:
-    def __init__(self, draft: Draft, project: Project, changes: Changes) -> None:
-        self.project, self.changes = project, changes
+class NameIndex:
+    def __init__(self, draft: Draft, codebase: Codebase, changes: ScopeChanges) -> None:
+        self.codebase, self.changes = codebase, changes
         self._crossed = changes.crossed()
         self.namespace_words = {scope[-1] for scope in self._crossed}
         self._load(draft)
-        self.symbols = symbols_of(project, changes)
-        Placement(draft, project, changes, self.symbols).place()
-        self.before = Table(project, self.symbols, is_after=False)
-        self.after = Table(project, self.symbols, is_after=True)
+        self.symbols = symbols_of(codebase, changes)
+        Placement(draft, codebase, changes, self.symbols).place()
+        self.before = SymbolTable(codebase, self.symbols, is_after=False)
+        self.after = SymbolTable(codebase, self.symbols, is_after=True)
         self.moved = [one for one in self.symbols if one.before != one.after and one.kind != "member"]
         # Functions that were found through their arguments' namespace, and are now parted from it.
-        self.stranded = {
+        self.parted_functions = {
             one.declaration.name: one
             for one in self.symbols
             if one.kind == "function"
-            and changes.heir(one.statement.scope) is not None
+            and changes.successor(one.statement.scope) is not None
             and self.parameter_types(one)
             and not self._is_beside_parameter(one)
         }
@@ -41,52 +41,40 @@ class Index:
         return self._names_below(self.moved) | entered | emptied
 
     def _names_below(self, symbols: list[Symbol]) -> set[bytes]:
-        """Their names, and those of the namespaces between them and the one that changes."""
-        return {
-            name
-            for symbol in symbols
-            for old in self.changes
-            if is_inside(symbol.before, old)
-            for name in symbol.before[len(old) :]
-        }
+        """The symbols' names, and those of the namespaces between them and the one that changes."""
+        inside = ((one.before, old) for one in symbols for old in self.changes if is_inside(one.before, old))
+        return {name for path, old in inside for name in path[len(old) :]}
 
     def _load(self, draft: Draft) -> None:
         """Loads what the moved files include, and then the files that can reach a name which moves."""
-        project = self.project
-        moved = [path for path in draft.move.files if path in project.files]
-        project.load({other for path in moved for other in project.included(path)})
-        project.load_fragments()
-        names = self._names_below(
-            [
-                symbol
-                for symbol in symbols_of(project, self.changes)
-                if (symbol.file.path in draft.move.files or symbol.file.around) and not symbol.is_private
-            ]
-        )
+        codebase = self.codebase
+        moved = draft.move.files.keys() & codebase.files.keys()
+        codebase.load({other for path in moved for other in codebase.included(path)})
+        codebase.load_fragments()
+        public = (symbol for symbol in symbols_of(codebase, self.changes) if not symbol.is_private)
+        names = self._names_below([one for one in public if one.file.path in moved or one.file.around])
         words = self.namespace_words
-        openers = {name for name, body in project.brace_macros.items() if words & {one.text for one in body}}
-        project.load(project.mentioning(words | openers))
+        openers = {name for name, body in codebase.brace_macros.items() if words & {one.text for one in body}}
+        codebase.load(codebase.mentioning(words | openers))
         # Other files can reach a moved name only through a macro, an alias or a directive of a header.
         is_leaked = self._leaks_from_header()
         macros: set[bytes] = set()
-        for path in project.mentioning(names):
-            defined = project.macros_mentioning(path, names)
+        for path in codebase.mentioning(names):
+            defined = codebase.macros_mentioning(path, names)
             macros |= defined
-            project.load([path] if defined or is_leaked else [])
-        project.load(project.mentioning(macros) if macros else [])
-        project.load_fragments()
+            if defined or is_leaked:
+                codebase.load([path])
+        if macros:
+            codebase.load(codebase.mentioning(macros))
+        codebase.load_fragments()
 
     def _leaks_from_header(self) -> bool:
         """Does a header's alias, directive or macro stand for a namespace that changes?"""
-        headers = [file for file in self.project if file.is_header]
-        shortcuts = [
-            statement.code.words
-            for file in headers
-            for statement in file.outline.statements
-            if b"namespace" in statement.code.words[:2]
-        ]
-        shortcuts += [macro.body.code.words[-1:] for file in headers for macro in file.outline.macros]
-        return any(not self.namespace_words.isdisjoint(words) for words in shortcuts)
+        headers = [file for file in self.codebase if file.is_header]
+        statements = (statement.code.words for file in headers for statement in file.outline.statements)
+        usings = [words for words in statements if b"namespace" in words[:2]]
+        usings += [macro.body.code.words[-1:] for file in headers for macro in file.outline.macros]
+        return any(not self.namespace_words.isdisjoint(words) for words in usings)
 
     def names_left_behind(self) -> set[bytes]:
         """The names that moved code stops or starts to see."""
@@ -94,13 +82,13 @@ class Index:
         return {path[-1] for path in paths if path and path[:-1] in self._crossed}
 
     def find_owners(self) -> None:
-        """Notes the namespace that each out-of-line definition belongs to, once shortcuts are known."""
+        """Notes the namespace that each out-of-line definition belongs to, once aliases are known."""
         for member in self.symbols:
             statement, at = member.statement, member.declaration.at
             if member.kind != "member" or member.code is not statement.code:
                 continue
             chain = statement.code.chain_at(at)
-            meaning = self.before.resolve(chain.names, chain.is_global, Site(member.file, statement, at))
+            meaning = self.before.resolve(chain.names, chain.is_global, UseSite(member.file, statement, at))
             if meaning is None:
                 continue
             owner = meaning.symbols[0].statement if meaning.symbols else None
@@ -113,28 +101,28 @@ class Index:
             if is_inside(old, statement.scope) and not is_inside(new, statement.scope_after):
                 statement.destination = None if is_through_alias else common(new, statement.scope_after)
 
-    def namespace_after(self, scope: Scope) -> Scope:
-        """A namespace in which nothing is left has gone to its heir."""
-        heir = self.changes.heir(scope)
-        return scope if heir is None or self._stays(scope) else heir
+    def namespace_after(self, scope: NamePath) -> NamePath:
+        """A namespace's name after the change: its successor's, if nothing is left in it."""
+        successor = self.changes.successor(scope)
+        return scope if successor is None or self._stays(scope) else successor
 
-    def _has_something_left(self, scope: Scope) -> bool:
+    def _has_something_left(self, scope: NamePath) -> bool:
         for file in self.before.namespaces.get(scope, ()):
             empty_blocks = [block for block in file.outline.blocks if not block.children]
-            parts: list[Block | Statement] = [*file.outline.statements, *empty_blocks]
+            parts: list[ScopeBlock | Statement] = [*file.outline.statements, *empty_blocks]
             if any(is_inside(part.scope, scope) and part.scope_after == part.scope for part in parts):
                 return True
         return False
 
-    def _namespace_of_undeclared(self, scope: Scope, name: bytes) -> Scope | None:
-        """For a name that no declaration shows, go by which side's headers mention it. None if both do."""
-        if self.changes.heir(scope) is None:
+    def _namespace_of_undeclared(self, scope: NamePath, name: bytes) -> NamePath | None:
+        """Places an undeclared name by which side's headers mention it. None if both do."""
+        if self.changes.successor(scope) is None:
             return scope
         if not self._stays(scope):
             return self.namespace_after(scope)
         sides = {
             statement.scope_after
-            for file in self.project
+            for file in self.codebase
             if file.is_header and name in file.text
             for statement in file.outline.statements
             if statement.scope == scope and name in statement.code.words

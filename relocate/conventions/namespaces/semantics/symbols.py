@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from relocate.conventions.namespaces.meaning.project import File, Project
-from relocate.conventions.namespaces.scopes import Changes, Scope
-from relocate.conventions.namespaces.syntax.code import Code
-from relocate.conventions.namespaces.syntax.declarations import Declaration, Kind, signature
-from relocate.conventions.namespaces.syntax.outline import Macro, Statement
-from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges
+from relocate.conventions.namespaces.semantics.codebase import Codebase, ParsedFile
+from relocate.conventions.namespaces.syntax.declarations import Declaration, DeclarationKind, signature
+from relocate.conventions.namespaces.syntax.outline import MacroDefinition, Statement
+from relocate.conventions.namespaces.syntax.parser import outline
+from relocate.conventions.namespaces.syntax.token_run import TokenRun
 from relocate.languages.cpp.lexer import Token
 
 # Functions that libraries find through the namespaces of their arguments, as they do operators.
@@ -24,21 +24,21 @@ _DEEPEST_EXPANSION = 4
 class Symbol:
     """One declaration. `code` is the statement's own, or what its macros expand to."""
 
-    file: File
+    file: ParsedFile
     statement: Statement
     declaration: Declaration
-    code: Code
+    code: TokenRun
 
     @property
-    def before(self) -> Scope:
+    def before(self) -> NamePath:
         return (*self.statement.scope, self.declaration.name)
 
     @property
-    def after(self) -> Scope:
+    def after(self) -> NamePath:
         return (*self.statement.scope_after, self.declaration.name)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> DeclarationKind:
         return self.declaration.kind
 
     @property
@@ -52,16 +52,15 @@ class Symbol:
 
     @property
     def goes_with_arguments(self) -> bool:
-        return self.kind == "function" and (
-            self.is_operator or self.declaration.name in _CUSTOMISATION_POINTS
-        )
+        is_customisation = self.declaration.name in _CUSTOMISATION_POINTS
+        return self.kind == "function" and (self.is_operator or is_customisation)
 
     @property
     def is_private(self) -> bool:
         """No other file can refer to it."""
-        blocks = self.statement.block.outwards() if self.statement.block else ()
         is_static = b"static" in self.code.words[: self.declaration.at]
-        return not self.file.is_header and (is_static or any(block.is_anonymous for block in blocks))
+        is_anonymous = any(block.is_anonymous for block in self.statement.blocks())
+        return not self.file.is_header and (is_static or is_anonymous)
 
     @cached_property
     def signature(self) -> tuple[bytes, ...]:
@@ -76,23 +75,25 @@ class Symbol:
         return qualifiers | {word for parameter in self.signature for word in parameter.split()}
 
 
-def symbols_of(project: Project, changes: Changes) -> list[Symbol]:
-    macros: dict[bytes, Macro] = {}
-    for _, macro in project.macros():
+def symbols_of(codebase: Codebase, changes: ScopeChanges) -> list[Symbol]:
+    macros: dict[bytes, MacroDefinition] = {}
+    for _, macro in codebase.macros():
         macros.setdefault(macro.name, macro)
     found = []
-    for file in project:
+    for file in codebase:
         for statement in file.outline.statements:
             found += [Symbol(file, statement, one, statement.code) for one in statement.declarations]
-            if statement.tokens[0].text in macros and changes.heir(statement.scope) is not None:
+            if statement.tokens[0].text in macros and changes.successor(statement.scope) is not None:
                 found += _declared_by_macros(file, statement, macros)
     return found
 
 
-def _declared_by_macros(file: File, statement: Statement, macros: dict[bytes, Macro]) -> Iterator[Symbol]:
+def _declared_by_macros(
+    file: ParsedFile, statement: Statement, macros: dict[bytes, MacroDefinition]
+) -> Iterator[Symbol]:
     words = statement.code.words
     for _ in range(_DEEPEST_EXPANSION):
-        words = _expanded(Code([Token("", word, 0) for word in words]), macros)
+        words = _expanded(TokenRun([Token("", word, 0) for word in words]), macros)
     written = {one.name for one in statement.declarations}
     for inner in outline(b" ".join(words).replace(b" :: ", b"::")).top:
         if isinstance(inner, Statement):
@@ -101,8 +102,8 @@ def _declared_by_macros(file: File, statement: Statement, macros: dict[bytes, Ma
                     yield Symbol(file, statement, one, inner.code)
 
 
-def _expanded(code: Code, macros: dict[bytes, Macro]) -> list[bytes]:
-    """One round of expansion, outside brackets only: what is inside them declares nothing here."""
+def _expanded(code: TokenRun, macros: dict[bytes, MacroDefinition]) -> list[bytes]:
+    """Expands the macros once, outside brackets only: what is inside them declares nothing here."""
     words: list[bytes] = []
     at = 0
     while at < len(code.words):
@@ -119,7 +120,7 @@ def _expanded(code: Code, macros: dict[bytes, Macro]) -> list[bytes]:
     return words
 
 
-def _substituted(macro: Macro, arguments: dict[bytes, list[bytes]]) -> list[bytes]:
+def _substituted(macro: MacroDefinition, arguments: dict[bytes, list[bytes]]) -> list[bytes]:
     words: list[bytes] = []
     previous = b""
     for word in macro.body.code.words:
@@ -137,6 +138,5 @@ def friends_of(symbols: list[Symbol]) -> Iterator[Symbol]:
     for symbol in symbols:
         file, statement = symbol.file, symbol.statement
         if symbol.kind == "type" and b"friend" in statement.code.words:
-            yield from (
-                Symbol(file, statement, one, statement.code) for one in file.interior(statement).friends
-            )
+            for friend in file.local_names(statement).friends:
+                yield Symbol(file, statement, friend, statement.code)

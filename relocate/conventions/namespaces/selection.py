@@ -1,21 +1,22 @@
-"""Which namespaces change: the ones that were named, or the ones that mirror a moved directory."""
+"""Selects the namespaces that change: those that were named, or those that mirror a moved directory."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import cache
 
-from relocate.conventions.namespaces.meaning.project import Project
 from relocate.conventions.namespaces.scopes import (
-    Changes,
-    Scope,
+    NamePath,
+    ScopeChanges,
     enclosing,
     is_inside,
     shared_length,
     spelled,
 )
-from relocate.conventions.namespaces.syntax.code import KEYWORDS
-from relocate.conventions.namespaces.syntax.outline import Block, Outline
-from relocate.conventions.namespaces.syntax.outlining import outline
+from relocate.conventions.namespaces.semantics.codebase import Codebase
+from relocate.conventions.namespaces.syntax.outline import Outline, ScopeBlock
+from relocate.conventions.namespaces.syntax.parser import outline
+from relocate.conventions.namespaces.syntax.token_run import KEYWORDS
 from relocate.core import filetypes, paths
 from relocate.core.errors import RelocateError
 from relocate.core.move import Move
@@ -25,10 +26,10 @@ from relocate.languages.cpp.directives import Sources
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 # Directories that arrange a repository, and that no namespace is named after.
 _NOT_MIRRORED = ("src", "source", "sources", "include", "inc", "lib", "libs")
-_UNCHANGED: tuple[Scope, Scope] = (), ()
+_UNCHANGED: tuple[NamePath, NamePath] = (), ()
 
 
-def _is_valid(scope: Scope) -> bool:
+def _is_valid(scope: NamePath) -> bool:
     return all(_NAME.fullmatch(name) and name not in KEYWORDS for name in scope)
 
 
@@ -36,8 +37,8 @@ def _as_name(directory: str) -> bytes:
     return paths.encode(directory).replace(b"-", b"_")
 
 
-def _changed_parts(old_directory: str, new_directory: str) -> tuple[Scope, Scope]:
-    """Both directories as names, less what they share at either end. The old one keeps a name if it can."""
+def _changed_parts(old_directory: str, new_directory: str) -> tuple[NamePath, NamePath]:
+    """Turns both directories into names, less what they share at either end. The old keeps at least one."""
     old, new = (
         tuple(_as_name(part) for part in directory.split("/") if part and part not in _NOT_MIRRORED)
         for directory in (old_directory, new_directory)
@@ -52,7 +53,7 @@ def _changed_parts(old_directory: str, new_directory: str) -> tuple[Scope, Scope
     return old[head:], new[head:]
 
 
-def _mirror(scope: Scope, old: Scope, new: Scope) -> tuple[Scope, Scope] | None:
+def _mirror(scope: NamePath, old: NamePath, new: NamePath) -> tuple[NamePath, NamePath] | None:
     """If a scope spells the end of the old directory: the namespace that does, and its new name."""
     lower = tuple(name.lower() for name in scope)
     for length in range(len(old), 0, -1):
@@ -69,18 +70,15 @@ def _mirror(scope: Scope, old: Scope, new: Scope) -> tuple[Scope, Scope] | None:
 
 def mirroring(
     move: Move, sources: Sources, outline_of: Callable[[str], Outline] | None = None
-) -> Iterator[tuple[Scope, Scope, str, Block]]:
-    """For each moved directory whose name is also a namespace: the old and new scope, and where one opens.
+) -> Iterator[tuple[NamePath, NamePath, str, ScopeBlock]]:
+    """Finds the namespaces named after a moved file's directory: old and new name, file and block.
 
-    This runs on every move, so it outlines a file only if a search promises a find, and stops at the first.
+    This runs on every move, so it parses only the first file of each directory that opens one.
     """
-    groups: dict[tuple[Scope, Scope], list[str]] = {}
-    parts: dict[tuple[str, str], tuple[Scope, Scope]] = {}
+    groups: dict[tuple[NamePath, NamePath], list[str]] = {}
+    changed_parts = cache(_changed_parts)
     for old_path, new_path in move.files.items():
-        homes = paths.parent(old_path), paths.parent(new_path)
-        if homes not in parts:
-            parts[homes] = _changed_parts(*homes)
-        groups.setdefault(parts[homes], []).append(old_path)
+        groups.setdefault(changed_parts(paths.parent(old_path), paths.parent(new_path)), []).append(old_path)
     groups.pop(_UNCHANGED, None)
     for (old, new), files in groups.items():
         name = any_of([paths.decode(old[-1])])
@@ -88,35 +86,32 @@ def mirroring(
         likely = (path for path in files if sources.is_source(path) and opening.search(move.old.text(path)))
         for path in likely:
             blocks = (outline_of(path) if outline_of else outline(move.old.text(path))).blocks
-            block = next(
-                (block for block in blocks if old[-1].lower() in map(bytes.lower, block.scope)), None
-            )
-            if block:
-                if found := _mirror(block.scope, old, new):
-                    yield *found, path, block
+            if named := [block for block in blocks if old[-1].lower() in map(bytes.lower, block.scope)]:
+                if found := _mirror(named[0].scope, old, new):
+                    yield *found, path, named[0]
                 break
 
 
 def directory_moves(move: Move, path: str, name: bytes) -> bool:
     """Do most headers leave the directory above this file that has the namespace's name?"""
-    directory = next(
-        above for above in paths.ancestors(path) if _as_name(paths.name(above)).lower() == name.lower()
-    )
-    files = move.old.under(directory)
+    named = (above for above in paths.ancestors(path) if _as_name(paths.name(above)).lower() == name.lower())
+    files = move.old.under(next(named))
     headers = list(filter(filetypes.is_header, files)) or files
     return 2 * sum(header in move.files for header in headers) > len(headers)
 
 
-def chosen(move: Move, sources: Sources, project: Project, wanted: Sequence[str], strict: bool) -> Changes:
-    """Unless `strict`, a named namespace that the moved files lack is passed over."""
-    changes = Changes()
-    known = {scope for file in project for block in file.outline.blocks for scope in enclosing(block.scope)}
+def select_changes(
+    move: Move, sources: Sources, codebase: Codebase, wanted: Sequence[str], strict: bool
+) -> ScopeChanges:
+    """Reads the --namespace options. If `strict`, one that the moved files lack is refused."""
+    changes = ScopeChanges()
+    known = {scope for file in codebase for block in file.outline.blocks for scope in enclosing(block.scope)}
     for text in wanted:
         if text == "auto":
-            found = mirroring(move, sources, lambda path: project.outlined(path).outline)
+            found = mirroring(move, sources, lambda path: codebase.outlined(path).outline)
             pairs = [(old, new) for old, new, _, _ in found]
         else:
-            pairs = _completed(*_parsed(text), known - {()}, strict)
+            pairs = _complete_change(*_parse_change(text), known - {()}, strict)
         for old, new in pairs:
             if changes.setdefault(old, new) != new:
                 raise RelocateError(
@@ -126,15 +121,17 @@ def chosen(move: Move, sources: Sources, project: Project, wanted: Sequence[str]
     return changes
 
 
-def _parsed(text: str) -> tuple[Scope, Scope]:
+def _parse_change(text: str) -> tuple[NamePath, NamePath]:
     sides = [tuple(paths.encode(side.strip().removeprefix("::")).split(b"::")) for side in text.split("=")]
     if len(sides) != 2 or not all(map(_is_valid, sides)) or sides[0] == sides[1]:
         raise RelocateError(f"cannot read --namespace {text}", "Write it as a::old=a::new, or as auto.")
     return sides[0], sides[1]
 
 
-def _completed(old: Scope, new: Scope, known: set[Scope], strict: bool) -> list[tuple[Scope, Scope]]:
-    """`detail=dist` may leave out the outer namespaces, if the moved files have just one that fits."""
+def _complete_change(
+    old: NamePath, new: NamePath, known: set[NamePath], strict: bool
+) -> list[tuple[NamePath, NamePath]]:
+    """Adds the outer namespaces that `detail=dist` leaves out, if just one in the moved files fits."""
     fitting = [old] if old in known else sorted(scope for scope in known if scope[-len(old) :] == old)
     if len(fitting) == 1:
         outer = fitting[0][: -len(old)]

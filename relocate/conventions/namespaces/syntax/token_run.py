@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.scopes import Scope
+from relocate.conventions.namespaces.scopes import NamePath
 from relocate.languages.cpp.lexer import Token
 
 TYPE_KEYWORDS = frozenset(b"class struct union enum".split())
@@ -31,7 +31,7 @@ _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _PUNCTUATION = frozenset([b"<", b">", b";", *_OPENER_OF, *_OPENER_OF.values()])
 
 
-class Chain(NamedTuple):
+class NameChain(NamedTuple):
     """`a::b::c`, as its names. `start` is its offset in the file, and `at` its first name's token index."""
 
     tokens: list[Token]
@@ -40,7 +40,7 @@ class Chain(NamedTuple):
     at: int
 
     @property
-    def names(self) -> Scope:
+    def names(self) -> NamePath:
         return tuple(token.text for token in self.tokens)
 
     @property
@@ -55,7 +55,7 @@ def starts_statement(token: Token) -> bool:
     return token.kind == "word" or token.text in (b"::", b"~", b"[")
 
 
-class Code:
+class TokenRun:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.words = [token.text for token in tokens]
@@ -117,13 +117,13 @@ class Code:
         around = (end for start, end in self.closer.items() if start < at < end and self.words[start] == b"{")
         return min(around, default=None)
 
-    def chain_at(self, at: int) -> Chain:
+    def chain_at(self, at: int) -> NameChain:
         last = at
         while self.word(last + 1) == b"::" and self.is_name(last + 2) and not self._is_root(last + 1):
             last += 2
         is_global = self.word(at - 1) == b"::"
         first = self.tokens[at - 1 if is_global else at]
-        return Chain(self.tokens[at : last + 1 : 2], is_global, first.start, at)
+        return NameChain(self.tokens[at : last + 1 : 2], is_global, first.start, at)
 
     def _is_root(self, colons: int) -> bool:
         """Does this `::` name the global namespace? Spacing tells `API ::a::b` from `a :: b`."""
@@ -133,7 +133,7 @@ class Code:
             return is_macro and not self.touches_next(before) and self.touches_next(colons)
         return not (self.word(before) in (b">", b")") and self.touches_next(before))
 
-    def chains(self, start: int = 0, end: int | None = None) -> Iterator[Chain]:
+    def chains(self, start: int = 0, end: int | None = None) -> Iterator[NameChain]:
         """Each name or qualified name whose meaning depends on the enclosing namespaces."""
         done = start
         for at in range(start, len(self.words) if end is None else end):
@@ -143,7 +143,7 @@ class Code:
                 if self._is_looked_up(chain):
                     yield chain
 
-    def _is_looked_up(self, chain: Chain) -> bool:
+    def _is_looked_up(self, chain: NameChain) -> bool:
         at = chain.at
         before = self.word(at - 1)
         if before == b"::":

@@ -1,18 +1,10 @@
-"""The parameters, variables and members that one statement declares inside itself, and where each counts."""
+"""Finds the parameters, variables and members that a statement declares inside itself, and their scopes."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.syntax.code import (
-    BUILT_IN_TYPES,
-    SPECIFIERS,
-    TYPE_KEYWORDS,
-    Chain,
-    Code,
-    starts_statement,
-)
 from relocate.conventions.namespaces.syntax.declarations import (
     Declaration,
     declared,
@@ -21,14 +13,22 @@ from relocate.conventions.namespaces.syntax.declarations import (
     parameter_name,
     significant,
 )
+from relocate.conventions.namespaces.syntax.token_run import (
+    BUILT_IN_TYPES,
+    SPECIFIERS,
+    TYPE_KEYWORDS,
+    NameChain,
+    TokenRun,
+    starts_statement,
+)
 
 _LABELS = (b"public", b"protected", b"private", b"case", b"default", b"signals", b"Q_SIGNALS")
 _CONTROLS = (b"for", b"if", b"while", b"switch", b"constexpr")
 _IN_A_TYPE = BUILT_IN_TYPES | SPECIFIERS | TYPE_KEYWORDS | {b"::", b"*", b"&", b"using"}
 
 
-class _Binding(NamedTuple):
-    """The tokens among which a local name counts."""
+class _LocalName(NamedTuple):
+    """The range of tokens in which a local name is in scope."""
 
     start: int
     end: int
@@ -36,22 +36,22 @@ class _Binding(NamedTuple):
 
 
 @dataclass
-class Class:
+class ClassBody:
     name: bytes
     start: int
     end: int
-    bases: list[Chain]
+    bases: list[NameChain]
     # Each member's name, with whether it is a type.
     members: dict[bytes, bool] = field(default_factory=dict)
 
 
-class Interior:
-    def __init__(self, code: Code, is_macro: bool = False) -> None:
+class LocalNames:
+    def __init__(self, code: TokenRun, is_macro: bool = False) -> None:
         self._code = code
-        self._bindings: dict[bytes, list[_Binding]] = {}
+        self._bindings: dict[bytes, list[_LocalName]] = {}
         # The indexes of the names that are being declared, and so are no uses.
         self.declarators: set[int] = set()
-        self.classes: list[Class] = []
+        self.classes: list[ClassBody] = []
         self.friends: list[Declaration] = []
         # A queue rather than recursion, since generated code nests deeply.
         self._waiting: list[Callable[[], None]] = []
@@ -63,14 +63,12 @@ class Interior:
             self._waiting.pop()()
 
     def hides(self, name: bytes, at: int, types_only: bool) -> bool:
-        return any(
-            start <= at < end and (is_type or not types_only)
-            for start, end, is_type in self._bindings.get(name, ())
-        )
+        bindings = self._bindings.get(name, ())
+        return any(start <= at < end and (is_type or not types_only) for start, end, is_type in bindings)
 
     def _bind(self, at: int, start: int, end: int, is_type: bool = False) -> None:
         self.declarators.add(at)
-        self._bindings.setdefault(self._code.words[at], []).append(_Binding(start, end, is_type))
+        self._bindings.setdefault(self._code.words[at], []).append(_LocalName(start, end, is_type))
 
     def _statements(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         code = self._code
@@ -85,7 +83,7 @@ class Interior:
             yield start, end
 
     def _declaration(self, start: int, end: int) -> None:
-        """The inside of a statement of a namespace or a class."""
+        """Reads the inside of a statement of a namespace or a class."""
         code = self._code
         flat = significant(code, start, end)
         first = next((at for at in flat if code.words[at] in (b"(", b"=", b"{", b"operator")), None)
@@ -155,7 +153,7 @@ class Interior:
             self._groups(first, stop)
 
     def _locals(self, start: int, stop: int, end: int, followers: tuple[bytes, ...]) -> None:
-        """In a function, only a statement that starts with a type declares anything."""
+        """Reads a statement in a function, which declares something only if it starts with a type."""
         code = self._code
         flat = significant(code, start, stop)
         lead = next((at for at in flat if not self._may_be_in_type(at)), None)
@@ -171,9 +169,8 @@ class Interior:
 
     def _may_be_in_type(self, at: int) -> bool:
         code = self._code
-        return (
-            code.is_name(at) or code.words[at] in _IN_A_TYPE or (code.words[at] == b"<" and at in code.closer)
-        )
+        opens_arguments = code.words[at] == b"<" and at in code.closer
+        return code.is_name(at) or code.words[at] in _IN_A_TYPE or opens_arguments
 
     def _is_comparison(self, at: int) -> bool:
         return self._code.words[at : at + 2] == [b"=", b"="]
@@ -188,12 +185,12 @@ class Interior:
         colon = next((at for at in head if code.words[at] == b":"), brace)
         name = next((code.words[at] for at in reversed(head) if at < colon and code.is_name(at)), b"")
         bases = [chain for chain in code.chains(colon, brace) if chain.at in head]
-        self.classes.append(Class(name, brace, end, bases))
+        self.classes.append(ClassBody(name, brace, end, bases))
         for first, stop in self._statements(brace + 1, end):
             self._members(self.classes[-1], first, stop)
             self._declaration(first, stop)
 
-    def _members(self, owner: Class, start: int, end: int) -> None:
+    def _members(self, owner: ClassBody, start: int, end: int) -> None:
         code = self._code
         is_friend = any(code.words[at] == b"friend" for at in code.outer(start, end))
         for found in declared(code, start, end):

@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.meaning.project import File, Project
-from relocate.conventions.namespaces.meaning.symbols import Symbol
-from relocate.conventions.namespaces.scopes import Scope, common, enclosing
-from relocate.conventions.namespaces.syntax.code import Chain
+from relocate.conventions.namespaces.scopes import NamePath, common, enclosing
+from relocate.conventions.namespaces.semantics.codebase import Codebase, ParsedFile
+from relocate.conventions.namespaces.semantics.symbols import Symbol
 from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.token_run import NameChain
 
 # Can the first file see the declarations of the second?
-_Sight = Callable[[File, File], bool]
+_Visibility = Callable[[ParsedFile, ParsedFile], bool]
 # Stands before a namespace from outside the repository, so that it cannot be taken for one of the project's.
-FOREIGN: Scope = (b"",)
+FOREIGN: NamePath = (b"",)
 
 
-class Site(NamedTuple):
+class UseSite(NamedTuple):
     """Where a name is looked up from: the token `at` of a statement."""
 
-    file: File
+    file: ParsedFile
     statement: Statement
     at: int
 
@@ -29,66 +29,66 @@ class Site(NamedTuple):
 
 
 @dataclass(eq=False)
-class Shortcut:
+class Using:
     """`using namespace target;`, or with a name, `namespace name = target;` or `#define name target`."""
 
-    site: Site
-    chain: Chain
+    site: UseSite
+    chain: NameChain
     name: bytes | None
     # Inside a function, the offset at which its braces close.
     until: int | None = None
     is_macro: bool = False
-    target: Scope | None = None
+    target: NamePath | None = None
     new_name: bytes | None = None
-    new_targets: list[Scope] = field(default_factory=list)
+    new_targets: list[NamePath] = field(default_factory=list)
 
 
-class InForce(NamedTuple):
-    """A shortcut as it stands on one side of the change. `home` is the namespace that holds it."""
+class ActiveUsing(NamedTuple):
+    """An alias or directive as it stands on one side of the change. `home` is the namespace that holds it."""
 
-    home: Scope
+    home: NamePath
     name: bytes | None
-    target: Scope
-    shortcut: Shortcut
+    target: NamePath
+    using: Using
 
 
-class Meaning(NamedTuple):
+class Lookup(NamedTuple):
     """The first `length` names of a chain lead to `path`: to symbols, or else to a namespace."""
 
-    path: Scope
+    path: NamePath
     length: int
     symbols: list[Symbol]
     # The namespace in which the first name was found, or the one that it is an alias for.
-    anchor: Scope
-    through: Shortcut | None = None
+    anchor: NamePath
+    through: Using | None = None
     is_ambiguous: bool = False
 
-    def explains(self, names: Scope) -> bool:
+    def explains(self, names: NamePath) -> bool:
         """False if lookup stopped at a namespace that lacks the next name."""
         return bool(self.symbols) or self.length == len(names)
 
 
-class Table:
-    """The namespaces, symbols and shortcuts on one side of the change."""
+class SymbolTable:
+    """The namespaces, symbols, aliases and directives on one side of the change."""
 
-    def __init__(self, project: Project, symbols: list[Symbol], is_after: bool) -> None:
-        self._project, self._is_after = project, is_after
+    def __init__(self, codebase: Codebase, symbols: list[Symbol], is_after: bool) -> None:
+        self._codebase, self._is_after = codebase, is_after
         # Each namespace, with the files that open it.
-        self.namespaces: dict[Scope, set[File]] = {}
-        self.symbols: dict[Scope, list[Symbol]] = {}
-        self.shortcuts: list[Shortcut] = []
+        self.namespaces: dict[NamePath, set[ParsedFile]] = {}
+        self.symbols: dict[NamePath, list[Symbol]] = {}
+        self.usings: list[Using] = []
         # In `int a::f(T t) {...}`, lookup starts in `a` from the index of the parenthesis.
-        self.owners: dict[Statement, tuple[int, Scope]] = {}
+        self.owners: dict[Statement, tuple[int, NamePath]] = {}
         self._inline_names: set[bytes] = set()
-        # For each file, how many of `shortcuts` have been sifted, and the ones that it sees among them.
-        self._seen_shortcuts: dict[File, tuple[int, list[Shortcut]]] = {}
-        for file in project:
+        # For each file, how many of `usings` have been checked, and the ones that it sees among them.
+        self._seen_usings: dict[ParsedFile, tuple[int, list[Using]]] = {}
+        for file in codebase:
             self._add_namespaces(file)
         for symbol in symbols:
             if symbol.kind != "member":
                 self.symbols.setdefault(symbol.after if is_after else symbol.before, []).append(symbol)
 
-    def _add_namespaces(self, file: File) -> None:
+    def _add_namespaces(self, file: ParsedFile) -> None:
         scopes = {self._scope_of(statement) for statement in file.outline.statements}
         for block in file.outline.blocks:
             self._inline_names.update(block.inline_names)
@@ -97,33 +97,35 @@ class Table:
         for scope in scopes:
             self._open(scope, file)
 
-    def _open(self, scope: Scope, file: File) -> None:
+    def _open(self, scope: NamePath, file: ParsedFile) -> None:
         for outer in enclosing(scope):
             self.namespaces.setdefault(outer, set()).add(file)
 
-    def _scope_of(self, statement: Statement) -> Scope:
+    def _scope_of(self, statement: Statement) -> NamePath:
         return statement.scope_after if self._is_after else statement.scope
 
-    def scope_at(self, site: Site) -> Scope:
+    def scope_at(self, site: UseSite) -> NamePath:
         start, scope = self.owners.get(site.statement, (len(site.statement.tokens), ()))
         return scope if site.at >= start else self._scope_of(site.statement)
 
-    def is_open_in(self, scope: Scope, file: File, sight: _Sight | None = None) -> bool:
-        openers, sees = self.namespaces.get(scope, ()), sight or self._project.sees
+    def is_open_in(self, scope: NamePath, file: ParsedFile, sight: _Visibility | None = None) -> bool:
+        openers, sees = self.namespaces.get(scope, ()), sight or self._codebase.sees
         return file in openers or any(sees(file, other) for other in openers)
 
-    def resolve(self, names: Scope, is_global: bool, site: Site) -> Meaning | None:
-        """Going by what the file includes; failing that, by what may be included with it."""
-        meaning = self.resolve_seeing(names, is_global, site, self._project.sees)
+    def resolve(self, names: NamePath, is_global: bool, site: UseSite) -> Lookup | None:
+        """Looks a name up in what the file includes; failing that, in what may be included with it."""
+        meaning = self.resolve_seeing(names, is_global, site, self._codebase.sees)
         if meaning and meaning.explains(names):
             return meaning
         # A qualified name is evidence enough, even if the header comes from the command line.
-        sight = self._project.may_see if len(names) == 1 else _any_header
+        sight = self._codebase.may_see if len(names) == 1 else _any_header
         wider = self.resolve_seeing(names, is_global, site, sight)
         return wider if wider and (wider.symbols or not meaning) else meaning
 
-    def resolve_seeing(self, names: Scope, is_global: bool, site: Site, sight: _Sight) -> Meaning | None:
-        search = _Search(self, site, sight)
+    def resolve_seeing(
+        self, names: NamePath, is_global: bool, site: UseSite, sight: _Visibility
+    ) -> Lookup | None:
+        search = _NameSearch(self, site, sight)
         meaning = search.first(names[0], is_global, len(names) > 1)
         for length, name in enumerate(names[1:], 2):
             if meaning is None or meaning.symbols:
@@ -133,10 +135,10 @@ class Table:
                 break
             step = step or meaning
             is_ambiguous = meaning.is_ambiguous or step.is_ambiguous
-            meaning = Meaning(step.path, length, step.symbols, meaning.anchor, meaning.through, is_ambiguous)
+            meaning = Lookup(step.path, length, step.symbols, meaning.anchor, meaning.through, is_ambiguous)
         return meaning
 
-    def by_suffix(self, names: Scope) -> Iterator[Meaning]:
+    def by_suffix(self, names: NamePath) -> Iterator[Lookup]:
         """Everything that a qualified name could mean, if it may be read in any scope."""
         for start in sorted(scope[:-1] for scope in self.namespaces if scope[-1:] == names[:1]):
             length = 1
@@ -144,78 +146,76 @@ class Table:
                 length += 1
             symbols = self.symbols.get(start + names[: length + 1], []) if length < len(names) else []
             length += 1 if symbols else 0
-            yield Meaning(start + names[:length], length, symbols, start)
+            yield Lookup(start + names[:length], length, symbols, start)
 
-    def shortcuts_at(self, site: Site) -> Iterator[InForce]:
+    def usings_at(self, site: UseSite) -> Iterator[ActiveUsing]:
         file = site.file
-        count, seen = self._seen_shortcuts.get(file, (0, []))
-        seen += [one for one in self.shortcuts[count:] if self._project.sees(file, one.site.file)]
-        self._seen_shortcuts[file] = len(self.shortcuts), seen
-        for shortcut in seen:
-            is_own = shortcut.site.file is file
-            if is_own and site.offset <= shortcut.site.offset:
+        count, seen = self._seen_usings.get(file, (0, []))
+        seen += [one for one in self.usings[count:] if self._codebase.sees(file, one.site.file)]
+        self._seen_usings[file] = len(self.usings), seen
+        for using in seen:
+            is_own = using.site.file is file
+            if is_own and site.offset <= using.site.offset:
                 continue
-            if shortcut.until is not None and not (is_own and site.offset < shortcut.until):
+            if using.until is not None and not (is_own and site.offset < using.until):
                 continue
-            home = () if shortcut.is_macro else self.scope_at(shortcut.site)
+            home = () if using.is_macro else self.scope_at(using.site)
             if self._is_after:
-                yield from (
-                    InForce(home, shortcut.new_name, target, shortcut) for target in shortcut.new_targets
-                )
-            elif shortcut.target is not None:
-                yield InForce(home, shortcut.name, shortcut.target, shortcut)
+                yield from (ActiveUsing(home, using.new_name, target, using) for target in using.new_targets)
+            elif using.target is not None:
+                yield ActiveUsing(home, using.name, using.target, using)
 
 
-def _any_header(file: File, other: File) -> bool:
+def _any_header(file: ParsedFile, other: ParsedFile) -> bool:
     return other is file or other.is_header
 
 
-class _Search:
+class _NameSearch:
     """Looks up single names from one site."""
 
-    def __init__(self, table: Table, site: Site, sight: _Sight) -> None:
+    def __init__(self, table: SymbolTable, site: UseSite, sight: _Visibility) -> None:
         self._table, self._site, self._sight = table, site, sight
-        self._aliases: dict[Scope, tuple[Scope, Shortcut]] = {}
-        self._directives: dict[Scope, list[tuple[Scope, Shortcut]]] = {}
-        for home, name, target, shortcut in table.shortcuts_at(site):
+        self._aliases: dict[NamePath, tuple[NamePath, Using]] = {}
+        self._directives: dict[NamePath, list[tuple[NamePath, Using]]] = {}
+        for home, name, target, using in table.usings_at(site):
             if name:
-                self._aliases[*home, name] = target, shortcut
+                self._aliases[*home, name] = target, using
             else:
-                self._directives.setdefault(home, []).append((target, shortcut))
+                self._directives.setdefault(home, []).append((target, using))
 
-    def first(self, name: bytes, is_global: bool, is_qualifier: bool) -> Meaning | None:
+    def first(self, name: bytes, is_global: bool, is_qualifier: bool) -> Lookup | None:
         if is_global:
             return self.qualified((), name, is_qualifier)
         scopes = enclosing(self._table.scope_at(self._site))
         # A directive's names count as declared in the nearest namespace that holds both it and its target.
         nominated = [
-            (common(home, target), target, shortcut)
-            for home in (scopes if self._directives else ())
-            for target, shortcut in self._nominated(home)
+            (common(home, target), target, using)
+            for home in filter(self._directives.get, scopes)
+            for target, using in self._nominated(home)
         ]
         for scope in scopes:
-            others = [(target, shortcut) for level, target, shortcut in nominated if level == scope]
+            others = [(target, using) for level, target, using in nominated if level == scope]
             if meaning := self._among([(scope, None), *others], name, is_qualifier):
                 return meaning
         return None
 
-    def qualified(self, scope: Scope, name: bytes, is_qualifier: bool) -> Meaning | None:
+    def qualified(self, scope: NamePath, name: bytes, is_qualifier: bool) -> Lookup | None:
         direct = self._in(scope, name, is_qualifier, None)
         return direct or self._among([*self._nominated(scope)], name, is_qualifier)
 
-    def _nominated(self, home: Scope) -> list[tuple[Scope, Shortcut]]:
+    def _nominated(self, home: NamePath) -> list[tuple[NamePath, Using]]:
         """The targets of a namespace's directives, and of theirs in turn."""
         found = list(self._directives.get(home, []))
         reached = {target for target, _ in found}
-        for target, shortcut in found:
+        for target, using in found:
             fresh = {further for further, _ in self._directives.get(target, [])} - reached
             reached |= fresh
-            found += [(further, shortcut) for further in sorted(fresh)]
+            found += [(further, using) for further in sorted(fresh)]
         return found
 
     def _among(
-        self, scopes: list[tuple[Scope, Shortcut | None]], name: bytes, is_qualifier: bool
-    ) -> Meaning | None:
+        self, scopes: list[tuple[NamePath, Using | None]], name: bytes, is_qualifier: bool
+    ) -> Lookup | None:
         found = [meaning for scope, via in scopes if (meaning := self._in(scope, name, is_qualifier, via))]
         if len(found) < 2:
             return found[0] if found else None
@@ -223,19 +223,16 @@ class _Search:
         is_ambiguous = len({meaning.path for meaning in found}) > 1 and not all(m.symbols for m in found)
         return found[0]._replace(symbols=symbols, is_ambiguous=is_ambiguous)
 
-    def _in(self, scope: Scope, name: bytes, is_qualifier: bool, via: Shortcut | None) -> Meaning | None:
+    def _in(self, scope: NamePath, name: bytes, is_qualifier: bool, via: Using | None) -> Lookup | None:
         table, path = self._table, (*scope, name)
         if path in self._aliases:
             target, alias = self._aliases[path]
-            return Meaning(target, 1, [], target, alias)
+            return Lookup(target, 1, [], target, alias)
         if path in table.namespaces and table.is_open_in(path, self._site.file, self._sight):
-            return Meaning(path, 1, [], scope, via)
-        symbols = [
-            symbol
-            for symbol in table.symbols.get(path, ())
-            if self._is_visible(symbol) and not (is_qualifier and symbol.kind in ("function", "variable"))
-        ]
-        return Meaning(path, 1, symbols, scope, via) if symbols else None
+            return Lookup(path, 1, [], scope, via)
+        visible = filter(self._is_visible, table.symbols.get(path, ()))
+        symbols = [one for one in visible if not (is_qualifier and one.kind in ("function", "variable"))]
+        return Lookup(path, 1, symbols, scope, via) if symbols else None
 
     def _is_visible(self, symbol: Symbol) -> bool:
         site = self._site
