@@ -9,6 +9,7 @@ class Code(StrEnum):
     UNCLEAR_MOVE = "unclear-move"
     SPLIT_DIRECTORY = "split-directory"
     LIMIT = "limit"
+    GENERATED = "generated"
 
     # Includes
     INCLUDE = "include"

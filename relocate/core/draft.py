@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.alignment import realigned
 from relocate.core.codes import Code
+from relocate.core.generated_files import with_notes_to_regenerate
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, EditKind, Finding, Severity
@@ -80,6 +82,13 @@ class Draft:
         if start < end and not self.is_claimed(path, start, end):
             splices = self._splices.setdefault(path, [])
             insort(splices, Splice(start, end, len(splices), self.source(path)[start:end], "mention", ""))
+
+    def keep_columns(self) -> None:
+        """Mend the padding before aligned backslashes and comments. Call it once, after the last edit."""
+        for path in list(self._splices):
+            edits = [(made.start, made.end, made.new) for made in self._changes(path)]
+            for start, end, padding in realigned(self.source(path), edits):
+                self.replace(path, start, end, padding, "format", "what follows keeps its column")
 
     def report(self, path: str, offset: int, severity: Severity, code: Code, message: str) -> None:
         if self.is_ignored(path, offset):
@@ -164,4 +173,5 @@ class Draft:
         return edits
 
     def findings(self) -> list[Finding]:
-        return sorted(self._findings.values())
+        edited = (self.move.file(path) for path in self._splices if self._changes(path))
+        return sorted(with_notes_to_regenerate(self._findings.values(), edited, self.move.new))

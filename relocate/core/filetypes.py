@@ -16,7 +16,7 @@ _PREPROCESSED = _suffixes(
     "ino lds ld dts dtsi dtso mc"
 )
 _C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
-_TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
+TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
 MAKEFILES = ("Makefile.am", "Makefile.in", "Makefile", "GNUmakefile", "makefile", "Kbuild", "Android.mk")
 _LINKER_SCRIPTS = _suffixes("ld lds")
 # Make's fragments go by these names as well as C's.
@@ -39,7 +39,7 @@ _C_STATEMENT = re.compile(
 def language_suffix(path: str) -> str:
     """The extension that tells the language: `.h` for `config.h.in`."""
     last = paths.suffix(path)
-    if last in _TEMPLATES and (inner := paths.suffix(paths.stem(path))) in _C_FAMILY:
+    if last in TEMPLATES and (inner := paths.suffix(paths.stem(path))) in _C_FAMILY:
         return inner
     return last
 

@@ -66,6 +66,7 @@ def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options
     audit.audit_installed_includes(draft, includes, *cmake.installed())
     report_unread_files(draft, candidates)
 
+    draft.keep_columns()
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]
     result = Plan(mapping, renames, draft.edits(), [], move.pending, draft.contents())
     result.needles = b"|".join(needles)

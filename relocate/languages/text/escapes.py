@@ -8,7 +8,7 @@ from urllib.parse import quote
 from relocate.core import paths
 from relocate.core.text import is_utf8
 from relocate.languages.text.formats import Syntax
-from relocate.languages.text.quoting import HERE_DOCUMENT, LITERAL_HERE_DOCUMENT, Place
+from relocate.languages.text.quoting import HERE_DOCUMENT, LITERAL_HERE_DOCUMENT, YAML_BLOCK, Place
 
 # Returns None for a name that cannot be written there.
 Escape = Callable[[str, Place], str | None]
@@ -79,7 +79,7 @@ def _toml(name: str, place: Place) -> str | None:
 
 def _yaml(name: str, place: Place) -> str | None:
     """A bare scalar that needs quotes gets them as a whole, from the caller."""
-    if place.is_shared:
+    if place.is_shared or place.quote == YAML_BLOCK:
         return _word(name, place, r"[:,]|^%")
     if re.search(r"\$[({]", name):
         return None

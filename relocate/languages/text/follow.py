@@ -47,7 +47,7 @@ def _wildcard_starts(move: Move) -> set[str]:
     """A wildcard in a directory that a file leaves or enters need not spell that file's name."""
     staying = {path for path in _nearby(move) if move.old.is_directory(path) and move.new.is_directory(path)}
     names = sorted({paths.name(path) for path in staying if path})[:_MOST_PATTERN_DIRECTORIES]
-    return {f"{name}/{mark}" for name in names for mark in "*$%{("}
+    return {name + mark for name in names for mark in ("/*", "/$", "/%", "/{", "/(", "\\*")}
 
 
 def _entered_directories(move: Move) -> set[str]:

@@ -26,6 +26,8 @@ class Place(NamedTuple):
     quote: str  # empty for a bare word
     # Other words share its string, which may well be split into words again.
     is_shared: bool
+    # It is part of a command that a setting holds.
+    is_command: bool = False
     # The name that is being written is the first thing in its word.
     opens_word: bool = False
 
@@ -85,22 +87,24 @@ def _shell_quotes(script: bytes) -> list[tuple[int, str]]:
 
 def _in_yaml(place: Place) -> Place:
     mention = place.mention
-    parents = _yaml_parents(mention.earlier)
-    if any(re.search(r"(?:^|\s)[|>][-+\d]*\s*(?:#.*)?$", line) for line in parents):
-        return Place(mention, YAML_BLOCK, is_shared=True)
-    is_item = re.fullmatch(r"\s*- +[\"']?", mention.before)
-    is_command = _YAML_COMMAND.search(parents[0] if is_item and parents else mention.before)
+    parents = yaml_parents(mention.earlier)
+    block = next((line for line in parents if re.search(r"(?:^|\s)[|>][-+\d]*\s*(?:#.*)?$", line)), None)
+    is_item = re.fullmatch(r"\s*- +[\"']?", mention.before) or (block and ":" not in block)
+    is_command = any(map(_YAML_COMMAND.search, parents[:2] if is_item else [block or mention.before]))
+    if block:
+        is_list = not is_command and not (mention.before + mention.after).strip(" \r!")
+        return Place(mention, YAML_BLOCK, not is_list, is_command)
     opens = re.fullmatch(rf"{_YAML_KEY}(?:[\[{{](?:.*[,:] ?)?\s*)?{place.quote}", mention.before)
     closes = re.match(rf"{place.quote}\s*(?:$|\s#|[,\]}}])", mention.after)
-    return place._replace(is_shared=bool(is_command) or not (opens and closes))
+    return place._replace(is_shared=is_command or not (opens and closes), is_command=is_command)
 
 
-def _yaml_parents(earlier: str) -> list[str]:
+def yaml_parents(earlier: str) -> list[str]:
     """The lines under which the last one is indented, nearest first."""
     *lines, last = earlier.split("\n")
-    parents, depth = [], len(last) - len(last.lstrip("- "))
+    parents, depth = [], len(last) - len(last.lstrip("- \t"))
     for line in reversed(lines):
-        if line.strip() and (indent := len(line) - len(line.lstrip("- "))) < depth:
+        if line.strip() and (indent := len(line) - len(line.lstrip("- \t"))) < depth:
             parents.append(line)
             depth = indent
     return parents

@@ -48,6 +48,10 @@ _REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
 # A backslash before a character that needs one is an escape.
 _SEPARATOR = re.compile(r"""((?:/|\\(?![ #&()\[\]+"'`;<>|!=~]))+)""")
 _FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
+_TAKES_TREE = re.compile(
+    r"\b(?:rm|rmdir|rd|del|rmtree|cp|rsync|tar|zip|find|COPY|ADD|install_subdir)\b[^;&|]*\Z"
+    r"|(?i:exclude|ignore)|^\s*(?:INPUT|EXTRA_DIST)\b"
+)
 # A pattern that must end at the mention is slow on a long line, so it sees only this much of one.
 _LONGEST_OPERATOR, _LONGEST_OPERAND = 20, 80
 
@@ -113,6 +117,22 @@ class Reading:
     @property
     def wants_directory(self) -> bool:
         return self.role in ("subdirectory", "search root") or self.pieces[-2:] == ["/", ""]
+
+    @property
+    def takes_whole_directory(self) -> bool:
+        """As a directory, would it stand for all that is in it, as in a rule or after `rm -r`?"""
+        if self.form.nature == "prose" or self.role in ("search root", "subdirectory", "include"):
+            return False
+        is_rule = self.form.has_git_patterns or self.is_regex or self.form.syntax == "gitignore"
+        return is_rule or _TAKES_TREE.search(self.mention.before) is not None
+
+    @property
+    def feeds_build(self) -> bool:
+        """Can it break a build, an install or a package?"""
+        form, mention = self.form, self.mention
+        if form.nature == "build" and form.side_tasks:
+            return mention.start not in form.side_tasks(mention.source)
+        return form.nature == "build"
 
     def before_escape(self) -> "Reading | None":
         """The path of `src/a.h\\n`, where a string goes on after it."""

@@ -21,7 +21,7 @@ def record(draft: Draft, path: str, verdict: Verdict) -> None:
     if doubt is None:
         return
     breaks = doubt.weight == "is broken" or (doubt.weight == "may be broken" and not draft.move.by_hand)
-    is_error = breaks and doubt.reading.form.nature == "build"
+    is_error = breaks and doubt.reading.feeds_build
     has_remedy = ";" in doubt.message
     remedy = "" if has_remedy else "; change this by hand" + ("" if is_error else " if it matters")
     severity: Severity = "error" if is_error else "note"
@@ -38,7 +38,7 @@ def _rewrite(draft: Draft, path: str, rewrite: Rewrite) -> Doubt | None:
         message = f"{reason}, and {rewrite.spelling} cannot be written here as it stands; quote it by hand"
         return Doubt(reading, Code.UNWRITABLE, message, "is broken")
     start = reading.mention.start + len(paths.encode(reading.lead))
-    kind: EditKind = "build" if reading.form.nature == "build" else "mention"
+    kind: EditKind = "build" if reading.feeds_build else "mention"
     if draft.replace(path, start, reading.mention.end, written, kind, reason) or not draft.is_protected(path):
         return None
     return Doubt(

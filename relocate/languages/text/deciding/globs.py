@@ -7,7 +7,7 @@ from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
-from relocate.languages.text.deciding.verdicts import Doubt
+from relocate.languages.text.deciding.verdicts import Doubt, Weight
 from relocate.languages.text.reading import Reading
 from relocate.languages.text.resolving import wildcards
 from relocate.languages.text.resolving.locating import Anchor, Location, package_of
@@ -52,6 +52,28 @@ def follow_pattern(
     else:
         return directory, None
     return directory, Doubt(reading, Code.PATTERN, f"{reading.mention.text} {change}")
+
+
+def doubt_widening(move: Move, reading: Reading, location: Location, directory: str) -> Doubt | None:
+    """Refuses to point a glob or a rule at a directory in which it would cover more files."""
+    tail = "/".join(location.rest)
+    is_glob = "*" in tail and "%" not in tail
+    if not is_glob and (tail or not reading.takes_whole_directory):
+        return None
+    was, now = (
+        wildcards.matcher(start, tail or "**", reading.is_regex and is_glob)
+        for start in (location.path, directory)
+    )
+    gained = [path for path in move.new.under(directory) if now(path) and not was(move.origin(path))]
+    gained = [path for path in gained if path not in move.added]
+    if not gained:
+        return None
+    new = paths.child(directory, tail) or "."
+    message = f"{reading.mention.text} cannot become {new}, which would also cover {listing(gained, 3)}"
+    moved = [move.file(path) for path in move.old.under(location.path) if was(path)]
+    is_covered = all(_sibling_matches(reading, location.anchor.new, path) for path in moved)
+    weight: Weight = "advice" if is_covered and "wildcard" in reading.mention.before else "may be broken"
+    return Doubt(reading, Code.PATTERN, message + "; name its files by hand", weight)
 
 
 def _is_worth_matching(reading: Reading, location: Location, tail: str) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
+from relocate.languages.text.bare_words import sense_of
 from relocate.languages.text.deciding import evidence, unresolved
-from relocate.languages.text.deciding.globs import follow_pattern
+from relocate.languages.text.deciding.globs import doubt_widening, follow_pattern
 from relocate.languages.text.deciding.spelling import respell
 from relocate.languages.text.deciding.verdicts import Doubt, Verdict
 from relocate.languages.text.formats import Format
@@ -24,6 +25,10 @@ from relocate.languages.text.resolving.locating import (
 )
 
 
+def _is_name(reading: Reading) -> bool:
+    return reading.is_bare and (is_file_name(reading.spelling) or "*" in reading.spelling)
+
+
 class Judge:
     """Decides on the mentions of one file."""
 
@@ -34,8 +39,7 @@ class Judge:
 
     def decide(self, reading: Reading) -> Iterator[Verdict]:
         move, form = self._move, reading.form
-        is_name = reading.is_bare and (is_file_name(reading.spelling) or "*" in reading.spelling)
-        if reading.is_bare and not is_name and not self._is_path_word(reading):
+        if reading.is_bare and not _is_name(reading) and not self._is_path_word(reading):
             return
         reading, location = self._locate(reading)
         if self._is_settled(reading, location):
@@ -44,13 +48,28 @@ class Judge:
             return
         if form.has_git_patterns and reading.start == "nothing" and len(reading.parts) == 1:
             yield from unresolved.follow_floating_rule(move, self._path, reading, location)
-        elif is_name and not evidence.is_name_a_path(move.old, reading, location):
-            if reading.role not in ("link", "include"):
-                yield from unresolved.follow_name(move, self._path, reading)
+        elif _is_name(reading):
+            yield from self._follow_name(reading, location)
         elif location and evidence.is_evident(move.old, reading, location):
             yield from self._follow(reading, location)
         elif form.nature != "prose" and reading.start != "url":
             yield from unresolved.doubt_lookalike(move, self._path, reading, location)
+
+    def _follow_name(self, reading: Reading, location: Location | None) -> Iterator[Verdict]:
+        move, name = self._move, reading.spelling
+        directory = location.anchor.old if location else ""
+        sense = sense_of(reading, move.old, directory, name.lower() in self._layout.project_names)
+        if sense == "name":
+            return
+        leads_there = location and evidence.is_name_a_path(move.old, reading, location)
+        if location and leads_there and sense == "file" and evidence.is_evident(move.old, reading, location):
+            yield from self._follow(reading, location)
+            return
+        if reading.role not in ("link", "include"):
+            yield from unresolved.follow_name(move, self._path, reading, may_be_searched=sense == "file")
+        new = destination(move, location) if location and leads_there and sense == "unknown" else None
+        if location and new is not None and paths.parent(new) != location.anchor.new:
+            yield Doubt(reading, Code.LOOKALIKE, f"{name} may be the file that is now {new}", "advice")
 
     def _is_path_word(self, reading: Reading) -> bool:
         """A bare word is not a path, unless its place says so."""
@@ -99,6 +118,14 @@ class Judge:
         elif reading.form.nature == "build" and target == location.path and not reading.climbs:
             yield from unresolved.follow_name(move, self._path, reading)
 
+        is_redirected = target not in (None, location.path) and move.old.is_directory(location.path)
+        if (
+            is_redirected
+            and location.depth
+            and (wider := doubt_widening(move, reading, location, target or ""))
+        ):
+            yield wider
+            return
         verdict: Verdict | None = None
         if target is None:
             doubt = self._doubt_lost(reading, location)

@@ -5,6 +5,7 @@ import re
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
+from relocate.languages.text.formats import MACRO
 from relocate.languages.text.reading import Reading
 from relocate.languages.text.resolving.anchors import Layout
 from relocate.languages.text.resolving.locating import Anchor, Location
@@ -14,6 +15,11 @@ def respell(layout: Layout, reading: Reading, location: Location, target: str) -
     form, anchor = reading.form, location.anchor
     if paths.join(anchor.new, reading.spelling) == paths.join("", target):
         return None
+    is_quoted_source = reading.role == "include" and (form.nature != "build" or form.syntax != "string")
+    if is_quoted_source and reading.is_bare and anchor not in layout.search_roots and form is not MACRO:
+        # It is the text of some source file, which may well be beside the header.
+        name = paths.name(target)
+        return None if name == reading.spelling else Rewrite(reading, name, location.path)
     if _is_include_name(reading) and _is_still_included(layout, reading, target):
         return None
     spelling = _relative(layout, reading, anchor, target)
@@ -64,4 +70,6 @@ def _is_still_included(layout: Layout, reading: Reading, target: str) -> bool:
     root = paths.without_tail(target, reading.spelling)
     if root is None:
         return False
-    return paths.name(root) == "include" or any(root == known.new for known in layout.search_roots)
+    return paths.name(root) in ("include", "inc", "src") or any(
+        root == known.new for known in layout.search_roots
+    )

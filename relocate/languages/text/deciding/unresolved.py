@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
+from relocate.core.errors import listing
 from relocate.core.move import Move
 from relocate.languages.text.deciding.verdicts import Doubt, Rewrite, Verdict
 from relocate.languages.text.reading import Reading
@@ -13,7 +14,7 @@ from relocate.languages.text.resolving.locating import Anchor, Location, destina
 _SYSTEM_DIRECTORIES = frozenset({"usr", "opt", "etc", "var", "lib", "proc", "sys", "dev"})
 
 
-def follow_name(move: Move, path: str, reading: Reading) -> Iterator[Verdict]:
+def follow_name(move: Move, path: str, reading: Reading, may_be_searched: bool = True) -> Iterator[Verdict]:
     """A file name that ends a mention changes only with the name, and only if it can mean one file."""
     name = reading.parts[-1]
     found = namesakes(move.old, name)
@@ -25,9 +26,11 @@ def follow_name(move: Move, path: str, reading: Reading) -> Iterator[Verdict]:
     location, new = found[0], destination(move, found[0])
     if new is None or (not reading.is_bare and not location.derivation):
         return
-    if paths.name(new) != name:
+    if paths.name(new) != name and reading.form.has_git_patterns and not location.derivation:
+        yield _renamed_rule(move, reading, location, new)
+    elif paths.name(new) != name:
         yield Rewrite(reading, "/".join([*reading.parts[:-1], paths.name(new)]), location.path)
-    if reading.form.nature == "build" and _leaves_search_path(move, path, location):
+    if may_be_searched and reading.form.nature == "build" and _leaves_search_path(move, path, location):
         place = paths.display(paths.parent(new))
         message = f"{name} is found by a search path, and its source is now in {place}"
         yield Doubt(reading, Code.SEARCH_PATH, message)
@@ -55,7 +58,20 @@ def follow_floating_rule(
     if not new or paths.name(new) == name:
         return
     if not any(f"/{name}/" in file for file in move.new.under(location.anchor.new)):
-        yield Rewrite(reading, paths.name(new), location.path)
+        yield _renamed_rule(move, reading, location, new)
+
+
+def _renamed_rule(move: Move, reading: Reading, location: Location, new: str) -> Verdict:
+    name = paths.name(new)
+    gained = [
+        path
+        for path in move.new.under("")
+        if name in path.split("/") and reading.spelling not in move.origin(path).split("/")
+    ]
+    if not gained:
+        return Rewrite(reading, name, location.path)
+    message = f"{reading.mention.text} cannot become {name}, which would also cover {listing(gained, 3)}"
+    return Doubt(reading, Code.PATTERN, message + "; name its files by hand")
 
 
 def doubt_lookalike(move: Move, path: str, reading: Reading, location: Location | None) -> Iterator[Verdict]:

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from relocate.core.codes import Code
 from relocate.languages.text.reading import Reading
 
+Weight = Literal["is broken", "may be broken", "advice"]
+
 
 class Rewrite(NamedTuple):
     reading: Reading
@@ -18,7 +20,7 @@ class Doubt(NamedTuple):
     message: str
     # In a build file, what "is broken" is an error. What "may be broken" is one too, unless the
     # move was made by hand: a doubt must not block a commit.
-    weight: Literal["is broken", "may be broken", "advice"] = "may be broken"
+    weight: Weight = "may be broken"
 
 
 Verdict = Rewrite | Doubt

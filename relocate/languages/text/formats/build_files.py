@@ -1,8 +1,10 @@
 """Build systems other than CMake. A doubt in one of their files is an error."""
 
 from dataclasses import replace
+from functools import partial
 
 from relocate.core.filetypes import MAKEFILES
+from relocate.languages.text.formats import side_tasks
 from relocate.languages.text.formats.schema import Format
 from relocate.languages.text.formats.scripts import SHELL
 from relocate.languages.text.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT
@@ -19,6 +21,7 @@ _MAKE = Format(
     ),
     comment=HASH_COMMENT,
     assignment=r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[:?]*=[ \t]*([^\r\n#]*?)[ \t]*(?:#.*)?\r?$",
+    side_tasks=partial(side_tasks.in_makefile, is_whole=True),
     inherits_from=("Makefile",),
     own_variables=r"(abs_)?srcdir|src|obj|CURDIR|LOCAL_PATH|D|reldir",
     implied_suffixes=(".in", ".am"),
@@ -36,6 +39,7 @@ _BAZEL = Format(
     ),
     is_free_form=True,
     comment=HASH_COMMENT,
+    side_tasks=side_tasks.in_calls,
     top=("/", "root"),
     entry_files=("BUILD", "BUILD.bazel", "BUCK"),
     confined=ALL_ROLES,
@@ -50,6 +54,7 @@ BUILD_FILES: dict[str, Format] = {
         _MAKE,
         files=r"(?i:.*\.(mk|mak|make|am|gmk|makefile))",
         origins=("beside", "project", "root"),
+        side_tasks=partial(side_tasks.in_makefile, is_whole=False),
         own_variables="LOCAL_PATH|D|reldir",
     ),
     "autoconf": replace(
@@ -90,6 +95,7 @@ BUILD_FILES: dict[str, Format] = {
         ),
         is_free_form=True,
         comment=HASH_COMMENT,
+        side_tasks=side_tasks.in_calls,
         entry_files=("meson.build",),
         confined=("subdirectory",),
     ),
@@ -118,6 +124,7 @@ BUILD_FILES: dict[str, Format] = {
         ),
         comment="<!--",
         own_variables="ProjectDir|MSBuild(ThisFile|Project)Directory",
+        side_tasks=side_tasks.in_filters,
     ),
     "protobuf": Format(
         r".*\.(proto|fbs|thrift)",

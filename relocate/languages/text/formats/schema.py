@@ -1,7 +1,10 @@
 """What a row of the table of formats can say."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+
+from relocate.core.text import Spans
 
 # A doubt in a build file is an error, and elsewhere a note. Prose needs the most evidence.
 Nature = Literal["build", "script", "prose"]
@@ -45,8 +48,13 @@ class Format:
     roles: tuple[tuple[Role, str], ...] = ()
     # Statements run over lines without a backslash.
     is_free_form: bool = False
+    # Its lines are commands, whose words are files unless they are known to be something else.
+    has_commands: bool = False
     # Found in the line before a path that is in a comment.
     comment: str = NEVER
+
+    # Finds the parts of a build file that build nothing. A doubt there is a note.
+    side_tasks: Callable[[bytes], Spans] | None = None
 
     # What a path from the top starts with, and where that top is.
     top: tuple[str, Origin] | None = None

@@ -17,6 +17,7 @@ SHELL = Format(
     roles=COMMANDS,
     comment=HASH_COMMENT,
     assignment=_SHELL_ASSIGNMENT,
+    has_commands=True,
     keeps_directory=True,
     runs_anywhere=True,
     entry_files=MAKEFILES,
@@ -69,7 +70,7 @@ SCRIPTS: dict[str, Format] = {
         _GITIGNORE, files=r"\.\w+ignore", roles=(("path", "^!?"),), has_git_patterns=False
     ),
     "shell": SHELL,
-    "rpm": replace(SHELL, files=r".*\.spec(\.in)?", syntax="word"),
+    "rpm": replace(SHELL, files=r".*\.spec(\.in)?", syntax="word", has_commands=False),
     "batch": replace(
         SHELL,
         files=r"(?i:.*\.(bat|cmd))(\.in)?",

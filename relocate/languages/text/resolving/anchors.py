@@ -16,6 +16,7 @@ _PROJECT_FILES = (
     "setup.py", "pyproject.toml", "README.md", "README",
 )  # fmt: skip
 _PROJECT_NAME = re.compile(rb"""(?im)^\s*(?:project|AC_INIT)\s*\(\s*["'\[]?([\w.+-]+)""")
+_README_TITLE = re.compile(rb"\A\s*# +([\w.+-]+)\s*\n")
 
 # What the name of a variable tells, when its value is unknown.
 _OWN = re.compile(r"(?i)current_?(source|list)|this_?(file|dir)|script_?(dir|path|root)|^here$")
@@ -68,7 +69,9 @@ class Layout:
     @cached_property
     def project_names(self) -> set[str]:
         texts = map(self.move.old.text, ("CMakeLists.txt", "meson.build", "configure.ac"))
-        return {paths.decode(name).lower() for text in texts for name in _PROJECT_NAME.findall(text)}
+        names = [name for text in texts for name in _PROJECT_NAME.findall(text)]
+        names += _README_TITLE.findall(self.move.old.text("README.md"))
+        return {paths.decode(name).lower() for name in names}
 
     def is_project(self, directory: str) -> bool:
         if directory not in self._is_project:

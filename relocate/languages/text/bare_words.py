@@ -1,0 +1,118 @@
+"""Tells whether a word with no slash is a file. A project, package, tag or pattern may have its name."""
+
+import re
+from typing import Literal
+
+from relocate.core import paths
+from relocate.core.snapshot import Snapshot
+from relocate.languages.text.quoting import Place, place_of, yaml_parents
+from relocate.languages.text.reading import Reading
+
+# What the place of a word says that it is. In "text" it is what a file is called, but not the way there.
+Sense = Literal["file", "name", "text", "unknown"]
+
+_FILE_WORDS = re.compile(
+    r"\w*(?:file|path|glob)\w*|(?:src|source|header|hdr|input|include|exclude|ignore|script|template|dep|arg"
+    r"|depend|extension|artifact|config|doc|exist|asset|resource|module|stylesheet|logo|icon|in|out|output)s?"
+    r"|main|readme|license|entry|open|read\w*|load|copy\d?|cp|install|compile|join|require|run|call|popen|list"
+)
+_NAME_WORDS = re.compile(
+    r"(?:name|title|keyword|tag|label|topic|project|package|pkg|repo|image|alias|brief|summary)s?"
+    r"|description|id|requires|dependencies|provides|brand|app"
+)
+_MESSAGE = re.compile(
+    r"(?:\b(?:echo|printf)\s[^|;&>`]*|\$\((?:info|warning|error)\s[^)]*|\bAC_MSG_\w+\([^)]*"
+    r"|\b(?:print|message|warning|error|fail)\(\s*f?[\"'][^\"']*|/\*(?:[^*]|\*(?!/))*)\Z"
+)
+# What is printed to a file, a pipe or a variable may be a list of files.
+_CAPTURED_BEFORE = re.compile(r"(?:\$\((?:shell\s)?|`)\s*(?:echo|printf)\s[^)`]*\Z")
+_CAPTURED_AFTER = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;&|>])*?(?:\|(?!\|)|>(?!&2))""")
+_NAMING = re.compile(
+    r"(?:\b(?:mkdir|rmdir|git\s+(?:clone|tag|switch)|(?:pip3?|brew|apt(?:-get)?|npm|vcpkg)\s+install(?!.*\s-r))\s[^;&|]*"
+    r"|(?:\[|\btest)\s+(?:!\s+)?-d\s+|\s--?(?:i?name|tags?|label|title|package|project)[= ]+"
+    r"|\bdocker\b[^;&|]*\s(?:-t|pull|push)\s+|\b(?:project|AC_INIT|dependency)\s*\(\s*\[?"
+    r"|\b(?i:(?:project|package|pkg|product)_?name)\s*(?:[:?]?=|>)\s*|\bname = )[\"']?\Z"
+)
+# In the program of sed, `r` and `w` take a file. All else is a pattern, like the first argument of grep.
+_PATTERN = re.compile(
+    r"""(?:\b(?:sed|awk)|\$[({]SED[)}])\s(?:[^'"|;]|'[^']*'|"[^"]*")*?(?:'[^']*[/|,#][^']*|"[^"]*[/|,#][^"]*)"""
+    r"""(?<!\b[rw] )\Z|\b[ef]?grep(?:\s+-(?!f)\w+)*\s+(?:'[^']*|"[^"]*)?\Z"""
+)
+_KEY = re.compile(r"""["']?([\w.-]+)["']?\]?\s*(?:[:+?]?=|:|\(|<<)|^\s*%?([\w-]+)\s|\s--([\w-]+)""")
+_VALUE = re.compile(r"""(?:"[^"]*"|'[^']*')(?!\]?\s*[:=])""")
+_LIST_ITEM = re.compile(r"[\w./+-]+\.\w+|[\w.+-]+/[\w./+*-]*")
+
+
+def sense_of(reading: Reading, tree: Snapshot, directory: str, is_projects_name: bool) -> Sense:
+    """`directory` is where the word would name a file."""
+    mention, form = reading.mention, reading.form
+    if _NAMING.search(mention.before) or _PATTERN.search(mention.before) or _is_used_as_directory(reading):
+        return "name"
+    if reading.role:
+        return "file"
+    if form.nature == "prose" or _is_message(reading):
+        return "name" if is_projects_name else "text"
+    place = place_of(mention, form.syntax)
+    by_key = _sense_of_key(reading, place)
+    if form.nature == "build":
+        is_assigned = re.search(r"=\s*[\"']?\Z", mention.before)
+        return "name" if is_projects_name and is_assigned and by_key == "name" else "file"
+    if _is_argument(reading, place) or (by_key == "file" and not place.is_shared):
+        return "file"
+    if by_key == "name":
+        return "name"
+    if _is_among_files(reading, place, tree, directory):
+        return "file"
+    return "name" if is_projects_name else "text" if place.is_shared or not place.quote else "unknown"
+
+
+def _is_message(reading: Reading) -> bool:
+    before, after = reading.mention.before, reading.mention.after
+    found = _MESSAGE.search(before)
+    if not found or re.search(r"\$\((?:wildcard|shell|cat)\b[^)]*\Z", found[0]):
+        return False
+    if not found[0].startswith(("echo", "printf")):
+        return True
+    open_quote = next((mark for mark in "\"'" if found[0].count(mark) % 2), "")
+    return not _CAPTURED_BEFORE.search(before) and not _CAPTURED_AFTER.match(open_quote + after)
+
+
+def _is_used_as_directory(reading: Reading) -> bool:
+    """A script that enters a directory of this name does not mean the file anywhere."""
+    entering = rb"""\b(?:cd|pushd) +["']?%s(?![\w.-])""" % re.escape(paths.encode(reading.written))
+    return reading.form.nature == "script" and re.search(entering, reading.mention.source) is not None
+
+
+def _is_argument(reading: Reading, place: Place) -> bool:
+    """Is it a word of a command, and so a file unless the command is known to take something else?"""
+    if not place.is_command and not (reading.form.has_commands and not place.is_shared):
+        return False
+    return (
+        not re.search(r"""(?:^|[\s;"])\w+=\(?["']?\Z""", reading.mention.before) and "<<" not in place.quote
+    )
+
+
+def _sense_of_key(reading: Reading, place: Place) -> Sense:
+    """What the nearest key, variable, option or function that tells anything says of its values."""
+    mention = reading.mention
+    lines = [mention.before, *yaml_parents(mention.earlier)[:2]]
+    for line in lines:
+        for key in reversed(_KEY.findall(_VALUE.sub('""', line))):
+            words = re.findall(r"[A-Z]?[a-z]+\d?|[A-Z]+", "".join(key))
+            if any(_FILE_WORDS.fullmatch(word.lower()) for word in words):
+                return "file"
+            if any(_NAME_WORDS.fullmatch(word.lower()) for word in words):
+                return "name"
+        if re.search(r"[=(]", line):
+            break
+    return "unknown"
+
+
+def _is_among_files(reading: Reading, place: Place, tree: Snapshot, directory: str) -> bool:
+    """Is the item before it or after it a tracked path too?"""
+    mention = reading.mention
+    gap = r"""[\s,"'\\-]*"""
+    before = re.search(rf"({_LIST_ITEM.pattern}){gap}\Z", mention.earlier[-200:])
+    after = re.match(rf"{gap}({_LIST_ITEM.pattern})", mention.later)
+    items = [found[1] for found in (before, after) if found and found[1] != mention.text]
+    return any(tree.exists(paths.join(directory, item)) for item in items)
