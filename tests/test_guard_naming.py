@@ -1,5 +1,7 @@
 """The name that a moved header's guard gets, given its neighbours."""
 
+from itertools import product
+
 import pytest
 
 from relocate.conventions.guard_naming import GuardNamer
@@ -18,7 +20,8 @@ def new_guard(move, guard, others=""):
     }
     rules = dict(paths.split(">") for paths, _ in headers if ">" in paths)
     tree, old = MemorySnapshot(files), move.partition(">")[0]
-    return GuardNamer(Move(tree, tree, Mapping(rules))).new_name(find_guard(files[old], old)[0], old)
+    found = find_guard(files[old], old)
+    return GuardNamer(Move(tree, tree, Mapping(rules))).new_name(found[0], old) if found else guard
 
 
 @pytest.mark.parametrize(
@@ -37,6 +40,8 @@ def new_guard(move, guard, others=""):
         ("zoo/a.h>src/a.h", "ZOO_A_H", ""),
         ("include/zoo/a.h>src/a.h", "ZOO_A_H", ""),
         ("include/zoo/a.h>include/zoo/net/a.h", "ZOO_A_H", "include/zoo/disk/b.h=ZOO_B_H"),
+        ("test/zoo/util/a.h>test/util/a.h", "ZOO_UTIL_A_H", "test/lib/b.h=ZOO_LIB_B_H"),
+        ("test/net/a.h>test/zoo/net/a.h", "zoo_test_net_a_h", ""),
         # It spells the new path already.
         ("map.h>zoo_map.h", "HEADER_ZOO_MAP_H", ""),
         ("mix_defs.h>mix/defs.h", "MIX_DEFS_H", ""),
@@ -85,3 +90,14 @@ def test_a_guard_stays(move, guard, others):
 )
 def test_a_guard_follows(move, guard, others, expected):
     assert new_guard(move, guard, others) == expected
+
+
+@pytest.mark.parametrize("guard", ["MAP_H", "ZOO_MAP_H", "NET_MAP_H", "ZOO_NET_MAP_H_", "__zoo_net_map_h__"])
+def test_a_renamed_guard_is_not_renamed_again(guard):
+    """`fix` meets guards that `move`, or a person, has renamed already."""
+    olds = ["net/map.h", "include/zoo/map.h", "include/zoo/net/map.h", "src/net/map.h"]
+    homes = ["", "net/", "src/", "io/net/", "net/tcp/", "src/io/", "include/zoo/", "include/zoo/io/net/"]
+    names = ["map.h", "map.hpp", "map_impl.h", "ring_map.h", "ring_map_impl.hpp", "zoo_map.h"]
+    for old, home, name in product(olds, homes, names):
+        once = new_guard(f"{old}>{home}{name}", guard)
+        assert new_guard(f"{old}>{home}{name}", once) == once, (old, home + name)

@@ -30,16 +30,10 @@ class GuardNamer:
 
     def new_name(self, guard: GuardSpelling, old: str) -> str:
         new = self._move.file(old)
+        if (fit := find_spelling(guard.macro, new)) and _spells_more(fit, guard):
+            return fit.head() + fit.words[-1] + _with_extension(fit.suffix, old, new)
         head, name = guard.head(), guard.file_name(components(new)[-1])
-        fit = find_spelling(guard.macro, new)
-        if (
-            fit
-            and fit.suffix == guard.suffix
-            and fit.words != guard.words
-            and guard.prefix.startswith(fit.prefix)
-        ):
-            head, name = fit.head(), fit.words[-1]  # it already spells more of the new path
-        elif len(guard.words) > 1 and paths.parent(old) != paths.parent(new):
+        if len(guard.words) > 1 and paths.parent(old) != paths.parent(new):
             head = self._neighbours_head(guard, old, new) or self._own_head(guard, old, new)
         elif len(guard.words) == 1 and name != guard.words[0]:
             head = self._project_prefix(guard, new)
@@ -89,14 +83,28 @@ class GuardNamer:
         return _majority(heads) if is_related or (len(heads) > 1 and not still_fits) else None
 
     def _own_head(self, guard: GuardSpelling, old: str, new: str) -> str:
-        """Follows the guard's own pattern, unless subdirectories show that its directory is a mere prefix."""
+        """Follows the guard's own pattern. Other guards may show that its first directory is a prefix."""
         if _keeps_directories(guard, new):
             return guard.head()
         deeper = self._sample(paths.parent(old), least_depth=1) if len(guard.words) == 2 else {}
         heads = [other.head() for path, other in deeper.items() if path not in self._move.origins]
         if _majority(heads) == guard.head():
             return guard.head()
-        return guard.prefix + guard.directories(_spelled_directories(guard, old, new))
+        names = _spelled_directories(guard, old, new)
+        first, depth = guard.components[0], paths.shared_depth(old, new)
+        if first not in names:
+            around = self._sample("/".join(old.split("/")[:depth]))
+            prefixes = [other.prefix for path, other in around.items() if path not in self._move.origins]
+            if _majority(prefixes) == guard.prefix + guard.directories([first]):
+                names = [first, *names]
+        return guard.prefix + guard.directories(names)
+
+
+def _spells_more(new: GuardSpelling, old: GuardSpelling) -> bool:
+    """Does one macro fit the new path better than the old? Then it may have been renamed already."""
+    if len(new.suffix) < len(old.suffix):
+        return len(new.head()) <= len(old.head())  # the new name runs on past the old
+    return new.suffix == old.suffix and new.words != old.words and len(new.prefix) <= len(old.prefix)
 
 
 def _spelled_directories(guard: GuardSpelling, old: str, new: str) -> list[str]:
@@ -110,8 +118,8 @@ def _spelled_directories(guard: GuardSpelling, old: str, new: str) -> list[str]:
     if is_rooted:
         names = after[roots[-1] + 1 :]
     if letters(guard.prefix):
-        repeats_prefix = names and letters(names[0]).lower() in guard.prefix.lower().split("_")
-        return names[1:] if repeats_prefix and names[0] not in spelled else names
+        in_prefix = guard.prefix.lower().split("_")
+        return [name for name in names if name in spelled or letters(name).lower() not in in_prefix]
     # With no prefix, the first directory may be all that names the project.
     was_public = not _PUBLIC_ROOTS.isdisjoint(omitted[-1:]) and _PUBLIC_ROOTS.isdisjoint(after)
     if (was_public or (is_rooted and not names)) and spelled[0] not in names:

@@ -2,7 +2,8 @@
 
 A plan is a pure function of the tree's paths, the files that it reads and the searches that it makes. A
 change that shows in none of these cannot alter it. Nor can one to the body of a C or C++ source that no
-search finds: unless namespaces change, such a file is read only for its includes.
+search finds: unless namespaces change, such a file is read only for its includes. (Its guard may be a
+model for a moved header's, but that name should not vary along a branch.)
 """
 
 import re
