@@ -7,8 +7,7 @@ import pytest
 
 from relocate.languages.cmake.evaluation.evaluator import evaluate
 from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
-from relocate.languages.cmake.search_paths import build_model
-from relocate.languages.cmake.syntax import Parser
+from relocate.languages.cmake.read import search_paths
 from relocate.verify.configuring import Build
 from tests.support.snapshots import MemorySnapshot
 
@@ -113,7 +112,7 @@ def test_evaluation_agrees_with_the_file_api(name, tmp_path):
     real.export(snapshot, {})
     real.configure("", [])
 
-    units = build_model(evaluate(snapshot, Parser())).units
+    units = {name: unit for name, unit in search_paths.units(evaluate(snapshot)).items() if unit.sources}
 
     compiled = {name: target for name, target in real.targets.items() if target.sources}
     assert {name: unit.sources for name, unit in units.items()} == {

@@ -113,9 +113,7 @@ def _options(repository: Repository, request: Request, chosen: Settings, travell
     if chosen.compile_commands:
         from relocate.commands.compile_commands import read_compile_commands
 
-        options = replace(
-            options, compile_commands=read_compile_commands(repository, chosen.compile_commands)
-        )
+        options = replace(options, compiled=read_compile_commands(repository, chosen.compile_commands))
     if chosen.format:
         from relocate.commands.clang_format import find_formatter
 

@@ -16,7 +16,7 @@ from relocate.commands.proposal import Proposal
 from relocate.commands.settings import Settings
 from relocate.core import paths
 from relocate.core.codes import Code
-from relocate.core.errors import RelocateError
+from relocate.core.errors import RelocateError, unclear_move
 from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.options import Options
 from relocate.core.plan import BLOCKING_KINDS, Edit, Finding, Plan
@@ -92,16 +92,12 @@ def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tup
     whole, inherited = Plan(Mapping({}), [], [], []), set()
     for move in moves:
         tree = Overlay(current, contents=whole.contents) if whole.contents else current
-        plan = planner.plan(move.before, tree, move.mapping, options)
+        plan = planner.plan(move.before, tree, move.mapping, replace(options, unclear=move.unclear))
         inherited |= _set_aside_inherited(plan, move, options)
         whole.mapping = Mapping(whole.mapping.rules | move.mapping.rules)
         whole.renames += plan.renames
         whole.edits += plan.edits
-        whole.findings += [
-            _with_doubt(finding, move.unclear)
-            for finding in plan.findings
-            if finding.code != Code.NAMESPACE_OFFER
-        ]
+        whole.findings += [finding for finding in plan.findings if finding.code != Code.NAMESPACE_OFFER]
         whole.contents |= plan.contents
         whole.needles = b"|".join(filter(None, (whole.needles, plan.needles)))
     whole.renames = list(dict.fromkeys(whole.renames))
@@ -114,7 +110,12 @@ def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Ed
     inherited: set[Edit] = set()
     for other in move.others if plan.edits or plan.errors else ():
         made = {old: new for old, new in move.mapping.renames(move.before).items() if new in other}
-        theirs = planner.plan(move.before, other, inference.as_mapping(made, move.before, other), options)
+        theirs = planner.plan(
+            move.before,
+            other,
+            inference.as_mapping(made, move.before, other),
+            replace(options, unclear=move.unclear),
+        )
         # The two trees may have a file at different paths, and its lines at different places.
         edits = {(paths.name(edit.path), edit.old) for edit in theirs.edits}
         findings = {(paths.name(found.path), found.message) for found in theirs.findings}
@@ -126,18 +127,6 @@ def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Ed
     plan.edits = [edit for edit in plan.edits if edit.path in wanted]
     plan.contents = {path: data for path, data in plan.contents.items() if path in wanted}
     return inherited
-
-
-def _with_doubt(finding: Finding, unclear: dict[str, list[str]]) -> Finding:
-    old = finding.message.partition(" was deleted")[0]
-    if finding.code != Code.DELETED or old not in unclear:
-        return finding
-    return replace(finding, code=Code.UNCLEAR_MOVE, message=_doubt(old, unclear[old]))
-
-
-def _doubt(old: str, places: list[str]) -> str:
-    question = f"it is unclear whether {old} was deleted or became {' or '.join(places[:3])}"
-    return f"{question}; if it moved, say where with `relocate fix --map FILE`"
 
 
 def propose_fix(repository: Repository, since: str | None, chosen: Settings, map_file: str | None) -> Repair:
@@ -230,7 +219,7 @@ def _propose(
         _require_made(given, moves, current)
     proposal = Proposal(index, _plan_all(moves, current, options)[0], unstaged)
     proposal.plan.findings += [
-        Finding(old, 1, 1, "error", Code.UNCLEAR_MOVE, _doubt(old, places))
+        Finding(old, 1, 1, "error", Code.UNCLEAR_MOVE, unclear_move(old, places))
         for old, places in on_disk.unclear.items()
     ]
     if moves:

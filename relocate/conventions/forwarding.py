@@ -1,6 +1,6 @@
 """Small headers that keep an old include path working."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from relocate.core import filetypes, paths
 from relocate.core.errors import RelocateError
@@ -27,7 +27,7 @@ _INCLUDE_EITHER = """\
 """
 
 # For each file, the names under which it is installed.
-PublicNames = Mapping[str, list[str]]
+PublicNames = Mapping[str, Collection[str]]
 
 
 def forwarding_headers(move: Move, roots: list[str], was: PublicNames, now: PublicNames) -> dict[str, bytes]:
@@ -55,7 +55,9 @@ def _check_room(move: Move, old: str, new: str) -> None:
     raise RelocateError(f"{old} cannot hold a forwarding header: {problem}", "Pass --no-forward.")
 
 
-def _stub(old: str, new: str, roots: list[str], old_names: list[str], new_names: list[str]) -> str:
+def _stub(
+    old: str, new: str, roots: list[str], old_names: Collection[str], new_names: Collection[str]
+) -> str:
     shared = [root for root in roots if paths.is_within(old, root) and paths.is_within(new, root)]
     root = max(shared, key=len, default="")
     # A relative path needs no search path, and holds in an installed tree that keeps the layout.

@@ -1,7 +1,11 @@
-"""What a build system tells the C and C++ side."""
+"""What a build knows of a tree: its units and their search paths, and what it generates and installs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
+
+from relocate.core.references import Place
 
 
 class Root(NamedTuple):
@@ -14,23 +18,38 @@ class Root(NamedTuple):
 SearchPath = tuple[Root, ...]
 
 
+class Known(IntEnum):
+    """How much of a search path is known."""
+
+    PART = 0  # it may have more directories of this tree
+    IN_TREE = 1  # the rest belong to other packages
+    ALL = 2
+
+
 @dataclass
 class Unit:
     """Sources that are compiled with one search path: a target, usually."""
 
     sources: set[str]
     search_path: SearchPath
-    # False when the search path has entries that could not be worked out.
-    complete: bool = True
+    known: Known = Known.ALL
+    name: str = ""
+    defined_at: Place | None = None
+    # The keys of the units, and the names of the libraries, that it links.
+    links: frozenset[str] = frozenset()
+    # The sources that it gives to the units that link it.
+    passed_on: frozenset[str] = frozenset()
+
+    def has(self, source: str | None) -> bool:
+        return source in self.sources or source in self.passed_on
 
 
-@dataclass
-class BuildModel:
-    units: dict[str, Unit] = field(default_factory=dict)
-    # The search path that a directory gives to everything in it.
-    directories: dict[str, SearchPath] = field(default_factory=dict)
-    # Each file that the build writes, with its template if it has one.
-    generated: dict[str, str | None] = field(default_factory=dict)
+class Generated(NamedTuple):
+    """A file that the build writes."""
+
+    # The build file of the directory that writes it.
+    owner: str
+    template: str | None = None
 
 
 class SuppliedHeader(NamedTuple):
@@ -38,29 +57,33 @@ class SuppliedHeader(NamedTuple):
 
     written: str
     angled: bool
-    path: str
-    start: int
-    end: int
+    at: Place
     macro: str = ""
     unit: str = ""
 
 
 @dataclass
-class BuildChange:
-    """The build before and after a move, and how its parts correspond."""
-
-    before: BuildModel
-    after: BuildModel
-    generated: dict[str, str] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
-    # Sources that were handed to another unit.
-    handed_over: dict[str, str] = field(default_factory=dict)
+class BuildModel:
+    units: dict[str, Unit] = field(default_factory=dict)
+    # For each build file, the search path that it gives to everything in its directory.
+    directories: dict[str, SearchPath] = field(default_factory=dict)
+    # Roots that come last on every search path.
+    common_roots: SearchPath = ()
+    generated: dict[str, Generated] = field(default_factory=dict)
+    # For each installed file, the names that it gets and the rule that gives each.
+    installed: dict[str, dict[str, Place]] = field(default_factory=dict)
     supplied: list[SuppliedHeader] = field(default_factory=list)
 
 
-class RootRequest(NamedTuple):
-    """A unit needs `wanted` on its search path, wherever it had `beside`."""
-
-    unit: str
-    beside: str
-    wanted: str
+def combined(models: Iterable[BuildModel]) -> BuildModel:
+    """One model of several builds of the same tree. Their units must have different keys."""
+    whole = BuildModel()
+    for model in models:
+        whole.units |= model.units
+        whole.directories |= model.directories
+        whole.common_roots += model.common_roots
+        whole.generated |= model.generated
+        whole.supplied += model.supplied
+        for path, names in model.installed.items():
+            whole.installed.setdefault(path, {}).update(names)
+    return whole

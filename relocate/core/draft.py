@@ -1,7 +1,7 @@
 """The edits and findings of a plan while it is being made."""
 
 import re
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_right, insort
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ from relocate.core.alignment import realigned
 from relocate.core.codes import Code
 from relocate.core.generated_files import with_notes_to_regenerate
 from relocate.core.move import Move
+from relocate.core.offsets import OffsetMap
 from relocate.core.options import Options
 from relocate.core.plan import Edit, EditKind, Finding, Severity
 from relocate.core.snapshot import SYMLINK, Overlay, Snapshot
-from relocate.core.text import Lines, from_text, line_end, line_start
+from relocate.core.text import Lines, Spans, from_text, line_end, line_start
 
 _IGNORE_COMMENT = re.compile(rb"relocate:\s?ignore")
 
@@ -43,6 +44,7 @@ class Draft:
         self._is_protected = gitignore_matcher(options.ignore)
         self._splices: dict[str, list[Splice]] = {}
         self._findings: dict[tuple[str, int, str], Finding] = {}
+        self._offsets: dict[str, OffsetMap] = {}
         self._lines: dict[str, Lines] = {}
         self._has_ignore_comment: dict[str, bool] = {}
 
@@ -73,6 +75,7 @@ class Draft:
         if self.is_ignored(path, start) or self.is_protected(path) or self.is_claimed(path, start, end):
             return False
         splices = self._splices.setdefault(path, [])
+        self._offsets.pop(path, None)
         if start < end or not any(made[:2] == (start, end) and made.new == new for made in splices):
             insort(splices, Splice(start, end, len(splices), new, kind, reason))
         return True
@@ -97,11 +100,11 @@ class Draft:
             if severity == "note":
                 return
             message += " (`ignore` in .relocate.toml protects this file)"
-        line, column = self._position(path, offset)
+        line, column = self.position(path, offset)
         finding = Finding(self.move.file(path), line, column, severity, code, message)
         self._findings.setdefault((path, offset, code), finding)
 
-    def _position(self, path: str, offset: int) -> tuple[int, int]:
+    def position(self, path: str, offset: int) -> tuple[int, int]:
         if path not in self._lines:
             self._lines[path] = Lines(self.source(path))
         return self._lines[path].position(offset)
@@ -117,32 +120,26 @@ class Draft:
             done = splice.end
         return b"".join([*pieces, text[done:]])
 
-    def edited_span(self, path: str, start: int, end: int) -> bytes:
-        """What stands in place of a span that is edited whole or not at all."""
-        splices = self._splices.get(path, [])
-        index = bisect_left(splices, (start, end))
-        is_edited = index < len(splices) and splices[index][:2] == (start, end)
-        return splices[index].new if is_edited else self.source(path)[start:end]
+    def offsets(self, path: str) -> OffsetMap:
+        if path not in self._offsets:
+            edits = ((made.start, made.end, len(made.new)) for made in self._changes(path))
+            self._offsets[path] = OffsetMap(edits)
+        return self._offsets[path]
 
-    def new_offset(self, path: str, offset: int) -> int:
-        """Where an offset of the original text is in the edited text."""
-        earlier = (made for made in self._splices.get(path, []) if made.end <= offset and made.start < offset)
-        return offset + sum(len(made.new) - (made.end - made.start) for made in earlier)
+    def old_spans(self) -> dict[str, Spans]:
+        """The edited spans of each file."""
+        return {path: Spans(self.offsets(path).old_spans) for path in self._splices}
 
-    def old_offset(self, path: str, offset: int) -> int:
-        """The reverse of `new_offset`. Inside an edit, it is where that edit starts."""
-        for made in self._splices.get(path, []):
-            if offset < made.start + len(made.new):
-                return min(offset, made.start)
-            offset -= len(made.new) - (made.end - made.start)
-        return offset
+    def new_spans(self) -> dict[str, Spans]:
+        """The new text in each file, by its new path."""
+        return {self.move.file(path): Spans(self.offsets(path).new_spans) for path in self._splices}
 
-    def contents(self, wanted: Callable[[str], bool] = bool) -> dict[str, bytes]:
+    def contents(self) -> dict[str, bytes]:
         """The bytes of every edited file, under its new path."""
         return {
             self.move.file(path): from_text(self.edited_text(path), self.move.old.read(path))
             for path in self._splices
-            if wanted(path) and self._changes(path)
+            if self._changes(path)
         }
 
     def edited_lines(self) -> dict[str, list[tuple[int, int]]]:
@@ -150,9 +147,8 @@ class Draft:
         found: dict[str, list[tuple[int, int]]] = {}
         for path in self._splices:
             lines = Lines(self.edited_text(path))
-            for splice in self._changes(path):
-                start = self.new_offset(path, splice.start)
-                first, last = lines.position(start)[0], lines.position(start + len(splice.new))[0]
+            for start, end in self.offsets(path).new_spans:
+                first, last = lines.position(start)[0], lines.position(end)[0]
                 found.setdefault(self.move.file(path), []).append((first, last))
         return found
 
@@ -168,7 +164,7 @@ class Draft:
                     paths.decode(self.source(path)[splice.start : splice.end]),
                     paths.decode(splice.new),
                 )
-                line, column = self._position(path, splice.start)
+                line, column = self.position(path, splice.start)
                 edits.append(Edit(self.move.file(path), line, column, splice.kind, old, new, splice.reason))
         return edits
 

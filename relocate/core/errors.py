@@ -25,3 +25,8 @@ def listing(names: list[str], most: int = 5) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def unclear_move(old: str, places: list[str]) -> str:
+    question = f"it is unclear whether {old} was deleted or became {' or '.join(places[:3])}"
+    return f"{question}; if it moved, say where with `relocate fix --map FILE`"

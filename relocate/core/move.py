@@ -1,42 +1,49 @@
 """One move, seen from both sides: where each file and directory was, and where it goes."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 
-from relocate.core import filetypes, paths
+from relocate.core import filetypes, paths, patterns
 from relocate.core.mapping import Mapping
-from relocate.core.snapshot import Overlay, Snapshot, under
+from relocate.core.snapshot import SYMLINK, Overlay, Snapshot, under
 
 
 class Move:
     """`old` is today's text in the old layout, and `new` the same text in the new layout.
 
-    When files were moved by hand, `old` puts them back, so that every language
-    binds its references in one way whether the move is planned or already made.
+    Files that were moved by hand are put back in `old`, so every language reads a move in one way,
+    planned or made. What the author has done since `before` is data, which is empty for a planned move.
     """
 
     def __init__(self, before: Snapshot, current: Snapshot, mapping: Mapping) -> None:
-        self.before = before
-        self.mapping = mapping
-        self.by_hand = before is not current
+        self.before, self.current, self.mapping = before, current, mapping
         self.files = mapping.renames(before)
-        self.deleted: set[str] = set()
+        # The renames that `current` has not had yet.
         self.pending = self.files
+        self.deleted: set[str] = set()
         self.old = before
-        if self.by_hand:
-            self._unmove(current)
-        self.new = Overlay(current, self.pending) if self.pending else current
+        if current is not before:
+            self._put_back()
+        self.new: Snapshot = _Moved(self) if self.pending else current
         self._images: dict[str, Counter[str]] = {}
         self._directories: dict[str, str | None] = {}
         self._search_roots: dict[str, str] = {}
+        self._root_images: dict[str, frozenset[str]] = {}
+        self._is_named_since: dict[str, bool] = {}
 
-    def _unmove(self, current: Snapshot) -> None:
+    def _put_back(self) -> None:
+        current = self.current
         self.pending = {old: new for old, new in self.files.items() if old in current and new not in current}
         self.files = {old: new for old, new in self.files.items() if new in current or old in self.pending}
-        back = {new: old for old, new in self.files.items() if old not in self.pending}
         self.deleted = self.before.modes.keys() - current.modes.keys() - self.files.keys()
-        squatters = [old for old in back.values() if old in current and old not in back]
-        self.old = Overlay(current, back, dict.fromkeys(self.deleted, b""), squatters)
+        self.old = _PutBack(
+            current, {new: old for old, new in self.files.items() if self.is_made(old)}, self.deleted
+        )
+
+    def is_made(self, path: str) -> bool:
+        """Has its author moved this file already?"""
+        return path in self.files and path not in self.pending
 
     def file(self, path: str) -> str:
         return self.files.get(path, path)
@@ -54,11 +61,25 @@ class Move:
         """Files that were written since `before`, such as a forwarding header where a moved one was."""
         return self.new.modes.keys() - map(self.file, self.before.modes)
 
+    def was_edited(self, path: str) -> bool:
+        """Has the author added or changed this file of `old` since `before`?"""
+        return path not in self.before or _text(self.before, path) != _text(self.old, path)
+
+    def is_settled(self, path: str, written: bytes, meant: Collection[str], means: Collection[str]) -> bool:
+        """Has the author dealt with this reference, so that it is right as it stands?
+
+        `meant` is what its text means in the old layout, and `means` in the new.
+        """
+        if not means:
+            return False
+        has_stand_in = not self.added.isdisjoint(means) or not self.deleted.isdisjoint(meant)
+        return has_stand_in or self.is_new_text(path, written)
+
     def is_new_text(self, path: str, spelling: bytes) -> bool:
         """Was this written since `before`? Then it may already be meant for the new layout."""
-        if not self.by_hand:
+        if not self.was_edited(path):
             return False
-        text = self.before.text(path) if path in self.before else b""
+        text = _text(self.before, path) if path in self.before else b""
         at = text.find(spelling)
         while at >= 0:
             edges = text[max(at - 1, 0) : at] + text[at + len(spelling) : at + len(spelling) + 1]
@@ -66,6 +87,20 @@ class Move:
                 return False
             at = text.find(spelling, at + 1)
         return True
+
+    def has_gained_root(self, file: str, spelling: str) -> bool:
+        """Has the author named, outside the sources, the root from which this spells a moved file?"""
+        root = paths.without_tail(self.file(file), spelling)
+        if not root or not self.is_made(file):
+            return False
+        if root not in self._is_named_since:
+            name = paths.encode(paths.name(root))
+            self._is_named_since[root] = any(
+                self.old.text(path).count(name) > self.before.text(path).count(name)
+                for path in self.old.search(patterns.any_of([paths.name(root)]))
+                if not filetypes.is_c_family(path)
+            )
+        return self._is_named_since[root]
 
     @cached_property
     def touched_directories(self) -> set[str]:
@@ -145,6 +180,16 @@ class Move:
             self._search_roots[root] = self._find_search_root(root)
         return self._search_roots[root]
 
+    def root_images(self, root: str) -> frozenset[str]:
+        """The directories from which some header of a search root keeps its spelling."""
+        if root not in self.touched_directories:
+            return frozenset()
+        if root not in self._root_images:
+            headers = filter(filetypes.is_header, self.old.under(root))
+            images = {paths.without_tail(self.file(path), paths.below(path, root)) for path in headers}
+            self._root_images[root] = frozenset(image for image in images if image is not None)
+        return self._root_images[root]
+
     def _find_search_root(self, root: str) -> str:
         if not root or root not in self.touched_directories:
             return root if self.old.is_directory(root) else self.path(root) or root
@@ -207,6 +252,38 @@ class Move:
                 new = paths.parent(new)
             found.add(paths.name(new) + ("" if new in self.new else "/"))
         return found
+
+
+class _PutBack(Overlay):
+    """A tree with its moved and deleted files put back. Text that was corrected may name their new paths."""
+
+    def __init__(self, current: Snapshot, origins: dict[str, str], deleted: set[str]) -> None:
+        successors = [old for old in origins.values() if old in current and old not in origins]
+        super().__init__(current, origins, dict.fromkeys(deleted, b""), successors)
+        self._aliases = origins
+
+    def known_as(self, path: str) -> str:
+        return path if path in self else self._aliases.get(path, path)
+
+
+class _Moved(Overlay):
+    """A tree with its pending renames made, and the untracked files that travel with them."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move.current, move.pending)
+        self._move = move
+        self._backwards = Mapping({new: old for old, new in move.mapping.rules.items()})
+
+    def has_untracked(self, path: str) -> bool:
+        move = self._move
+        return any(
+            move.current.has_untracked(origin) and move.path(origin) == path
+            for origin in dict.fromkeys((path, self._backwards(path)))
+        )
+
+
+def _text(tree: Snapshot, path: str) -> bytes:
+    return tree.read(path) if tree.modes.get(path) == SYMLINK else tree.text(path)
 
 
 def _without_extensions(name: str) -> str:

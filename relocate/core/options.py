@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from relocate.core.build import BuildModel, Root, Unit
 from relocate.core.snapshot import Snapshot
 
 # Given the moved tree and the changed lines of each file, returns the files that formatting alters.
@@ -22,9 +23,16 @@ class Options:
     ignore: Sequence[str] = ()
     include_dirs: Sequence[str] = ()
     generated: dict[str, list[str]] = field(default_factory=dict)
-    # Each source's search paths, from a compilation database.
-    compile_commands: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
+    # The units of a compilation database.
+    compiled: Sequence[Unit] = ()
     # Untracked and ignored files that move with their directory.
     travellers: Sequence[str] = ()
     # Files whose mentions are meant as they stand, such as the map itself.
     leave: frozenset[str] = frozenset()
+    # For each file that is gone, the files that it could have become.
+    unclear: dict[str, list[str]] = field(default_factory=dict)
+
+    def given_build(self) -> BuildModel:
+        """What the user says of the build."""
+        units = {f"compile command {number}": unit for number, unit in enumerate(self.compiled)}
+        return BuildModel(units, common_roots=tuple(map(Root, self.include_dirs)))

@@ -109,6 +109,11 @@ def display(path: str) -> str:
     return path.replace(BUILD_TREE, "<build>").replace(UNKNOWN, "${...}") or "."
 
 
+def fate(old: str, new: str) -> str:
+    """What became of a path, for a reason or a message."""
+    return f"{display(old)} " + (f"is now {display(new)}" if new != old else "stays where it is")
+
+
 def restyled(written: str, spelling: str) -> str:
     """`spelling` with the separators of `written`, and its very bytes at either end where they agree."""
     old, new = _SEPARATORS.split(written), spelling.split("/")

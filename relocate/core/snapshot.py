@@ -41,6 +41,10 @@ class Snapshot(ABC):
         """Is there something at this path that git does not track?"""
         return False
 
+    def known_as(self, path: str) -> str:
+        """The path under which this tree lists a file that text names by another."""
+        return path
+
     def search(self, *patterns: bytes) -> set[str]:
         """Files that may match one of the regular expressions, in any letter case. It may name too many."""
         return self._search_among(self.modes, patterns)

@@ -1,1 +1,28 @@
-"""The languages whose references follow a move."""
+"""The table of languages. The planner and the audit go through it, and name none of them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from relocate.core.language import Language
+from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.languages.cmake.rewrite.rewriter import CMakeRewriter
+from relocate.languages.cpp.read.reading import CppReading
+from relocate.languages.cpp.rewrite.rewriter import CppRewriter
+from relocate.languages.links.read import LinkReading
+from relocate.languages.links.rewrite import LinkRewriter
+from relocate.languages.text.follow import TextReading, TextRewriter
+
+
+class Table(NamedTuple):
+    """The languages by phase. A span belongs to the first that edits it."""
+
+    builds: Sequence[Language]
+    sources: Sequence[Language]
+    text: Sequence[Language]
+
+
+LANGUAGES = Table(
+    builds=[Language(CMakeReading, CMakeRewriter)],
+    sources=[Language(CppReading, CppRewriter), Language(LinkReading, LinkRewriter)],
+    text=[Language(TextReading, TextRewriter, is_wanted=lambda options: options.mentions)],
+)

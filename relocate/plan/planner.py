@@ -1,101 +1,96 @@
 """From a mapping to a plan, in fixed phases. A pure function of its snapshots."""
 
-from relocate.conventions import guards
+from collections.abc import Collection, Sequence
+
 from relocate.conventions.formatting import format_changes
-from relocate.conventions.forwarding import forwarding_headers
-from relocate.conventions.namespaces import follow_namespaces
+from relocate.conventions.phase import Conventions
 from relocate.core import paths, patterns
 from relocate.core.draft import Draft
+from relocate.core.generators import Generators
+from relocate.core.job import Job
+from relocate.core.language import Language, Request, Rewriter, StubRequest
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, Plan, Rename
+from relocate.core.reading import BuildReading, Project
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake.project import CMakeProject
-from relocate.languages.cpp.directives import Sources
-from relocate.languages.cpp.includes import macros
-from relocate.languages.cpp.includes.follow import Includes
-from relocate.languages.text import submodules
-from relocate.languages.text.follow import Languages, follow_mentions, pattern_needles
-from relocate.languages.text.rules import report_changed_rules
-from relocate.languages.text.symlinks import retarget_links
-from relocate.plan import audit
+from relocate.languages import LANGUAGES, Table
+from relocate.plan.audit import audit
 from relocate.plan.unread import report_unread_files
 
 
-def plan(before: Snapshot, current: Snapshot, mapping: Mapping, options: Options) -> Plan:
+def plan(
+    before: Snapshot, current: Snapshot, mapping: Mapping, options: Options, table: Table = LANGUAGES
+) -> Plan:
     """`before` is the tree as its references were written; `current` is the tree to edit.
 
     They are one snapshot for a move that has yet to be made.
     """
     move = Move(before, current, mapping)
     draft = Draft(move, options)
-    sources = Sources(move.old)
-    changing_guards = guards.changing_guards(draft) if options.guards else []
-    needles = _needles(move, changing_guards, options)
-    candidates = move.old.search(*needles, macros.SEARCH_PATTERN) | move.files.keys()
+    languages = [*table.builds, *table.sources, *table.text]
+    conventions = Conventions(draft, options)
+    needles = _needles(move, options, languages, conventions.search_words)
+    directives = [pattern for language in languages for pattern in language.reading.computed_forms]
+    holders = move.old.search(*needles, *directives) | move.files.keys()
+    build_systems = [
+        language.reading for language in table.builds if issubclass(language.reading, BuildReading)
+    ]
+    today = Project(move.old, build_systems, options.given_build(), Generators(options.generated))
+    job = Job(draft, options, today, holders)
 
-    cmake = CMakeProject(draft, candidates)
-    cmake.follow_move(options.target)
-    includes = Includes(draft, options, sources, cmake.build_change(), candidates)
-    if wanted := includes.wanted_roots():
-        cmake.add_search_roots(wanted)
-        includes = Includes(draft, options, sources, cmake.build_change(), candidates)
-    includes.respell()
-    retarget_links(draft)
-    submodules.follow_submodules(draft)
+    builds = [language.rewriter(job) for language in table.builds]
+    for build in builds:
+        build.rewrite()
+    _rewrite(job, table.sources, builds)
+    namespaces = conventions.follow(job)
+    _rewrite(job, table.text, builds)
 
-    guards.rename_guards(draft, sources, changing_guards, candidates)
-    namespaces = follow_namespaces(draft, sources, options.namespaces, options.namespaces_must_exist)
-    if options.mentions:
-        includers = [paths.parent(use.path) for use in includes.computed.uses]
-        known = Languages(
-            sources.is_source,
-            sources.inert,
-            cmake.is_code,
-            cmake.prose_spans,
-            includes.search_roots(),
-            includers,
-        )
-        follow_mentions(draft, candidates - options.leave, known)
-        report_changed_rules(draft, options.travellers)
-
-    cmake.audit(options.forward)
-    audit.audit_includes(draft, includes)
-    audit.audit_system_headers(draft, includes)
-    audit.audit_installed_includes(draft, includes, *cmake.installed())
-    report_unread_files(draft, candidates)
+    audit(job, [language.reading for language in languages if language.is_wanted(options)])
+    report_unread_files(draft, holders)
 
     draft.keep_columns()
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]
     result = Plan(mapping, renames, draft.edits(), [], move.pending, draft.contents())
     result.needles = b"|".join(needles)
-    result.namespaces, result.renamed_targets = namespaces, cmake.renamed_targets
+    result.namespaces, result.renamed_targets = namespaces, job.build_change().renamed_units
     if options.forward:
-        _add_forwarding(result, draft, cmake, includes)
+        _add_forwarding(result, draft, conventions.forwarding_headers(job), builds)
     if options.formatter:
         format_changes(result, draft, options.formatter)
     result.findings = draft.findings()
     return result
 
 
-def _needles(move: Move, changing_guards: list[guards.Guard], options: Options) -> list[bytes]:
+def _needles(
+    move: Move, options: Options, languages: Sequence[Language], words: Collection[str]
+) -> list[bytes]:
     """One cheap search finds every file that any phase may want to read."""
-    names = move.names | {name for guard in changing_guards for name in (guard.old, guard.new)}
-    fragments = move.arrivals | (pattern_needles(move) if options.mentions else set())
-    fragments |= {
-        paths.stem(paths.name(path)) for path in move.files if path.endswith((".fbs", ".thrift", ".proto"))
-    }
-    return patterns.needles(names, fragments)
+    wanted = (language for language in languages if language.is_wanted(options))
+    fragments = move.arrivals.union(*(language.rewriter.search_terms(move, options) for language in wanted))
+    generators = Generators(options.generated)
+    fragments |= {paths.name(path).partition(".")[0] for path in move.files if generators.outputs(path)}
+    return patterns.needles(move.names.union(words), fragments)
 
 
-def _add_forwarding(result: Plan, draft: Draft, cmake: CMakeProject, includes: Includes) -> None:
-    stubs = forwarding_headers(draft.move, includes.search_roots(), *cmake.installed())
-    cmake.install_stubs(stubs)
-    installing = cmake.edited_files()
-    result.forwarding = stubs | {
-        path: text for path, text in installing.items() if text != result.contents.get(path)
-    }
+def _rewrite(job: Job, languages: Sequence[Language], builds: Sequence[Rewriter]) -> None:
+    for language in languages:
+        if language.is_wanted(job.options):
+            rewriter = language.rewriter(job)
+            _fulfil(builds, set(rewriter.requests()))
+            rewriter.rewrite()
+
+
+def _fulfil(builds: Sequence[Rewriter], requests: Collection[Request]) -> None:
+    for build in builds:
+        build.fulfil(requests)
+
+
+def _add_forwarding(result: Plan, draft: Draft, stubs: dict[str, bytes], builds: Sequence[Rewriter]) -> None:
+    _fulfil(builds, [StubRequest(path, text) for path, text in stubs.items()])
+    installing = {path: text for path, text in draft.contents().items() if text != result.contents.get(path)}
+    result.forwarding = stubs | installing
     result.edits = draft.edits() + [
         Edit(path, 1, 1, "forward", "", paths.decode(text), f"it forwards to {draft.move.file(path)}")
         for path, text in stubs.items()

@@ -9,7 +9,7 @@ from relocate.core.errors import counted, listing
 from relocate.core.move import Move
 from relocate.core.plan import Plan
 from relocate.languages.cpp.directives import Sources
-from relocate.languages.cpp.includes import macros
+from relocate.languages.cpp.read import macros
 from relocate.verify.configuring import Build
 
 _SHOWN_COMPLAINT = 400  # characters

@@ -1,4 +1,4 @@
-"""CMake: `evaluation` reads the build, `editing` keeps it true, and `comparison` checks the result.
+"""CMake: `evaluation` runs the code statically, `read` says what that found, and `rewrite` keeps it true.
 
-`project` takes them in that order. They speak to each other in the terms of `model` and `values`.
+They speak to each other in the terms of `model` and `values`.
 """

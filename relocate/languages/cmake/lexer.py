@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from relocate.core import paths
+from relocate.core.references import Place
 
 Quoting = Literal["unquoted", "quoted", "bracket"]
 
@@ -46,6 +47,10 @@ class Argument:
         return self.command.text[self.start : self.end]
 
     @property
+    def at(self) -> Place:
+        return Place(self.command.path, self.start, self.end)
+
+    @property
     def inner(self) -> tuple[int, int]:
         """The span between the delimiters."""
         if self.quoting == "unquoted":
@@ -62,6 +67,10 @@ class Command:
     start: int
     end: int
     arguments: list[Argument] = field(default_factory=list, repr=False)
+
+    @property
+    def at(self) -> Place:
+        return Place(self.path, self.start, self.end)
 
 
 def tokens(text: bytes) -> Iterator[Token]:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.build import SuppliedHeader
+from relocate.core.references import Expects, Place
 from relocate.core.snapshot import Snapshot
+from relocate.languages.cmake import tracing
 from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.values import Anchor, Word, absolute, anchored, to_path
 
@@ -27,6 +29,7 @@ class Role(IntEnum):
     LOOSE = auto()  # may be a path, a target or a mere word
     COMMAND = auto()  # a word of a command line that runs in the build directory
     FLAGS = auto()
+    NAME = auto()  # of a file or directory, to be looked up in places that are not followed
     NEW_TARGET = auto()
     TARGET = auto()
     NEW_TEST = auto()
@@ -34,6 +37,9 @@ class Role(IntEnum):
     TEXT = auto()  # never a path in the repository
     PROSE = auto()  # text for people, or a regular expression
     VARIABLE = auto()  # receives a value that only CMake can compute
+
+
+NEEDS_ITS_FILE = (Role.SOURCE, Role.FILE, Role.SUBDIRECTORY)
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +92,14 @@ class Use:
     def command(self) -> Command:
         return self.argument.command
 
+    @property
+    def at(self) -> Place:
+        """The text that a person would edit."""
+        last = tracing.last_literal(self.word)
+        if last is None:
+            return Place(self.command.path, self.argument.start, self.argument.end)
+        return Place(last.argument.command.path, last.start, last.end)
+
 
 class SearchEntry(NamedTuple):
     path: str | None  # None when it is unknown
@@ -93,12 +107,16 @@ class SearchEntry(NamedTuple):
     visibility: str = "PRIVATE"
     use: Use | None = None
     system: bool = False
+    # For an unknown entry: it comes from outside the tree, as a found package's does.
+    is_external: bool = False
 
 
 class Link(NamedTuple):
     name: str
     conditions: frozenset[str]
     visibility: str = "PUBLIC"
+    # It comes from a generator expression that is not followed.
+    is_opaque: bool = False
 
 
 @dataclass(eq=False)
@@ -138,10 +156,11 @@ class Glob:
 
 class Output(NamedTuple):
     word: Word
-    template: str | None
+    directory: Directory
+    template: str | None = None
 
 
-class Installed(NamedTuple):
+class InstallRule(NamedTuple):
     use: Use
     destination: str
     # For a directory, the patterns of FILES_MATCHING. None for a file.
@@ -173,7 +192,7 @@ class Evaluation:
     uses: list[Use] = field(default_factory=list)
     globs: list[Glob] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
-    installed: list[Installed] = field(default_factory=list)
+    installed: list[InstallRule] = field(default_factory=list)
     supplied: dict[SuppliedHeader, None] = field(default_factory=dict)
     containers: list[Container] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
@@ -182,6 +201,8 @@ class Evaluation:
     # Values as they were assigned or passed on. They count only if nothing consumes them.
     assigned: dict[tuple[Word, Argument, Directory], None] = field(default_factory=dict)
     not_paths: list[Word] = field(default_factory=list)
+    # Paths that are absolute, or start with an unknown variable.
+    outside: list[Word] = field(default_factory=list)
     # A list element, and the word that removes it: they must go on being spelled alike.
     same_text: list[tuple[Word, Word]] = field(default_factory=list)
     # Commands that ran inside a function or a loop.
@@ -191,8 +212,10 @@ class Evaluation:
     # Words that no edit may change.
     project_names: list[Word] = field(default_factory=list)
     prose: set[Argument] = field(default_factory=set)
-    # Paths that start with an unknown variable.
-    unrooted: list[tuple[Word, Argument]] = field(default_factory=list)
+    # Words that stand where a file may be named, and were not resolved.
+    loose_names: dict[Word, Expects] = field(default_factory=dict)
+    # The names of the packages that are found or fetched, in lower case.
+    packages: set[str] = field(default_factory=set)
     bounds_reached: dict[Command, str] = field(default_factory=dict)
 
     def source_path(self, use: Use) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from relocate.core import paths
 from relocate.languages.cmake import lexer
@@ -41,16 +41,9 @@ class Block:
 Node = Command | Block
 
 
-class Parser:
-    """Parses each text once, however many evaluations read it."""
-
-    def __init__(self) -> None:
-        self._parsed: dict[tuple[str, bytes], list[Node]] = {}
-
-    def parse(self, path: str, text: bytes) -> list[Node]:
-        if (path, text) not in self._parsed:
-            self._parsed[path, text] = _nest(lexer.commands(path, text))
-        return self._parsed[path, text]
+@lru_cache(maxsize=8192)  # every evaluation of a move reads mostly the same texts
+def parse(path: str, text: bytes) -> list[Node]:
+    return _nest(lexer.commands(path, text))
 
 
 def _nest(commands: list[Command]) -> list[Node]:

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from relocate.core import paths
-from relocate.languages.cmake.values import UNTRACED, Anchor, Derived, Fixed, Literal, Part, Reference, Word
+from relocate.languages.cmake.values import (
+    UNTRACED,
+    Anchor,
+    Derived,
+    Fixed,
+    Literal,
+    Part,
+    Substitution,
+    Word,
+)
 
 
 def cut(word: Word, start: int, end: int) -> Word:
@@ -28,7 +37,7 @@ def cut(word: Word, start: int, end: int) -> Word:
             parts.append(
                 Literal(part.text[low:high], part.argument, offset_in(part, low), offset_in(part, high))
             )
-        elif isinstance(part, Reference):
+        elif isinstance(part, Substitution):
             parts += cut(part.word, low, high).parts
         else:
             parts.append(Fixed(part.text[low:high], part.name if isinstance(part, Fixed) else UNTRACED))
@@ -52,7 +61,7 @@ def literals(word: Word) -> Iterator[Literal]:
     for part in word.parts:
         if isinstance(part, Literal):
             yield part
-        elif isinstance(part, Reference):
+        elif isinstance(part, Substitution):
             yield from literals(part.word)
         elif isinstance(part, Derived):
             for source in part.inputs:
@@ -72,7 +81,7 @@ def found_file(word: Word) -> str | None:
 def leaves(word: Word) -> Iterator[Part]:
     """The parts in order, with references opened."""
     for part in word.parts:
-        if isinstance(part, Reference):
+        if isinstance(part, Substitution):
             yield from leaves(part.word)
         else:
             yield part
@@ -81,3 +90,17 @@ def leaves(word: Word) -> Iterator[Part]:
 def is_traced(word: Word) -> bool:
     """False for a word so long in the making that its origins were let go."""
     return not any(isinstance(part, Fixed) and part.name == UNTRACED for part in leaves(word))
+
+
+def last_literal(word: Word) -> Literal | None:
+    """The literal that says most about the file's name."""
+    found = list(literals(word))
+    naming = [literal for literal in found if literal.text.strip("/") and not literal.text[1:].isalnum()]
+    naming = [literal for literal in found if literal in naming or not literal.text.startswith((".", "/"))]
+    return next(reversed(naming or found), None)
+
+
+def unknown_start(word: Word) -> str:
+    """The name of the unset variable with which a word starts, if it does."""
+    lead = next(leaves(word), None)
+    return lead.name if isinstance(lead, Fixed) and lead.text == paths.UNKNOWN else ""

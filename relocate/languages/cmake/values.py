@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ROOT = "/\x01"  # the repository root, as an absolute path
 UNKNOWN = paths.UNKNOWN
-UNTRACED = "\0"  # the name of a Fixed part whose origins were let go
+UNTRACED = "(untraced)"  # the name of a Fixed part whose origins were let go
 
 _MOST_NESTED = 300
 _MOST_PARTS = 400
@@ -58,7 +58,7 @@ class Anchor:
 
 
 @dataclass(eq=False, slots=True)
-class Reference:
+class Substitution:
     """A `${name}` written in a file, with what it stood for."""
 
     text: str
@@ -78,7 +78,7 @@ class Derived:
     inputs: tuple["Word", ...]
 
 
-Part = Fixed | Literal | Anchor | Reference | Derived
+Part = Fixed | Literal | Anchor | Substitution | Derived
 
 
 @dataclass(eq=False, slots=True)
@@ -132,7 +132,7 @@ def is_absolute(text: str) -> bool:
 
 
 def has_root(text: str) -> bool:
-    """An unknown start may be one."""
+    """Is the path absolute, or does it start with unknown text that may make it so?"""
     return text.startswith(UNKNOWN) or is_absolute(text)
 
 
@@ -176,7 +176,7 @@ def concat_slots(left: Slot, right: Slot) -> Slot:
 
 
 def _end_alike(lines: list[Word]) -> bool:
-    """What follows such lines makes the same paths with each, so they need not all meet all of it."""
+    """Do these command lines end in the same word? Then text added to any one gives the same paths."""
     if len(lines) < 2 or not all(_is_line(word.text) for word in lines):
         return False
     return len({word.text.replace("\n", " ").rpartition(" ")[2] for word in lines}) == 1
@@ -208,12 +208,12 @@ def bounded(alternatives: Iterable[Word]) -> Slot:
 def refer(word: Word, argument: Argument, start: int, end: int, directory: "Directory") -> Word:
     if word.weight > _MOST_NESTED or not word.text or _came_through(word, argument, start):
         return word
-    return Word(word.text, (Reference(word.text, word, argument, start, end, directory),), word.weight + 1)
+    return Word(word.text, (Substitution(word.text, word, argument, start, end, directory),), word.weight + 1)
 
 
 def _came_through(word: Word, argument: Argument, start: int) -> bool:
     """A value that is handed up through every scope would gain a layer each time."""
-    while len(word.parts) == 1 and isinstance(layer := word.parts[0], Reference):
+    while len(word.parts) == 1 and isinstance(layer := word.parts[0], Substitution):
         if layer.argument is argument and layer.start == start:
             return True
         word = layer.word

@@ -1,1 +1,1 @@
-"""C and C++: includes, header guards, namespaces and forwarding headers."""
+"""C, C++ and their relatives: `read` finds what each include means, and `rewrite` how to go on meaning it."""

@@ -1,6 +1,7 @@
 """Finding the places where a source names a file to include."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from relocate.core import filetypes, paths
@@ -8,7 +9,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import Spans, line_start
 from relocate.languages.cpp.lexer import comments_and_strings
 
-Kind = Literal["include", "next", "probe", "macro"]
+IncludeKind = Literal["include", "next", "probe", "macro"]
 
 GAP = rb"(?:[ \t]|\\\r?\n|/\*(?:[^*]|\*(?!/)){0,200}+\*/)*+"
 _NAME = rb'(?:"([^"\r\n]{1,4096}+)"|<([^>\r\n]{1,4096}+)>)'
@@ -30,7 +31,7 @@ class Include(NamedTuple):
 
     written: str
     angled: bool
-    kind: Kind
+    kind: IncludeKind
     at: int
     start: int
     end: int
@@ -45,12 +46,12 @@ class Include(NamedTuple):
         return f"<{self.written}>" if self.angled else f'"{self.written}"'
 
 
-def scan(path: str, text: bytes) -> list[Include]:
-    """Everything that looks like an include, in comments too: `Sources.is_live` tells which count."""
+@lru_cache(maxsize=32_768)  # the tree after a move has mostly the same texts
+def _scan(suffix: str, text: bytes) -> list[Include]:
     patterns = [_DIRECTIVE]
     if b"__has_" in text:
         patterns.append(_PROBE)
-    if form := _OTHER_FORMS.get(paths.suffix(path)):
+    if form := _OTHER_FORMS.get(suffix):
         patterns.append(form)
     elif b"import " in text:
         patterns.append(_MODULE_IMPORT)
@@ -58,7 +59,7 @@ def scan(path: str, text: bytes) -> list[Include]:
     for pattern in patterns:
         for match in pattern.finditer(text):
             group = match.lastindex or 0
-            kind: Kind = (
+            kind: IncludeKind = (
                 "next" if match[1] == b"include_next" else "probe" if pattern is _PROBE else "include"
             )
             start, end = match.span(group)
@@ -89,8 +90,9 @@ class Sources:
         return not text.startswith(b"#!") and _LOOKS_LIKE_C.search(text, 0, 20_000) is not None
 
     def includes(self, path: str) -> list[Include]:
+        """Everything that looks like an include, in comments too: `is_live` tells which count."""
         if path not in self._includes:
-            self._includes[path] = scan(path, self.snapshot.text(path))
+            self._includes[path] = _scan(paths.suffix(path), self.snapshot.text(path))
         return self._includes[path]
 
     def inert(self, path: str, until: int) -> Spans:

@@ -6,9 +6,15 @@ from dataclasses import dataclass
 
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
+from relocate.core.language import Rewriter
 from relocate.core.move import Move
+from relocate.core.options import Options
 from relocate.core.patterns import any_of
+from relocate.core.reading import Reading
+from relocate.core.references import Names, Reference
 from relocate.core.text import Span, Spans, line_start
+from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.text import formats
 from relocate.languages.text.deciding.judge import Judge
 from relocate.languages.text.formats import Format
@@ -16,6 +22,7 @@ from relocate.languages.text.joined_paths import report_pieces
 from relocate.languages.text.labels import Labels
 from relocate.languages.text.reading import read
 from relocate.languages.text.resolving.anchors import Anchors, Layout
+from relocate.languages.text.rules import report_changed_rules
 from relocate.languages.text.scanning import Mention, Scanner, escaped_fragments
 from relocate.languages.text.writing import record
 
@@ -36,6 +43,29 @@ class Languages:
     search_roots: list[str]
     # Directories of the files whose includes come from macros.
     macro_includers: list[str]
+
+
+class TextReading(Reading):
+    def owns(self, path: str) -> bool:
+        return bool(self.tree.text(path))
+
+    def references(self, names: Names) -> list[Reference]:
+        return []
+
+
+class TextRewriter(Rewriter):
+    @classmethod
+    def search_terms(cls, move: Move, options: Options) -> set[str]:
+        return pattern_needles(move)
+
+    def rewrite(self) -> None:
+        job = self.job
+        cpp, cmake = job.old.reading(CppReading), job.old.reading(CMakeReading)
+        includers = [paths.parent(use.path) for use in cpp.computed(job.holders).uses]
+        roots = cpp.search_roots(job.names())
+        known = Languages(cpp.owns, cpp.sources.inert, cmake.owns, cmake.prose, roots, includers)
+        follow_mentions(self.draft, set(job.holders - job.options.leave), known)
+        report_changed_rules(self.draft, job.options.travellers)
 
 
 def pattern_needles(move: Move) -> set[str]:

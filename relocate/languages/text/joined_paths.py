@@ -66,5 +66,5 @@ def _report_joined(
     draft.claim(path, *found.span(1))
     if new is not None and spelled != new and not move.is_new_text(path, found[1]):
         message = f"these pieces no longer lead to {paths.display(new)}; change them by hand"
-        is_error = form.nature == "build" and not move.by_hand and len(pieces) > 1
+        is_error = form.nature == "build" and not move.was_edited(path) and len(pieces) > 1
         draft.report(path, found.start(1), "error" if is_error else "note", Code.PATH_IN_PIECES, message)

@@ -20,7 +20,9 @@ def record(draft: Draft, path: str, verdict: Verdict) -> None:
     doubt = _rewrite(draft, path, verdict) if isinstance(verdict, Rewrite) else verdict
     if doubt is None:
         return
-    breaks = doubt.weight == "is broken" or (doubt.weight == "may be broken" and not draft.move.by_hand)
+    breaks = doubt.weight == "is broken" or (
+        doubt.weight == "may be broken" and not draft.move.was_edited(path)
+    )
     is_error = breaks and doubt.reading.feeds_build
     has_remedy = ";" in doubt.message
     remedy = "" if has_remedy else "; change this by hand" + ("" if is_error else " if it matters")

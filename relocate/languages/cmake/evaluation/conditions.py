@@ -38,7 +38,7 @@ def record_operands(state: State, args: list[Arg]) -> None:
             record(state, [Field(test.text, _PROBES[test.text], arg)])
         elif test.text == "STREQUAL":
             record_assigned(state, [arg])
-        elif state.thorough:
+        else:
             state.found.prose.add(arg.node)
             subject = args[max(index - 1, 0)]
             tested = values.words(state.variable(subject.text) or subject.value)

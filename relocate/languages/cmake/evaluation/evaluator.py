@@ -1,7 +1,6 @@
 """Takes the interpreter through every CMake file of a tree, as CMake would reach them."""
 
 import re
-from collections.abc import Callable
 
 from relocate.core import filetypes, paths
 from relocate.core.snapshot import Snapshot
@@ -15,32 +14,24 @@ from relocate.languages.cmake.evaluation.inclusion import (
     list_variables,
 )
 from relocate.languages.cmake.evaluation.interpreter import Interpreter
-from relocate.languages.cmake.evaluation.sampling import Focus
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.lexer import Command
 from relocate.languages.cmake.model import Directory, Evaluation
-from relocate.languages.cmake.syntax import Parser
+from relocate.languages.cmake.syntax import parse
 
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
 
 
-def evaluate(
-    snapshot: Snapshot,
-    parser: Parser,
-    focus: Focus | None = None,
-    thorough: bool = False,
-    former_path: Callable[[str], str] = str,
-) -> Evaluation:
-    evaluator = _Evaluator(State(snapshot, thorough, former_path, focus or Focus()), parser)
+def evaluate(snapshot: Snapshot) -> Evaluation:
+    evaluator = _Evaluator(State(snapshot))
     evaluator.run_everything()
     return evaluator.state.found
 
 
 class _Evaluator(Interpreter):
-    def __init__(self, state: State, parser: Parser) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._parser = parser
         self._guarded: set[str] = set()
         self._added_again: set[str] = set()
         self._finished: dict[str, tuple[Directory, Scope]] = {}
@@ -102,7 +93,7 @@ class _Evaluator(Interpreter):
         state.scope.supply(variables)
         state.macro_arguments, self._deciding = {}, False
         self._active[path] += 1
-        self._run(self._parser.parse(path, state.snapshot.text(path)))
+        self._run(parse(path, state.snapshot.text(path)))
         self._active[path] -= 1
         state.macro_arguments, self._deciding = outer
         state.scope.supply({name: value for name, value in outer_variables.items() if value})
@@ -120,8 +111,9 @@ class _Evaluator(Interpreter):
         name = command.name if command.name == "subdirs" else "add_subdirectory"
         explicit = args[1].words[:1] if name != "subdirs" and args[1:] else []
         explicit = [word for word in explicit if word.text not in ("EXCLUDE_FROM_ALL", "SYSTEM")]
-        for use in (item.use for item in by_signature(state, name, args) if item.use):
-            list_file = state.former_path(paths.child(use.path, "CMakeLists.txt"))
+        added = [item.use for item in by_signature(state, name, args) if item.use]
+        for use in added:
+            list_file = state.snapshot.known_as(paths.child(use.path, "CMakeLists.txt"))
             if list_file not in state.snapshot or self._active[list_file]:
                 continue
             if state.speculative and list_file in state.found.files_read:

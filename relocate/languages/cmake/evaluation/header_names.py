@@ -2,16 +2,16 @@
 
 import re
 
-from relocate.core import paths
+from relocate.core import compiler_flags, paths
 from relocate.core.build import SuppliedHeader
+from relocate.core.references import Place
 from relocate.languages.cmake import tracing
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.fragments import PATH_FLAGS
 from relocate.languages.cmake.values import Literal, Word
 
 _DEFINITION = re.compile(r'(?:^|-D|:)(\w+)=\\?(?:"([^"\\]+\.\w+)\\?"|<([^<>]+)>)')
-_FORCING = "|".join(flag for flag, meaning in PATH_FLAGS.items() if meaning == "forced")
+_FORCING = compiler_flags.pattern(compiler_flags.Flag.FORCED_HEADER)
 _FORCED_FLAG = re.compile(rf"(?:^|[\s:])(?:{_FORCING})$")
 _FORCED_NAME = r"(?P<name>\w[\w./+-]*\.\w+)(?![^\s>])"
 _FORCED_ALONE = re.compile("^" + _FORCED_NAME)
@@ -29,10 +29,8 @@ def _note(
 def _supply(state: State, word: Word, angled: bool, macro: str, unit: str) -> None:
     parts = list(tracing.leaves(word))
     if len(parts) == 1 and isinstance(name := parts[0], Literal):
-        path = name.argument.command.path
-        state.found.supplied[SuppliedHeader(name.text, angled, path, name.start, name.end, macro, unit)] = (
-            None
-        )
+        at = Place(name.argument.command.path, name.start, name.end)
+        state.found.supplied[SuppliedHeader(name.text, angled, at, macro, unit)] = None
 
 
 def note_definitions(state: State, word: Word) -> None:
@@ -49,8 +47,6 @@ def note_precompiled_headers(state: State, unit: str, args: list[Arg]) -> None:
 
 def forced_names(state: State, args: list[Arg]) -> list[Word]:
     """The names after `-include`, less those that read as a path from here and are followed as one."""
-    if not state.thorough:
-        return []
     names, follows_flag = [], False
     for word in (word for arg in args for word in arg.words):
         for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):

@@ -1,12 +1,13 @@
 """Entering and leaving list files: the variables that CMake supplies, and where modules are found."""
 
 from relocate.core import paths
+from relocate.core.compiler_flags import Flag
 from relocate.languages.cmake import values
-from relocate.languages.cmake.evaluation.commands.handler import by_signature
+from relocate.languages.cmake.embedded_paths import flag_pieces
+from relocate.languages.cmake.evaluation.commands.finding import note_package
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.fragments import flag_pieces
 from relocate.languages.cmake.model import Directory, Role, SearchEntry
 from relocate.languages.cmake.values import Value, Word
 
@@ -48,16 +49,16 @@ def finish_directory(state: State) -> None:
         for word in values.words(state.variable(name) or ()):
             for piece in flag_pieces(word.text) if values.ROOT in word.text else ():
                 path = values.to_path(piece.text)
-                if path is not None and piece.flag == "search":
+                if path is not None and piece.flag and piece.flag.is_root:
                     directory.final_search.append(SearchEntry(path, frozenset()))
-                elif path is not None and piece.flag == "forced":
+                elif path is not None and piece.flag is Flag.FORCED_HEADER:
                     directory.forced_includes.append(path)
 
 
 def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
     """The tracked files that an `include()` or `find_package()` reads."""
     if command == "find_package":
-        by_signature(state, command, args)
+        note_package(state, command, args)
     found = []
     for word in args[0].words:
         if command == "find_package":
@@ -68,7 +69,7 @@ def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
             module = None
         is_file = command != "find_package" and ("/" in word.text or "." in word.text)
         if use := (module or is_file) and record_path(state, module or word, Role.FILE, args[0].node):
-            found.append(state.former_path(use.path))
+            found.append(state.snapshot.known_as(use.path))
     return [path for path in found if path in state.snapshot]
 
 
@@ -76,6 +77,10 @@ def _in_module_path(state: State, file_name: Word) -> Word | None:
     for directory in values.words(state.variable("CMAKE_MODULE_PATH") or ()):
         whole = values.concat(values.rooted(directory, state.directory.source_word), values.SLASH, file_name)
         path = values.to_path(whole.text)
-        if path is not None and not paths.is_outside(path) and state.former_path(path) in state.snapshot:
+        if (
+            path is not None
+            and not paths.is_outside(path)
+            and state.snapshot.known_as(path) in state.snapshot
+        ):
             return whole
     return None

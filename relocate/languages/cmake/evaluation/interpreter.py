@@ -9,8 +9,7 @@ from typing import NamedTuple
 from relocate.core import limits
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation import conditions, loops
-from relocate.languages.cmake.evaluation.commands import HANDLERS
-from relocate.languages.cmake.evaluation.commands.handler import by_signature
+from relocate.languages.cmake.evaluation.commands import HANDLERS, handler_of
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.purity import pure_inputs
 from relocate.languages.cmake.evaluation.recording import record_assigned
@@ -108,8 +107,7 @@ class Interpreter:
     def _run_command(self, command: Command) -> Jump | None:
         name, state = command.name, self.state
         if is_ignored(name) and name not in self._definitions:
-            if name == "message":
-                state.found.prose.update(command.arguments)
+            state.found.prose.update(command.arguments)
             return None
         if self._deciding:
             state.found.repeated.add(command)
@@ -126,7 +124,7 @@ class Interpreter:
                 return self._control[name](command, args)
             if name in _WITH_SUBCOMMAND:
                 name, args = f"{name} {args[0].text}", args[1:]
-            HANDLERS.get(name, by_signature)(self.state, name, args)
+            handler_of(name)(self.state, name, args)
         except IndexError:  # too few arguments, which CMake itself would reject on this branch
             pass
         return None
@@ -195,25 +193,15 @@ class Interpreter:
         """Wrappers run the same loop over the same long list for each target, so reuse the result."""
         state, pure = self.state, pure_inputs(clause)
         if pure is None:
-            sample = state.focus.among_names if self._is_heavy(clause) else tuple
-            return self._run_loop(clause, loops.foreach(state, clause.head, sample))
+            return self._run_loop(clause, loops.foreach(state, clause.head))
         inputs = (clause, pure.reads_directory and state.directory, *map(state.lookup, pure.variables))
         changes = self._loop_results.get(inputs)
         if changes is None:
             state.scope.begin_branch()
-            self._run_loop(clause, loops.foreach(state, clause.head, state.focus.among_files))
+            self._run_loop(clause, loops.foreach(state, clause.head))
             changes = self._loop_results[inputs] = state.scope.end_branch()
         state.scope.join([changes])
         return None
-
-    def _is_heavy(self, loop: Clause) -> bool:
-        """Where the list file itself moves, every item's paths may change, so none can be passed over."""
-        commands = loop.command_names
-        if "add_subdirectory" in commands or not self.state.focus.moving.isdisjoint(
-            (loop.head.path, self.state.directory.list_file)
-        ):
-            return False
-        return "add_custom_command" in commands or not self._definitions.keys().isdisjoint(commands)
 
     def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
         state, outer = self.state, (self._deciding, self._may_have_left)
@@ -297,7 +285,7 @@ class Interpreter:
         """A loop whose count is unsure passes an ever longer list on, once for each item."""
         seen = self._long_calls.setdefault((self.state.call, command), set())
         fresh = {arg.text for arg in args} - seen
-        is_repeat = bool(seen) and not any(map(self.state.focus.may_concern, fresh))
+        is_repeat = bool(seen) and not any("/" in text or "." in text for text in fresh)
         seen |= fresh
         return is_repeat
 

@@ -1,6 +1,6 @@
 """The turns of a `foreach()`."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
@@ -11,17 +11,18 @@ from relocate.languages.cmake.values import Value
 
 # Each turn sets the loop's variables, and tells whether it is certain to happen.
 Turns = Generator[bool, None, None]
-Sampler = Callable[[Value], Value]
 
 
-def foreach(state: State, head: Command, sample: Sampler = tuple) -> Turns:
+def foreach(state: State, head: Command) -> Turns:
     args = state.expand(head)
     words = [arg.text for arg in args]
     record_assigned(state, args[1:])
-    names = words[: words.index("IN")] if "ZIP_LISTS" in words and "IN" in words else words[:1]
+    if not words:
+        return
+    names = words[: words.index("IN", 1)] if "ZIP_LISTS" in words and "IN" in words[1:] else words[:1]
     outer = {name: state.scope.get(name) for name in names}
     try:
-        for assigned, is_certain in _turns(state, names, args[len(names) :], sample) if names else ():
+        for assigned, is_certain in _turns(state, names, args[len(names) :]):
             for name, value in assigned.items():
                 state.scope.set(name, value)
             yield is_certain
@@ -30,9 +31,7 @@ def foreach(state: State, head: Command, sample: Sampler = tuple) -> Turns:
             state.scope.set(name, earlier)
 
 
-def _turns(
-    state: State, names: list[str], args: list[Arg], sample: Sampler
-) -> Iterator[tuple[dict[str, Value], bool]]:
+def _turns(state: State, names: list[str], args: list[Arg]) -> Iterator[tuple[dict[str, Value], bool]]:
     words = [arg.text for arg in args]
     if words[:2] == ["IN", "ZIP_LISTS"]:
         lists = [state.variable(name) or () for name in words[2:]]
@@ -49,7 +48,7 @@ def _turns(
         else:
             yield from (({names[0]: values.constant(str(number))}, True) for number in counted)
     else:
-        for slot in sample(_items(state, args)):
+        for slot in _items(state, args):
             for word in filter(lambda word: word.text, slot):
                 yield {names[0]: values.single(word)}, len(slot) == 1 and word.text != values.UNKNOWN
 

@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from relocate.core.compiler_flags import FLAGS, Flag
+from relocate.core.references import Expects
 from relocate.languages.cmake import values
+from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.header_names import note_definitions
 from relocate.languages.cmake.evaluation.signatures import Signature
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.fragments import PATH_FLAGS, Fragment, GeneratorExpressions
-from relocate.languages.cmake.guessing import embedded_paths, guess_root
+from relocate.languages.cmake.generator_expressions import Fragment, GeneratorExpressions
 from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Output, Role, Use, with_condition
 from relocate.languages.cmake.values import ROOT, UNKNOWN, Word
@@ -24,6 +26,7 @@ _NAME_ROLES = {
 _LONG_LIST = 200
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*")
 _NOT_PATHS = frozenset({Role.TEXT, Role.PROSE, Role.VARIABLE})
+_FEED_SEARCH_PATHS = (Role.SEARCH, Role.TARGET, Role.FLAGS)
 _EMBEDDING_ROLES = (Role.FLAGS, Role.COMMAND, Role.LOOSE)
 
 
@@ -44,7 +47,9 @@ class Item:
     word: Word
     use: Use | None
     conditions: frozenset[str]
-    flag: str = ""  # "search" after -I, "forced" after -include
+    flag: Flag | None = None  # the one before it
+    # It stands for a value that is not followed.
+    is_opaque: bool = False
 
 
 def parse(signature: Signature, args: list[Arg]) -> list[Field]:
@@ -88,7 +93,7 @@ def record(state: State, fields: list[Field]) -> list[Item]:
             conditions = surely if len(slot) == 1 else maybe
             for word in slot:
                 text = word.text
-                if is_flag and "=" in text and state.thorough:
+                if is_flag and "=" in text:
                     note_definitions(state, word)
                 if not text or (is_flag and not expressions.open and _is_plain_flag(text)):
                     continue
@@ -119,9 +124,9 @@ def _is_plain_name(text: str) -> bool:
 def _record_other(state: State, field: Field) -> None:
     if field.role is Role.VARIABLE:
         state.assign(field.arg, values.single(values.unknown(field.arg.text)))
-    elif state.thorough and field.role is Role.PROSE:
+    elif field.role is Role.PROSE:
         state.found.prose.add(field.arg.node)
-    elif state.thorough:
+    else:
         state.found.not_paths += [word for word in field.arg.words if "/" in word.text or "." in word.text]
 
 
@@ -137,6 +142,11 @@ def _record_fragment(
     state: State, field: Field, fragment: Fragment, conditions: frozenset[str], working: Word, previous: str
 ) -> list[Item]:
     word, role, node = fragment.word, field.role, field.arg.node
+    if fragment.is_opaque:
+        return [Item(field, word, None, conditions, is_opaque=True)] if role in _FEED_SEARCH_PATHS else []
+    if role is Role.NAME:
+        state.found.loose_names[word] = Expects.FILE
+        return []
     if fragment.for_install:
         state.found.not_paths.append(word)
         return []
@@ -150,6 +160,7 @@ def _record_fragment(
         if role is not Role.FLAGS:
             record_name(state, "target", word)
         if "/" not in word.text and "." not in word.text:
+            _record_bare_word(state, field, word)
             return []
         base = working if role is Role.COMMAND else state.directory.source_word
         embedded = _record_embedded(state, word, role, node, base, previous)
@@ -161,8 +172,17 @@ def _record_fragment(
     return [Item(field, word, use, conditions)]
 
 
+def _record_bare_word(state: State, field: Field, word: Word) -> None:
+    if (
+        field.keyword == "DEPENDS"
+        or field.role is Role.COMMAND
+        or (field.role is Role.LOOSE and not word.text.isupper())
+    ):
+        state.found.loose_names[word] = Expects.NAME
+
+
 def record_name(state: State, kind: str, word: Word, defines: bool = False) -> None:
-    if state.thorough and UNKNOWN not in word.text and not word.text.startswith(ROOT):
+    if UNKNOWN not in word.text and not word.text.startswith(ROOT):
         key = (state.directory.top.source, kind, word.text)
         names = state.found.names.setdefault(key, {})
         names[word] = defines or names.get(word, False)
@@ -172,42 +192,38 @@ def record_path(state: State, word: Word, role: Role, node: Argument, base: Word
     base = base or state.directory.source_word
     whole = values.rooted(word, base)
     if whole.text.startswith(UNKNOWN + "/"):
-        guessed = guess_root(whole, state.snapshot, state.directory)
-        if guessed is None and role in (Role.SOURCE, Role.FILE) and not state.speculative:
-            state.found.unrooted.append((word, node))
-        whole = guessed or whole
+        whole = guess_root(whole, state.snapshot, state.directory) or whole
     elif whole.text.startswith(UNKNOWN) and whole.text.strip(UNKNOWN) and role in (Role.SOURCE, Role.FILE):
         whole = values.concat(base, values.SLASH, word)
     path = values.to_path(whole.text)
     if path is None:
+        state.found.outside.append(word)
         return None
     use = Use(role, word, whole, path, node, state.directory, state.call or node.command, state.speculative)
     state.found.uses.append(use)
     if role is Role.OUTPUT:
-        state.found.outputs.setdefault(path, Output(whole, None))
+        state.found.outputs.setdefault(path, Output(whole, state.directory))
     return use
 
 
 def _record_embedded(
     state: State, word: Word, role: Role, node: Argument, base: Word, previous: str
-) -> list[tuple[Use, str]]:
-    previous = previous if previous in PATH_FLAGS else ""  # any other word makes no difference
+) -> list[tuple[Use, Flag | None]]:
+    previous = previous if previous in FLAGS else ""  # any other word makes no difference
     key = word, node, base, previous
     if key in state.embedded:
         return state.embedded[key]
     found = state.embedded[key] = []
     for piece, flag in embedded_paths(word, role, base, state.snapshot, previous):
-        if use := record_path(state, piece, Role.SEARCH if flag == "search" else Role.LOOSE, node, base):
+        if use := record_path(state, piece, Role.SEARCH if flag and flag.is_root else Role.LOOSE, node, base):
             found.append((use, flag))
-    if not found and role is Role.LOOSE and state.thorough:
+    if not found and role is Role.LOOSE:
         state.found.assigned[word, node, state.directory] = None
     return found
 
 
 def record_assigned(state: State, args: list[Arg]) -> None:
     """Keep the path-like values that were written here, in case nothing consumes them."""
-    if not state.thorough:
-        return
     for arg in args:
         value, node, template = arg.value, arg.node, arg.node.template
         if not template.has_literal:

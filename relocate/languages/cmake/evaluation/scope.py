@@ -6,7 +6,7 @@ from functools import reduce
 from relocate.languages.cmake.values import Value, merge
 
 # A PARENT_SCOPE assignment waits under this prefix, so that branches merge it like any other.
-_FOR_PARENT = "\0"
+_FOR_PARENT = "(parent) "
 
 
 class _Either:
@@ -84,6 +84,6 @@ class Scope:
         for name in names:
             earlier = self._variables.get(name)
             if earlier is None and self.parent and name.startswith(_FOR_PARENT):
-                earlier = self.parent._variables.get(name[1:])
+                earlier = self.parent._variables.get(name.removeprefix(_FOR_PARENT))
             sides = [changes.get(name, earlier) for changes in branches]
             self.set(name, sides[0] if sides.count(sides[0]) == len(sides) else _Either(sides))

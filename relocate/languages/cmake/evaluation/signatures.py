@@ -8,7 +8,7 @@ from relocate.languages.cmake.model import Role
 SOURCE, FILE, SEARCH, DIRECTORY = Role.SOURCE, Role.FILE, Role.SEARCH, Role.DIRECTORY
 CONTENTS, OUTPUT, PATH, LOOSE = Role.CONTENTS, Role.OUTPUT, Role.PATH, Role.LOOSE
 COMMAND, FLAGS, TARGET, TEST = Role.COMMAND, Role.FLAGS, Role.TARGET, Role.TEST
-TEXT, PROSE, VARIABLE = Role.TEXT, Role.PROSE, Role.VARIABLE
+NAME, TEXT, PROSE, VARIABLE = Role.NAME, Role.TEXT, Role.PROSE, Role.VARIABLE
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,16 @@ def _try(lead: tuple[Role, ...]) -> Signature:
 
 
 _FIND = Signature(
-    (VARIABLE, TEXT),
+    (VARIABLE, NAME),
     FLAGS,
     one={"DOC": PROSE},
-    many=_all(TEXT, "NAMES PATH_SUFFIXES") | _all(FLAGS, "HINTS PATHS"),
+    many=_all(NAME, "NAMES PATH_SUFFIXES") | _all(FLAGS, "HINTS PATHS"),
 )
 _COPY = Signature(
     (),
     CONTENTS,
     _flags("FILES_MATCHING EXCLUDE USE_SOURCE_PERMISSIONS NO_SOURCE_PERMISSIONS FOLLOW_SYMLINK_CHAIN"),
-    {"DESTINATION": OUTPUT, "PATTERN": TEXT, "REGEX": PROSE},
+    {"DESTINATION": OUTPUT, "PATTERN": NAME, "REGEX": PROSE},
     _all(TEXT, "PERMISSIONS FILE_PERMISSIONS DIRECTORY_PERMISSIONS"),
 )
 _READ = Signature((FILE, VARIABLE))
@@ -143,8 +143,8 @@ SIGNATURES: dict[str, Signature] = {
             "ARCHIVE LIBRARY RUNTIME OBJECTS FRAMEWORK BUNDLE PUBLIC_HEADER PRIVATE_HEADER RESOURCE INCLUDES "
             "OPTIONAL EXCLUDE EXCLUDE_FROM_ALL FILES_MATCHING USE_SOURCE_PERMISSIONS MESSAGE_NEVER"
         ),
-        one={"SCRIPT": FILE, "CODE": FLAGS, "REGEX": PROSE}
-        | _all(TEXT, "DESTINATION TYPE COMPONENT RENAME EXPORT NAMESPACE FILE FILE_SET PATTERN"),
+        one={"SCRIPT": FILE, "CODE": FLAGS, "REGEX": PROSE, "PATTERN": NAME}
+        | _all(TEXT, "DESTINATION TYPE COMPONENT RENAME EXPORT NAMESPACE FILE FILE_SET"),
         many={"TARGETS": TARGET, "FILES": FILE, "PROGRAMS": FILE, "DIRECTORY": CONTENTS}
         | _all(TEXT, "PERMISSIONS FILE_PERMISSIONS DIRECTORY_PERMISSIONS CONFIGURATIONS"),
     ),
@@ -230,7 +230,7 @@ _IGNORED = _flags(
     "cmake_minimum_required cmake_policy mark_as_advanced enable_testing enable_language define_property "
     "remove_definitions include_regular_expression variable_watch site_name message"
 )
-_IGNORED_PREFIXES = ("check_", "cmake_push_check", "cmake_pop_check")
+_IGNORED_PREFIXES = ("cmake_push_check", "cmake_pop_check")
 
 PROPERTY_ROLES: dict[str, Role] = (
     _all(SEARCH, "INCLUDE_DIRECTORIES INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES")

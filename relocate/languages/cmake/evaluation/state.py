@@ -1,13 +1,11 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
-from collections.abc import Callable
-
 from relocate.core import limits
+from relocate.core.compiler_flags import Flag
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation import expansion
 from relocate.languages.cmake.evaluation.expansion import Arg
-from relocate.languages.cmake.evaluation.sampling import Focus
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
@@ -15,16 +13,9 @@ from relocate.languages.cmake.values import Value, Word
 
 
 class State:
-    def __init__(
-        self, snapshot: Snapshot, thorough: bool, former_path: Callable[[str], str], focus: Focus
-    ) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.found = Evaluation(snapshot)
-        # Only an evaluation that edits will come from needs names and unconsumed values.
-        self.thorough = thorough
-        # Maps a path that was already corrected by hand back to the layout being read.
-        self.former_path = former_path
-        self.focus = focus
         self.directory = Directory("CMakeLists.txt", "", None)
         self.scope = Scope()
         self.cache: dict[str, Value] = {}
@@ -34,7 +25,7 @@ class State:
         self.call: Command | None = None
         self.speculative = False
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
-        self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, str]]] = {}
+        self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}
         self.linked: dict[tuple[object, ...], list[Link]] = {}
 
     def lookup(self, name: str) -> Value | None:

@@ -94,7 +94,7 @@ class Judge:
     def _is_settled(self, reading: Reading, location: Location | None) -> bool:
         """After a move by hand: was this line rewritten since, to something that fits the new layout?"""
         move = self._move
-        if not move.by_hand or not self._earlier.lacks_line_at(reading.mention.start):
+        if not move.was_edited(self._path) or not self._earlier.lacks_line_at(reading.mention.start):
             return False
         if reading.is_bare and not (location and location.is_whole):
             return bool(namesakes(move.new, reading.spelling))

@@ -2,6 +2,7 @@
 
 from relocate.languages.cmake.evaluation.commands import (
     files,
+    finding,
     lists,
     pathnames,
     properties,
@@ -9,7 +10,7 @@ from relocate.languages.cmake.evaluation.commands import (
     targets,
     variables,
 )
-from relocate.languages.cmake.evaluation.commands.handler import Handler
+from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature
 
 HANDLERS: dict[str, Handler] = {
     **variables.HANDLERS,
@@ -17,6 +18,11 @@ HANDLERS: dict[str, Handler] = {
     **strings.HANDLERS,
     **pathnames.HANDLERS,
     **files.HANDLERS,
+    **finding.HANDLERS,
     **targets.HANDLERS,
     **properties.HANDLERS,
 }
+
+
+def handler_of(name: str) -> Handler:
+    return HANDLERS.get(name) or (finding.check if name.startswith("check_") else by_signature)

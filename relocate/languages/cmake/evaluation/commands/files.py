@@ -11,7 +11,7 @@ from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record, record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.globbing import matching
-from relocate.languages.cmake.model import Glob, Installed, Output, Role, Use
+from relocate.languages.cmake.model import Glob, InstallRule, Output, Role, Use
 from relocate.languages.cmake.values import Anchor, Value, Word
 
 _GLOB_FLAGS = ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS")
@@ -83,7 +83,7 @@ def _generate(state: State, name: str, args: list[Arg]) -> None:
         into_directory = name in ("file COPY", "file INSTALL") or output.path == state.directory.binary
         for source in sources:
             if not into_directory:
-                state.found.outputs[output.path] = Output(output.whole, source.path)
+                state.found.outputs[output.path] = Output(output.whole, state.directory, source.path)
                 continue
             start = (
                 source.whole if source.word.text.endswith("/") else values.derive(paths.parent, source.whole)
@@ -91,7 +91,7 @@ def _generate(state: State, name: str, args: list[Arg]) -> None:
             for path in state.snapshot.under(source.path) or [source.path]:
                 below = values.derive(relative_text, values.anchored(path), start)
                 copy = values.concat(output.whole, values.SLASH, below)
-                state.found.outputs[values.to_path(copy.text) or ""] = Output(copy, path)
+                state.found.outputs[values.to_path(copy.text) or ""] = Output(copy, state.directory, path)
 
 
 def _protobuf(state: State, name: str, args: list[Arg]) -> None:
@@ -102,7 +102,9 @@ def _protobuf(state: State, name: str, args: list[Arg]) -> None:
             values.concat(state.directory.binary_word, values.SLASH, stem, values.fixed(suffix))
             for stem in stems
         ]
-        state.found.outputs |= {values.to_path(word.text) or "": Output(word, None) for word in made}
+        state.found.outputs |= {
+            values.to_path(word.text) or "": Output(word, state.directory) for word in made
+        }
         state.assign(variable, tuple((word,) for word in made))
 
 
@@ -129,7 +131,7 @@ def _install(state: State, name: str, args: list[Arg]) -> None:
         ):
             is_directory = item.use.role is Role.CONTENTS
             state.found.installed.append(
-                Installed(item.use, destination.text, only if is_directory else None)
+                InstallRule(item.use, destination.text, only if is_directory else None)
             )
 
 

@@ -53,7 +53,7 @@ def _remove_item(state: State, _: str, args: list[Arg]) -> None:
     removers = {word.text: word for word in values.words(flatten(args[1:])) if word.text != UNKNOWN}
     current = _current(state, args[0])
     hit = {slot for slot in current for word in slot if word.text in removers}
-    for word in removers.values() if state.thorough else ():
+    for word in removers.values():
         record_name(state, "target", word)
     state.found.same_text += [
         (word, removers[word.text]) for slot in hit for word in slot if word.text in removers

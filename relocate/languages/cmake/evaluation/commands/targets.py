@@ -1,6 +1,7 @@
 """Commands that create targets and give them sources, search paths and libraries."""
 
-from relocate.languages.cmake import values
+from relocate.core.compiler_flags import Flag
+from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.header_names import (
@@ -24,11 +25,15 @@ def _has(args: list[Arg], flag: str) -> bool:
 def search_entries(items: list[Item], visibility: str = "", system: bool = False) -> list[SearchEntry]:
     entries = []
     for item in items:
-        unknown = values.UNKNOWN in (item.use.path if item.use else item.word.text)
-        if (item.field.role is Role.SEARCH or item.flag == "search") and (unknown or item.use):
-            path = item.use.path if item.use and not unknown else None
-            scope = visibility or item.field.visibility or "PRIVATE"
-            entries.append(SearchEntry(path, item.conditions, scope, item.use, system))
+        scope = visibility or item.field.visibility or "PRIVATE"
+        if item.is_opaque and item.field.role is not Role.TARGET:
+            entries.append(SearchEntry(None, item.conditions, scope))
+        elif item.field.role is Role.SEARCH or (item.flag and item.flag.is_root):
+            if item.use and values.UNKNOWN not in item.use.path:
+                entries.append(SearchEntry(item.use.path, item.conditions, scope, item.use, system))
+            elif item.use or values.UNKNOWN in item.word.text:
+                is_external = not item.use and tracing.unknown_start(item.word) not in ("", "$<")
+                entries.append(SearchEntry(None, item.conditions, scope, item.use, system, is_external))
     return entries
 
 
@@ -38,6 +43,7 @@ def links(items: list[Item], visibility: str = "") -> list[Link]:
             item.word.text,
             item.conditions,
             visibility or item.field.visibility.removeprefix("LINK_") or "PUBLIC",
+            item.is_opaque,
         )
         for item in items
         if item.field.role is Role.TARGET and not item.use
@@ -48,7 +54,7 @@ def _forced_includes(items: list[Item]) -> list[str]:
     return [
         item.use.path
         for item in items
-        if item.use and (item.flag == "forced" or item.field.role is Role.PATH)
+        if item.use and (item.flag is Flag.FORCED_HEADER or item.field.role is Role.PATH)
     ]
 
 

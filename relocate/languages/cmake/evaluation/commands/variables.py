@@ -4,11 +4,11 @@ import re
 
 from relocate.core import paths
 from relocate.languages.cmake import values
+from relocate.languages.cmake.embedded_paths import is_elsewhere
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.recording import record_assigned, record_path
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.guessing import is_elsewhere
 from relocate.languages.cmake.model import Role
 from relocate.languages.cmake.values import Slot, Value
 
@@ -20,12 +20,15 @@ def note_values(state: State, name: str, args: list[Arg]) -> None:
         for arg in args:
             for word in arg.words:
                 record_path(state, word, Role.DIRECTORY, arg.node)
-    elif not state.thorough:
-        return
     elif is_elsewhere(name):
+        state.found.not_paths += [word for arg in args for word in arg.words if _is_directory_name(word.text)]
         record_assigned(state, [arg for arg in args if values.ROOT in arg.text or paths.suffix(arg.text)])
     else:
         record_assigned(state, args)
+
+
+def _is_directory_name(text: str) -> bool:
+    return "/" in text and values.ROOT not in text and not paths.suffix(text)
 
 
 def _set(state: State, _: str, args: list[Arg]) -> None:

@@ -1,0 +1,56 @@
+"""One move while it is planned: the tree before it, the edits so far, and the tree that they give."""
+
+from collections.abc import Iterable
+
+from relocate.core import paths
+from relocate.core.build_change import BuildChange, carried
+from relocate.core.draft import Draft
+from relocate.core.options import Options
+from relocate.core.reading import Project
+from relocate.core.references import Names
+
+
+class Job:
+    def __init__(self, draft: Draft, options: Options, today: Project, holders: Iterable[str]) -> None:
+        """`today` reads `move.old`. `holders` are the files that may name something that moves."""
+        self.draft, self.move, self.options = draft, draft.move, options
+        self.todays_build = today.build  # first, so that the next line can share the readings
+        self.original = today if self.move.before is today.tree else today.on(self.move.before)
+        # The sources were written for the build as it was, not for one that is half corrected.
+        self.old = old = today.built_as(self.original.build)
+        self.has_authors_build = self.todays_build != old.build
+        self.holders = frozenset(holders)
+        self._given_after = carried(old.given, self.move)
+        self._latest = old
+        self._change: BuildChange | None = None
+
+    def result(self) -> Project:
+        """The moved tree with the edits so far."""
+        self._latest = self._latest.on(self.draft.result(), self._given_after)
+        return self._latest
+
+    def build_change(self) -> BuildChange:
+        """From the build that the references were written for, to the build as it is edited so far."""
+        after = self.result().build
+        if self._change is None or self._change.after != after:
+            self._change = BuildChange(self.move, self.old.build, after, self.old.generators)
+        return self._change
+
+    def names(self) -> Names:
+        """What to ask `old` for: the references whose meaning the move, with the edits so far, may change."""
+        move, change = self.move, self.build_change()
+        files = [*move.files, *move.files.values(), *move.deleted]
+        files += [output for path in files for output in self.old.generators.outputs(path)]
+        files += [path for pair in change.generated.items() if pair[0] != pair[1] for path in pair]
+        files += change.before.generated.keys() - change.generated.keys()
+        for root in change.changed_roots:
+            files += [*move.old.under(root), *move.new.under(root)]
+            files += [path for path in change.before.generated if paths.is_within(path, root)]
+        vacated = [path for path in move.touched_directories if move.directory(path) != path]
+        return Names(move.names, files, vacated, self.holders, move.files, self.draft.old_spans())
+
+    def names_in_result(self) -> Names:
+        """The same question, for the result."""
+        names, moved = self.names(), self.move.file
+        holders, whole = map(moved, names.holders), map(moved, names.whole)
+        return Names(names.words, names.files, names.directories, holders, whole, self.draft.new_spans())

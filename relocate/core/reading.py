@@ -1,0 +1,98 @@
+"""Reading a tree. Nothing here or below it knows of a move, so a reading can judge one, and be kept."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import ClassVar, TypeVar, cast
+
+from relocate.core.build import BuildModel, combined
+from relocate.core.generators import Generators
+from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
+from relocate.core.snapshot import Snapshot
+
+
+class Reading(ABC):
+    """What one language finds in one tree. It may be lazy, but never changes its answers."""
+
+    # Patterns for the references that can name a file without spelling any of its name.
+    computed_forms: ClassVar[Sequence[bytes]] = ()
+
+    def __init__(self, project: "Project") -> None:
+        self.project = project
+        self.tree = project.tree
+
+    @abstractmethod
+    def owns(self, path: str) -> bool:
+        """Is the file in this language?"""
+
+    @abstractmethod
+    def references(self, names: Names) -> Iterable[Reference]:
+        """At least the references that `names` asks for, resolved or not."""
+
+    def unexplained(self, names: Names) -> Iterable[Unexplained]:
+        """Text that could name a file and was not understood, at least where it holds one of the words."""
+        return ()
+
+    def gaps(self) -> Iterable[Gap]:
+        return ()
+
+    def faults(self, names: Names) -> Iterable[Fault]:
+        return ()
+
+    def assumed_roots(self, path: str) -> Collection[str]:
+        """Directories from which the names in a file evidently start, though no build says so."""
+        return ()
+
+    def holds_for(self, tree: Snapshot) -> bool:
+        """Would reading that tree give the same answers? Saying so only saves time."""
+        return False
+
+
+class BuildReading(Reading):
+    """The reading of a build system. It cannot use `project.build`, which is made from it."""
+
+    @property
+    @abstractmethod
+    def build(self) -> BuildModel: ...
+
+
+AnyReading = TypeVar("AnyReading", bound=Reading)
+
+
+class Project:
+    """One tree, with the reading of each language, which is made when it is first asked for."""
+
+    def __init__(
+        self,
+        tree: Snapshot,
+        build_systems: Sequence[type[BuildReading]] = (),
+        given: BuildModel | None = None,
+        generators: Generators | None = None,
+    ) -> None:
+        """`given` is what the user says of the build, in settings or a compilation database."""
+        self.tree = tree
+        self.build_systems = build_systems
+        self.given = given or BuildModel()
+        self.generators = generators or Generators()
+        self._readings: dict[type[Reading], Reading] = {}
+
+    def reading(self, language: type[AnyReading]) -> AnyReading:
+        if language not in self._readings:
+            self._readings[language] = language(self)
+        return cast(AnyReading, self._readings[language])
+
+    @cached_property
+    def build(self) -> BuildModel:
+        return combined([*(self.reading(system).build for system in self.build_systems), self.given])
+
+    def on(self, tree: Snapshot, given: BuildModel | None = None) -> "Project":
+        """The same languages on another tree, with those readings that hold for it too."""
+        other = Project(tree, self.build_systems, given or self.given, self.generators)
+        other._readings = {kind: read for kind, read in self._readings.items() if read.holds_for(tree)}
+        return other
+
+    def built_as(self, build: BuildModel) -> "Project":
+        """The same tree, with its sources read under another build."""
+        other = self.on(self.tree)
+        other.build = build
+        return other

@@ -1,1 +1,0 @@
-"""From an evaluation to the edits that keep it true."""

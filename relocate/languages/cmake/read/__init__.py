@@ -1,0 +1,1 @@
+"""What an evaluation found, in the terms that every language shares."""

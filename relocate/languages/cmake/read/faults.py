@@ -1,0 +1,39 @@
+"""What makes CMake stop, though every path in the code exists."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from relocate.core import paths
+from relocate.core.codes import Code
+from relocate.core.references import Fault
+from relocate.languages.cmake.model import Evaluation
+
+
+def in_subdirectories(evaluation: Evaluation) -> Iterator[Fault]:
+    """A subdirectory is added once, and has a build directory."""
+    added = [
+        (directory, directory.added_by, directory.parent)
+        for directory in evaluation.directories
+        if directory.added_by and directory.parent and not directory.added_by.speculative
+    ]
+    counts = Counter(directory.list_file for directory, _, _ in added)
+    for directory, use, parent in added:
+        shown = paths.display(directory.source)
+        if not directory.explicit_binary and not paths.is_within(directory.source, parent.source):
+            message = f"{shown} is outside this directory, and needs a build directory as a second argument"
+            yield Fault(use.argument.at, Code.SUBDIRECTORY, message)
+        elif counts[directory.list_file] > 1:
+            yield Fault(
+                use.argument.at, Code.SUBDIRECTORY, f"{shown} would be added twice; remove one of them"
+            )
+
+
+def in_containers(evaluation: Evaluation) -> Iterator[Fault]:
+    """Each file of a source group's tree, or of a file set, lies under one of its roots."""
+    for command, directory, roots, files in evaluation.containers:
+        places = [root.path for root in roots] or [directory.source]
+        tracked = (use.path for use in files if use.path in evaluation.snapshot)
+        strays = [path for path in tracked if not any(paths.is_within(path, place) for place in places)]
+        if strays:
+            message = f"{strays[0]} is outside the directories of this command; add one that holds it"
+            yield Fault(command.at, Code.CMAKE_PATH, message)

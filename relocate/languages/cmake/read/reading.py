@@ -1,0 +1,87 @@
+"""The CMake build of a tree."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from relocate.core import filetypes
+from relocate.core.build import BuildModel, Generated
+from relocate.core.reading import BuildReading, Project
+from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
+from relocate.core.snapshot import Snapshot
+from relocate.core.text import Span
+from relocate.languages.cmake.evaluation.evaluator import evaluate
+from relocate.languages.cmake.lexer import tokens
+from relocate.languages.cmake.read import faults, search_paths
+from relocate.languages.cmake.read.installation import Placing, installed_names
+from relocate.languages.cmake.read.references import References
+from relocate.languages.cmake.read.unexplained import Remainder
+from relocate.languages.cmake.read.uses import Uses
+
+
+class CMakeReading(BuildReading):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.evaluation = evaluate(self.tree)
+
+    @cached_property
+    def uses(self) -> Uses:
+        return Uses(self.evaluation)
+
+    @cached_property
+    def installed(self) -> dict[str, dict[str, Placing]]:
+        return installed_names(self.evaluation)
+
+    @cached_property
+    def build(self) -> BuildModel:
+        evaluation = self.evaluation
+        outputs = evaluation.outputs.items()
+        return BuildModel(
+            search_paths.units(evaluation),
+            search_paths.directory_paths(evaluation),
+            generated={
+                path: Generated(output.directory.list_file, output.template) for path, output in outputs
+            },
+            installed={
+                path: {name: placing.use.argument.at for name, placing in names.items()}
+                for path, names in self.installed.items()
+            },
+            supplied=list(evaluation.supplied),
+        )
+
+    def owns(self, path: str) -> bool:
+        """`include()` takes a file of any name."""
+        return filetypes.is_cmake(path) or path in self.evaluation.files_read
+
+    def holds_for(self, tree: Snapshot) -> bool:
+        if tree.modes is not self.tree.modes and tree.modes.keys() != self.tree.modes.keys():
+            return False
+        return all(tree.text(path) == self.tree.text(path) for path in self.evaluation.files_read)
+
+    def references(self, names: Names) -> Iterable[Reference]:
+        return References(self.evaluation, self.uses)
+
+    def unexplained(self, names: Names) -> Iterator[Unexplained]:
+        remainder = Remainder(self.evaluation, self.uses)
+        for path in sorted(names.holders & self.evaluation.files_read):
+            yield from remainder.of(path)
+
+    def gaps(self) -> Iterator[Gap]:
+        return (Gap(command.at, cause) for command, cause in self.evaluation.bounds_reached.items())
+
+    def faults(self, names: Names) -> Iterator[Fault]:
+        yield from faults.in_subdirectories(self.evaluation)
+        yield from faults.in_containers(self.evaluation)
+
+    def prose(self, path: str) -> list[Span]:
+        """Comments, messages and regular expressions: the text that no command takes as a path."""
+        comments = [
+            (token.start, token.end) for token in tokens(self.tree.text(path)) if token.kind == "comment"
+        ]
+        return comments + self._prose_arguments.get(path, [])
+
+    @cached_property
+    def _prose_arguments(self) -> dict[str, list[Span]]:
+        by_file: dict[str, list[Span]] = {}
+        for node in self.evaluation.prose:
+            by_file.setdefault(node.command.path, []).append((node.start, node.end))
+        return by_file

@@ -1,0 +1,121 @@
+"""Each use of a path as a reference."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from relocate.core import filetypes, paths
+from relocate.core.codes import Code
+from relocate.core.references import Meaning, Reference, Referent
+from relocate.languages.cmake import globbing, tracing
+from relocate.languages.cmake.lexer import Argument
+from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Glob, Role, Use
+from relocate.languages.cmake.read.uses import Uses
+from relocate.languages.cmake.values import UNKNOWN
+
+
+class References:
+    def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
+        self._evaluation, self._uses, self._tree = evaluation, uses, evaluation.snapshot
+
+    def __iter__(self) -> Iterator[Reference]:
+        # These only have to hold their files, and a fault says if they do not.
+        groups = {
+            root
+            for found in self._evaluation.containers
+            for root in found.roots
+            if root.role is Role.DIRECTORY
+        }
+        unconsumed = set(self._uses.unconsumed)
+        for use in (*self._uses.consumed, *self._uses.unconsumed):
+            if use in groups or use.role is Role.OUTPUT:
+                continue
+            if self._uses.is_pattern(use):
+                yield from self._of_pattern(use)
+            else:
+                yield self._of_path(use, is_needed=use.role in NEEDS_ITS_FILE and use not in unconsumed)
+
+    def _of_path(self, use: Use, is_needed: bool) -> Reference:
+        path, referent, code = use.path, Referent.FILE, Code.CMAKE_PATH
+        if use.role is Role.SUBDIRECTORY and path not in self._tree.submodules:
+            path = paths.child(path, "CMakeLists.txt")
+        elif use.role is Role.SEARCH:
+            referent = Referent.SEARCH_ROOT
+        elif self._tree.is_directory(path):
+            referent = Referent.DIRECTORY
+        name, meanings = path, self._meanings(use, path)
+        if use in self._uses.guessed:
+            name, meanings = use.word.text, (Meaning(frozenset([path]), is_guess=True),)
+        listed_by = self._pattern_that_found(use)
+        is_optional = not is_needed or listed_by is not None or use.speculative or self._is_probed(use)
+        is_optional = is_optional or (paths.in_build_tree(path) and not meanings)
+        return Reference((listed_by or use).at, name, referent, meanings, code, use.argument.at, is_optional)
+
+    def _meanings(self, use: Use, path: str) -> tuple[Meaning, ...]:
+        if not self._tree.exists(path) and not (
+            self._uses.is_resolved(use) and not self._tree.exists(use.path)
+        ):
+            return ()
+        return (Meaning(frozenset([path]), frozenset(self._holders.get((use.argument, path), ()))),)
+
+    @cached_property
+    def _holders(self) -> dict[tuple[Argument, str], set[str]]:
+        """The targets to which each argument gives each source."""
+        holders: dict[tuple[Argument, str], set[str]] = {}
+        for key, target in self._evaluation.targets.items():
+            for use in target.sources + target.interface_sources:
+                holders.setdefault((use.argument, self._evaluation.source_path(use)), set()).add(key)
+        return holders
+
+    def _pattern_that_found(self, use: Use) -> Use | None:
+        """A path that a glob found is not written anywhere, so the pattern is the place to act."""
+        found = tracing.found_file(use.word) if self._evaluation.globs else None
+        if found != use.path:
+            return None
+        globs = self._globs_of.get(found, [])
+        nearest = [glob for glob in globs if glob.directory is use.directory] or globs
+        return globbing.pattern_for(nearest[0], found) if nearest else None
+
+    @cached_property
+    def _globs_of(self) -> dict[str, list[Glob]]:
+        globs: dict[str, list[Glob]] = {}
+        for glob in self._evaluation.globs:
+            for path in glob.matches:
+                globs.setdefault(path, []).append(glob)
+        return globs
+
+    def _is_probed(self, use: Use) -> bool:
+        """Does the code test for the file, or say that it may be missing?"""
+        if use.command.name in ("include", "install") and any(
+            a.raw == b"OPTIONAL" for a in use.command.arguments
+        ):
+            return True
+        probed, above_probed = self._probed
+        return use.path in above_probed or not probed.isdisjoint((use.path, *paths.ancestors(use.path)))
+
+    @cached_property
+    def _probed(self) -> tuple[set[str], set[str]]:
+        """The paths that a condition tests, and the directories above them."""
+        probed = {use.path for use in self._uses.consumed if use.command.name in ("if", "elseif")} - {""}
+        return probed, {above for path in probed for above in paths.ancestors(path)}
+
+    def _of_pattern(self, use: Use) -> Iterator[Reference]:
+        if paths.in_build_tree(use.path):
+            return
+        is_list_file = use.role is Role.SUBDIRECTORY
+        pattern = paths.child(use.path, "CMakeLists.txt") if is_list_file else use.path
+        matches = globbing.matching(self._tree, pattern, use in self._uses.recursive, with_directories=True)
+        meanings: tuple[Meaning, ...]
+        if UNKNOWN not in pattern or use.role is Role.GLOB:
+            meanings = (Meaning(frozenset(matches)),)
+            yield Reference(use.at, pattern, Referent.GLOB, meanings, Code.CMAKE_PATH, use.command.at, True)
+        elif use.role is Role.SOURCE or paths.name(pattern).strip(UNKNOWN) or is_list_file:
+            matches = list(filter(filetypes.is_compiled, matches)) if use.role is Role.SOURCE else matches
+            meanings = () if use.speculative else (Meaning(frozenset(matches)),)
+            yield Reference(
+                use.at, pattern, Referent.TEMPLATE, meanings, Code.COMPUTED_PATH, use.argument.at, True
+            )
+        elif UNKNOWN not in (directory := paths.parent(pattern)):
+            meanings = (Meaning(frozenset([directory])),) if self._tree.is_directory(directory) else ()
+            yield Reference(
+                use.at, directory, Referent.SEARCH_ROOT, meanings, Code.CMAKE_PATH, use.argument.at, True
+            )

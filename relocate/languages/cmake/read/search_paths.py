@@ -1,0 +1,168 @@
+"""Each target as a unit: its sources and its search path, with what it inherits."""
+
+from functools import cached_property, lru_cache
+
+from relocate.core.build import Known, Root, SearchPath, Unit
+from relocate.languages.cmake.model import Directory, Evaluation, Link, Role, SearchEntry, Target, target_key
+from relocate.languages.cmake.values import UNKNOWN
+
+_EXTERNAL_ENTRY = SearchEntry(None, frozenset(), is_external=True)
+_UNKNOWN_ENTRY = SearchEntry(None, frozenset())
+
+
+def _exports(target: Target) -> bool:
+    offers_search_path = any(entry.visibility != "PRIVATE" for entry in target.search)
+    return offers_search_path or bool(target.interface_sources) or target.directory.exports_itself
+
+
+class Linker:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
+        self._exporters: dict[Target, dict[Target, frozenset[str]]] = {}
+        self._not_followed = self._links_not_followed()
+        self._links = self._links_to_exporters()
+
+    def _find(self, user: Target, name: str) -> Target | None:
+        found = self._evaluation.targets.get(target_key(user.directory.top.source, name))
+        if found and found.alias_of:
+            return self._evaluation.targets.get(target_key(user.directory.top.source, found.alias_of))
+        return found
+
+    def _links_not_followed(self) -> dict[Target, list[Link]]:
+        """Opaque links, and those to another project of the tree, which may be fetched into this one."""
+        targets = self._evaluation.targets.values()
+        defined = {target.name for target in targets if target.call}
+        found = {
+            target: [
+                link
+                for link in dict.fromkeys(target.links)
+                if link.is_opaque or (link.name in defined and not self._find(target, link.name))
+            ]
+            for target in targets
+        }
+        return {target: links for target, links in found.items() if links}
+
+    def _links_to_exporters(self) -> dict[Target, list[tuple[Link, Target]]]:
+        """Each target's links, last first, less those through which no usage requirement can come."""
+        targets = self._evaluation.targets.values()
+        useful = set(filter(_exports, targets)) | self._not_followed.keys()
+        links: dict[Target, list[tuple[Link, Target]]] = {target: [] for target in targets}
+        passers: dict[Target, list[Target]] = {}
+        for target in targets if useful else ():
+            for link in reversed(dict.fromkeys(target.links)):
+                if found := self._find(target, link.name):
+                    links[target].append((link, found))
+                    if link.visibility != "PRIVATE":
+                        passers.setdefault(found, []).append(target)
+        waiting = list(useful)
+        while waiting:
+            fresh = set(passers.get(waiting.pop(), ())) - useful
+            useful |= fresh
+            waiting += fresh
+        return {target: [pair for pair in pairs if pair[1] in useful] for target, pairs in links.items()}
+
+    def dependencies(self, target: Target) -> dict[Target, frozenset[str]]:
+        """The targets whose usage requirements reach this one, each with the conditions for that."""
+        if target not in self._exporters:
+            reached: dict[Target, frozenset[str]] = {}
+            direct = self._links[target]
+            waiting = [(found, link.conditions) for link, found in direct if link.visibility != "INTERFACE"]
+            while waiting:
+                found, conditions = waiting.pop()
+                if found in reached and not conditions < reached[found]:
+                    continue
+                reached[found] = conditions
+                waiting += [
+                    (further, conditions | (link.conditions - found.conditions))
+                    for link, further in self._links[found]
+                    if link.visibility != "PRIVATE"
+                ]
+            self._exporters[target] = reached
+        return self._exporters[target]
+
+    def entries(self, target: Target) -> list[SearchEntry]:
+        directory = target.directory
+        entries = directory.search + [entry for entry in target.search if entry.visibility != "INTERFACE"]
+        for other, conditions in self.dependencies(target).items():
+            entries += [
+                entry._replace(conditions=conditions | (entry.conditions - other.conditions))
+                for entry in other.search
+                if entry.visibility != "PRIVATE"
+            ]
+            if self._has_link_not_followed(other, "PRIVATE"):
+                entries.append(_UNKNOWN_ENTRY)
+            if other.directory.exports_itself:
+                entries += [
+                    SearchEntry(path, conditions) for path in (other.directory.binary, other.directory.source)
+                ]
+        if any(UNKNOWN in link.name for link in target.links):
+            entries.append(_EXTERNAL_ENTRY)
+        if self._has_link_not_followed(target, "INTERFACE") or directory in self._with_stray_roots:
+            entries.append(_UNKNOWN_ENTRY)
+        return sorted(entries, key=lambda entry: entry.system) + directory.final_search
+
+    def _has_link_not_followed(self, target: Target, ignored: str) -> bool:
+        """Could a link of another visibility than `ignored` bring directories of this tree, unseen?"""
+        return any(link.visibility != ignored for link in self._not_followed.get(target, ()))
+
+    @cached_property
+    def _with_stray_roots(self) -> set[Directory]:
+        """The directories that name an include directory which reached no target that is known."""
+        evaluation = self._evaluation
+        entries = [entry for target in evaluation.targets.values() for entry in target.search]
+        entries += [entry for directory in evaluation.directories for entry in directory.search]
+        placed = {entry.use for entry in entries}
+        return {
+            use.directory
+            for use in evaluation.uses
+            if use.role is Role.SEARCH and use.command.name.startswith("set_") and use not in placed
+        }
+
+    def sources(self, target: Target) -> set[str]:
+        inherited = [use for other in self.dependencies(target) for use in other.interface_sources]
+        return {self._evaluation.source_path(use) for use in target.sources + inherited}
+
+
+@lru_cache(maxsize=256)
+def _search_path(entries: tuple[SearchEntry, ...], given: frozenset[str]) -> SearchPath:
+    """Cached, since the targets of one directory mostly have the same."""
+    roots: dict[str, frozenset[str]] = {}
+    for entry in entries:
+        if entry.path is not None:
+            conditions = entry.conditions - given
+            roots[entry.path] = min(roots.get(entry.path, conditions), conditions, key=len)
+    return tuple(map(Root._make, roots.items()))
+
+
+def _known(target: Target, entries: list[SearchEntry]) -> Known:
+    unknown = [entry for entry in entries if entry.path is None]
+    if not all(entry.is_external for entry in unknown):
+        return Known.PART
+    return Known.IN_TREE if unknown or target.call is None else Known.ALL
+
+
+def units(evaluation: Evaluation) -> dict[str, Unit]:
+    linker, found = Linker(evaluation), {}
+    for key, target in evaluation.targets.items():
+        linked = [target.alias_of] if target.alias_of else [link.name for link in target.links]
+        links = frozenset(target_key(target.directory.top.source, name) for name in set(linked))
+        unit = found[key] = Unit(
+            linker.sources(target), (), Known.ALL, target.name, target.call.at if target.call else None, links
+        )
+        unit.passed_on = frozenset(map(evaluation.source_path, target.interface_sources))
+        if unit.sources:
+            entries = linker.entries(target)
+            unit.sources.update(target.forced_includes, target.directory.forced_includes)
+            unit.search_path, unit.known = (
+                _search_path(tuple(entries), target.conditions),
+                _known(target, entries),
+            )
+    return found
+
+
+def directory_paths(evaluation: Evaluation) -> dict[str, SearchPath]:
+    """The search path that each list file gives to its directory, when it first runs."""
+    return {
+        directory.list_file: _search_path((*directory.search, *directory.final_search), frozenset())
+        for directory in reversed(evaluation.directories)
+    }

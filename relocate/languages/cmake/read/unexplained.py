@@ -1,0 +1,91 @@
+"""The text of a CMake file that the evaluation could neither resolve nor show to be no path of this tree."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from relocate.core import paths
+from relocate.core.codes import Code
+from relocate.core.references import Expects, Place, Unexplained
+from relocate.core.text import Span
+from relocate.languages.cmake import syntax, tracing, values
+from relocate.languages.cmake.embedded_paths import is_elsewhere
+from relocate.languages.cmake.lexer import Argument
+from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Use
+from relocate.languages.cmake.read.uses import LiteralSpans, Uses, literal_spans
+from relocate.languages.cmake.values import UNKNOWN, Word
+
+# These compare and cut text, where a file's bare name does not say where that file is.
+_TAKE_TEXT = frozenset({"if", "elseif", "while", "string"})
+
+
+class Remainder:
+    """It starts from every argument, and takes away what is explained. So what nobody thought of remains."""
+
+    def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
+        self._evaluation, self._uses = evaluation, uses
+
+    def of(self, path: str) -> Iterator[Unexplained]:
+        for command in syntax.commands_in(syntax.parse(path, self._evaluation.snapshot.text(path))):
+            usual = Expects.TEXT if command.name in _TAKE_TEXT else Expects.ANYTHING
+            for argument in command.arguments:
+                if argument in self._evaluation.prose:
+                    continue
+                explained = self._uses.understood.get(argument, set()) | self._explained.get(argument, set())
+                expects = self._expected.get(argument, usual)
+                for start, end in _without(argument.inner, explained):
+                    yield Unexplained(Place(path, start, end), command.at[1:], expects, Code.COMPUTED_PATH)
+
+    @cached_property
+    def _explained(self) -> LiteralSpans:
+        evaluation, uses = self._evaluation, self._uses
+        words = [use.word for use in uses.unconsumed if uses.is_resolved(use)]
+        words += [use.word for use in (*uses.consumed, *uses.unconsumed) if _is_surely_placed(use)]
+        words += [word for names in evaluation.names.values() if any(names.values()) for word in names]
+        words += [remover for _, remover in evaluation.same_text]
+        words += filter(
+            self._starts_elsewhere, (*evaluation.outside, *(word for word, _, _ in evaluation.assigned))
+        )
+        return literal_spans(words + evaluation.project_names)
+
+    def _starts_elsewhere(self, word: Word) -> bool:
+        """Does it start from the system's root, an installation's, or another package's?"""
+        if not word.text.startswith(UNKNOWN):
+            return word.text.startswith("/") and values.ROOT not in word.text
+        variable = tracing.unknown_start(word)
+        if is_elsewhere(variable) or variable.startswith("CMAKE_"):
+            return True
+        return any(variable.lower().startswith(package + "_") for package in self._evaluation.packages)
+
+    @cached_property
+    def _expected(self) -> dict[Argument, Expects]:
+        """The arguments in which even a bare word may name a file."""
+        words = dict(self._evaluation.loose_names)
+        for use in self._uses.consumed:
+            if use.role in NEEDS_ITS_FILE and not self._uses.is_resolved(use):
+                words[use.word] = Expects.NAME
+        return {
+            literal.argument: expects
+            for word, expects in words.items()
+            if (literal := tracing.last_literal(word)) and literal.text == word.text
+        }
+
+
+def _is_surely_placed(use: Use) -> bool:
+    """Is the path certain, whether or not anything is there? CMake tries a source in several ways."""
+    if paths.in_build_tree(use.path):
+        return True
+    if use.speculative or UNKNOWN in use.path:
+        return False
+    return use.role not in NEEDS_ITS_FILE or (
+        values.is_absolute(use.word.text) and bool(paths.suffix(use.path))
+    )
+
+
+def _without(whole: Span, parts: Iterable[Span]) -> Iterator[Span]:
+    done, end = whole
+    for part_start, part_end in sorted(parts):
+        if done < part_start:
+            yield done, part_start
+        done = max(done, part_end)
+    if done < end:
+        yield done, end

@@ -1,0 +1,51 @@
+"""Regular expressions that pick paths."""
+
+import re
+
+from relocate.core import paths
+from relocate.core.draft import Draft
+from relocate.languages.cmake import tracing
+from relocate.languages.cmake.model import Evaluation
+from relocate.languages.cmake.regexes import regex
+from relocate.languages.cmake.rewrite.candidates import changed_run
+from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.languages.cmake.values import Literal, Word
+
+
+def follow_filters(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:
+    """Respell a regular expression that picks paths, if the same change restores its verdicts."""
+    tested: dict[Word, list[Word]] = {}
+    for pattern, words in evaluation.filters:
+        tested.setdefault(pattern, []).extend(word for word in words if "/" in word.text or "." in word.text)
+    for pattern, words in tested.items():
+        before, after = regex(pattern.text), regex(prediction.text(pattern))
+        if before is None or after is None:
+            continue
+        verdicts = {(word.text, prediction.text(word)): bool(before.search(word.text)) for word in words}
+        lost = [texts for texts, matched in verdicts.items() if matched and not after.search(texts[1])]
+        for literal in tracing.literals(pattern) if lost else ():
+            if _respell_pattern(draft, prediction, pattern, literal, lost[0], verdicts):
+                break
+
+
+def _respell_pattern(
+    draft: Draft,
+    prediction: Prediction,
+    pattern: Word,
+    literal: Literal,
+    example: tuple[str, str],
+    verdicts: dict[tuple[str, str], bool],
+) -> bool:
+    old, new = changed_run(*example)
+    for was, becomes in ((old, new), (paths.stem(old), paths.stem(new))):
+        at = re.search(rf"(?<![\w-]){re.escape(was)}(?![\w-])", literal.text)
+        if at is None or not re.fullmatch(r"[\w./-]+", becomes):
+            continue
+        edited = literal.text[: at.start()] + becomes + literal.text[at.end() :]
+        trial = regex(prediction.text(pattern).replace(literal.text, edited))
+        if trial and all(bool(trial.search(text)) == matched for (_, text), matched in verdicts.items()):
+            start, end = tracing.offset_in(literal, at.start()), tracing.offset_in(literal, at.end())
+            return draft.replace(
+                literal.argument.command.path, start, end, becomes, "cmake", f"{was} is now {becomes}"
+            )
+    return False

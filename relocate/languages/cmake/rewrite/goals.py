@@ -1,0 +1,123 @@
+"""What each use of a path must name after the move."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from relocate.core import paths
+from relocate.core.patterns import split_glob
+from relocate.languages.cmake import globbing, tracing
+from relocate.languages.cmake.model import NEEDS_ITS_FILE, Role, Use
+from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.languages.cmake.rewrite.prediction import Prediction
+
+
+@dataclass(eq=False)
+class Goal:
+    use: Use
+    wanted: str | None  # None: what it named was deleted or scattered
+    also_right: frozenset[str] = frozenset()
+    # A firm goal names something real. A soft one is met if that is easy.
+    firm: bool = True
+
+    def accepts(self, path: str | None) -> bool:
+        return path is not None and (path == self.wanted or path in self.also_right)
+
+
+class Goals:
+    def __init__(self, reading: CMakeReading, prediction: Prediction, given: CMakeReading | None) -> None:
+        """`given` reads the moved tree as it stands, if its author has changed the build."""
+        self._given = {(use.argument.at, use.path) for use in given.uses.consumed} if given else set()
+        self._evaluation, self._uses = reading.evaluation, reading.uses
+        self._prediction = prediction
+        self._move = prediction.move
+        every = [*self._uses.consumed, *self._uses.unconsumed]
+        self.in_build_tree = [use for use in every if paths.in_build_tree(use.path)]
+        self.in_sources = [
+            self._unless_settled(self._goal(use)) for use in every if not paths.in_build_tree(use.path)
+        ]
+
+    def _unless_settled(self, goal: Goal) -> Goal:
+        """What the author has corrected stays as it is."""
+        use, move = goal.use, self._move
+        now = self._prediction.path(use.whole)
+        if now is None or goal.accepts(now):
+            return goal
+        argument = use.argument.at._replace(path=move.file(use.command.path))
+        if any((argument, path) in self._given for path in (goal.wanted, *goal.also_right)):
+            return Goal(use, now, firm=False)
+        written = (literal.argument for literal in tracing.literals(use.word))
+        means = self._meaning_now(use, now)
+        if any(
+            move.is_settled(argument.command.path, argument.raw, [use.path], means) for argument in written
+        ):
+            return Goal(use, now, firm=False)
+        return goal
+
+    def _meaning_now(self, use: Use, now: str) -> list[str]:
+        """What the use names in the new layout, unedited. A path that leads nowhere in either counts."""
+        move = self._move
+        if use in self._uses.guessed:
+            now = paths.join(self._prediction.source(use.directory), use.word.text)
+        if not self._uses.is_pattern(use):
+            return [now] if move.new.exists(now) or not move.old.exists(use.path) else []
+        was, will_be = (split_glob(globbing.as_pattern(path))[0] for path in (use.path, now))
+        if move.old.exists(was) and not move.new.exists(will_be):
+            return []
+        return [
+            will_be,
+            *globbing.matching(move.new, now, use in self._uses.recursive, with_directories=True),
+        ]
+
+    def _goal(self, use: Use) -> Goal:
+        move, path = self._move, use.path
+        is_composed = not move.old.exists(path) and use.role is not Role.GLOB
+        if is_composed and (tracing.found_file(use.word) or not tracing.is_traced(use.word)):
+            return Goal(use, self._prediction.path(use.whole), firm=False)
+        if self._uses.is_pattern(use):
+            return self._pattern_goal(use)
+        if use.role is Role.SUBDIRECTORY and (list_file := paths.child(path, "CMakeLists.txt")) in move.old:
+            moved = move.path(list_file)
+            return Goal(use, None if moved is None else paths.parent(moved))
+        if path in move.old:
+            return Goal(use, move.path(path))
+        if move.old.is_directory(path):
+            if use.role is Role.SEARCH:
+                return Goal(use, move.search_root(path), move.root_images(path))
+            touched = path in move.touched_directories
+            return Goal(use, move.directory(path), frozenset(move.images(path) if touched else ()))
+        return self._missing_goal(use)
+
+    def _missing_goal(self, use: Use) -> Goal:
+        """The path is generated, downloaded or outside the repository, or was wrong all along."""
+        move, path = self._move, use.path
+        is_real = self._uses.is_real(path)
+        if use.role in NEEDS_ITS_FILE and not is_real:
+            return Goal(use, self._prediction.path(use.whole), firm=False)
+        holder = next(above for above in paths.ancestors(path) if not above or move.old.exists(above))
+        images = move.images(holder) if holder and holder in move.touched_directories else ()
+        also_right = frozenset(paths.child(image, paths.below(path, holder)) for image in images)
+        return Goal(use, move.path(path), also_right, firm=is_real and use.role in NEEDS_ITS_FILE)
+
+    def _pattern_goal(self, use: Use) -> Goal:
+        """A pattern follows its matches, unless it would pick up other files there."""
+        move, recursive = self._move, use in self._uses.recursive
+        directory, _ = split_glob(globbing.as_pattern(use.path))
+        tail = paths.below(use.path, directory)
+        now = self._prediction.path(use.whole)
+        if directory not in move.touched_directories:
+            return Goal(
+                use, paths.child(move.path(directory) or directory, tail), firm=move.old.exists(directory)
+            )
+        matches = globbing.matching(move.old, use.path, recursive, with_directories=True)
+        moved = {match: new for match in matches if (new := move.path(match)) is not None}
+        targets = set(moved.values())
+        if now is not None and any(map(globbing.matcher(now, recursive).fullmatch, targets)):
+            return Goal(use, now)
+        votes = Counter(paths.without_tail(new, paths.below(old, directory)) for old, new in moved.items())
+        whole = move.directory(directory)
+        stays = whole == directory or (whole is None and move.new.is_directory(directory))
+        for image in [image for image, _ in votes.most_common() if image is not None]:
+            pattern = paths.child(image, tail)
+            if not stays or targets.issuperset(globbing.matching(move.new, pattern, recursive, True)):
+                return Goal(use, pattern)
+        return Goal(use, paths.child(directory if whole is None else whole, tail), firm=False)

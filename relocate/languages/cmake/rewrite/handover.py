@@ -1,0 +1,156 @@
+"""`--target`: moved sources leave their targets and join another."""
+
+from difflib import get_close_matches
+
+from relocate.core import filetypes, paths
+from relocate.core.codes import Code
+from relocate.core.draft import Draft
+from relocate.core.errors import RelocateError
+from relocate.languages.cmake import globbing
+from relocate.languages.cmake.lexer import Argument
+from relocate.languages.cmake.model import Evaluation, Role, Target, Use
+from relocate.languages.cmake.rewrite import writing
+from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.languages.cmake.tracing import last_literal
+
+
+def _find_target(evaluation: Evaluation, name: str) -> Target:
+    defined = [target for target in evaluation.targets.values() if target.call]
+    for target in defined:
+        if target.name == name:
+            return (
+                _find_target(evaluation, target.alias_of) if target.alias_of not in (None, name) else target
+            )
+    near = get_close_matches(name, [target.name for target in defined], 1)
+    remedy = (
+        f"Did you mean {near[0]}?" if near else "Name a target that add_library or add_executable creates."
+    )
+    raise RelocateError(f"the CMake files define no target called {name}", remedy)
+
+
+def _list_entry(use: Use) -> Argument | None:
+    """The argument that lists this source, if it lists nothing else."""
+    last = last_literal(use.word)
+    if last is None or not last.text.endswith(paths.name(use.path)) or b";" in last.argument.raw:
+        return None
+    return last.argument
+
+
+def hand_over(
+    evaluation: Evaluation, prediction: Prediction, draft: Draft, name: str | None
+) -> dict[str, str]:
+    """Returns the old path of each file that changes hands, with the key of the target that gets it."""
+    if name is None:
+        return {}
+    move, receiver = prediction.move, _find_target(evaluation, name)
+    kept = {_list_entry(use) for use in receiver.sources}
+    listed = [
+        (target, use)
+        for target in evaluation.targets.values()
+        for use in target.sources
+        if use.path in move.files
+    ]
+    for target, use in listed:
+        entry = _list_entry(use)
+        if entry and entry not in kept:
+            writing.remove_argument(
+                draft, entry, f"{move.file(use.path)} leaves {target.name} for {receiver.name}"
+            )
+    files = {use.path for _, use in listed} | set(filter(filetypes.is_compiled, move.files))
+    if not files:
+        raise RelocateError(
+            "--target has no source to hand over", "It applies to moved files that a target can hold."
+        )
+    _report_lost_properties(evaluation, draft, receiver, files)
+    staying = {use.path for use in receiver.sources if _list_entry(use)}
+    for path in sorted(files - staying, key=move.file):
+        if not _is_globbed(evaluation, prediction, receiver, move.file(path)):
+            _enlist(prediction, draft, receiver, move.file(path))
+    return dict.fromkeys(files, receiver.key)
+
+
+def suggest_targets(
+    evaluation: Evaluation, prediction: Prediction, draft: Draft, handed_over: dict[str, str]
+) -> None:
+    """Tell of sources that will sit under another list file than their target's."""
+    move = prediction.move
+    owners: dict[str, list[str]] = {}
+    for target in evaluation.targets.values():
+        if target.sources:
+            owners.setdefault(prediction.source(target.directory), []).append(target.name)
+    list_files = {directory.source for directory in evaluation.directories}
+    moving = set(filter(filetypes.is_compiled, move.pending)) - handed_over.keys()
+    for target in evaluation.targets.values():
+        home = prediction.source(target.directory)
+        for use in target.sources:
+            if use.path not in moving:
+                continue
+            new = move.file(use.path)
+            old_owner = next((above for above in paths.ancestors(use.path) if above in list_files), None)
+            owner = next((above for above in paths.ancestors(new) if above in owners), home)
+            if owner != home and old_owner == target.directory.source:
+                message = (
+                    f"{new} stays in the target {target.name}; --target {owners[owner][0]} would hand it over"
+                )
+                draft.report(use.at.path, use.at.start, "note", Code.STAYS_IN_TARGET, message)
+                break
+
+
+def _report_lost_properties(evaluation: Evaluation, draft: Draft, receiver: Target, files: set[str]) -> None:
+    """A source's properties count only for the targets of the directory that sets them."""
+    for use in evaluation.uses:
+        sets_property = (
+            use.command.name in ("set_source_files_properties", "set_property") and use.role is Role.PATH
+        )
+        if sets_property and use.path in files and use.directory is not receiver.directory:
+            message = f"this will not reach {receiver.name}; move it to {receiver.directory.list_file}"
+            draft.report(use.command.path, use.command.start, "error", Code.SOURCE_PROPERTIES, message)
+
+
+def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target, path: str) -> bool:
+    sources = {use.path for use in receiver.sources if not _list_entry(use)}
+    return any(
+        globbing.matcher(prediction.path(use.whole) or "", glob.recursive).fullmatch(path)
+        for glob in evaluation.globs
+        if not sources.isdisjoint(glob.matches)
+        for use in glob.patterns
+    )
+
+
+def _enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
+    reason = f"{path} joins {receiver.name}"
+    entries = {
+        entry: use for use in receiver.sources if (entry := _list_entry(use)) and b"$<" not in entry.raw
+    }
+    entries = {entry: use for entry, use in entries.items() if use.conditions <= receiver.conditions}
+
+    def likeness(entry: Argument) -> tuple[bool, int, bool]:
+        other = prediction.move.file(entries[entry].path)
+        same_kind = filetypes.is_header(other) == filetypes.is_header(path)
+        return same_kind, paths.shared_depth(other, path), paths.parent(other) == paths.parent(path)
+
+    if entries:
+        model = max(entries, key=likeness)
+        text = writing.spelled_like(prediction, model, entries[model], path)
+        neighbours = sorted(
+            (entry for entry in entries if entry.command is model.command), key=lambda e: e.start
+        )
+        if text and _insert_in_order(draft, neighbours, text, reason):
+            return
+    argument = writing.new_argument(paths.relative(path, prediction.source(receiver.directory)))
+    if receiver.call:
+        writing.insert_command(
+            draft, receiver.call, f"target_sources({receiver.name} PRIVATE {argument})", reason
+        )
+
+
+def _insert_in_order(draft: Draft, neighbours: list[Argument], text: str, reason: str) -> bool:
+    """A sorted list stays sorted; any other gets the newcomer at its end."""
+    for fold in (bytes, bytes.lower):
+        keys = [fold(entry.raw) for entry in neighbours]
+        if keys == sorted(keys):
+            earlier = [entry for entry in neighbours if fold(entry.raw) < fold(paths.encode(text))]
+            return writing.insert_argument(
+                draft, (earlier or neighbours)[-1 if earlier else 0], text, reason, not earlier
+            )
+    return writing.insert_argument(draft, neighbours[-1], text, reason)

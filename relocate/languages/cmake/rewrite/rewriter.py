@@ -1,0 +1,74 @@
+"""Edits the CMake files so that each path names what it named before."""
+
+from collections.abc import Collection
+
+from relocate.core.job import Job
+from relocate.core.language import Request, Rewriter, RootRequest, StubRequest
+from relocate.core.snapshot import Overlay
+from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.languages.cmake.rewrite import handover, subdirectories
+from relocate.languages.cmake.rewrite.containers import widen_containers
+from relocate.languages.cmake.rewrite.filters import follow_filters
+from relocate.languages.cmake.rewrite.globs import GlobKeeper
+from relocate.languages.cmake.rewrite.goals import Goal, Goals
+from relocate.languages.cmake.rewrite.install_rules import install_stubs
+from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.languages.cmake.rewrite.search_roots import add_search_roots
+from relocate.languages.cmake.rewrite.solver import Solver
+from relocate.languages.cmake.rewrite.template_overrides import add_overrides
+from relocate.languages.cmake.rewrite.writing import write_replacements
+
+
+class CMakeRewriter(Rewriter):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._old = job.old.reading(CMakeReading)
+        self._prediction = Prediction(self.move, self._old.evaluation)
+
+    def rewrite(self) -> None:
+        old, prediction, draft = self._old.evaluation, self._prediction, self.draft
+        handed_over = handover.hand_over(old, prediction, draft, self.job.options.target)
+        unmet = self._edit_literals()
+        subdirectories.give_build_directories(old, prediction, draft)
+        subdirectories.add_module_paths(prediction, draft, unmet)
+        add_overrides(prediction, draft, unmet, old.repeated)
+        follow_filters(old, prediction, draft)
+        if old.globs:
+            self._glob_keeper().restore_leavers(handed_over)
+            self._glob_keeper().exclude_newcomers(handed_over)
+        handover.suggest_targets(old, prediction, draft, handed_over)
+
+    def _edit_literals(self) -> list[Goal]:
+        """Returns the goals that no literal can meet."""
+        old, prediction, draft = self._old.evaluation, self._prediction, self.draft
+        given = self.job.result().reading(CMakeReading) if self.job.has_authors_build else None
+        goals = Goals(self._old, prediction, given)
+        in_sources = goals.in_sources
+        if self.job.options.target is not None:
+            in_sources = [goal for goal in in_sources if not draft.is_claimed(*goal.use.at)]
+        widen_containers(old, prediction, draft, in_sources)
+        solver = Solver(old, prediction, draft)
+        solver.meet(in_sources)
+        solver.follow_build_tree(goals.in_build_tree)
+        solver.follow_removals()
+        solver.follow_names()
+        write_replacements(draft, prediction.replacements, solver.reasons)
+        return [goal for goal in solver.unmet if not solver.is_met(goal)]
+
+    def _glob_keeper(self) -> GlobKeeper:
+        """It compares the globs with what they find once the edits so far are made."""
+        job = self.job
+        original, old, after = (
+            project.reading(CMakeReading).evaluation for project in (job.original, job.old, job.result())
+        )
+        return GlobKeeper(original, old, after, self._prediction, self.draft, job.build_change().units)
+
+    def fulfil(self, requests: Collection[Request]) -> None:
+        if roots := [request for request in requests if isinstance(request, RootRequest)]:
+            add_search_roots(
+                self._old.evaluation, self._prediction, self.draft, roots, self.job.build_change()
+            )
+        if stubs := {request.path: request.text for request in requests if isinstance(request, StubRequest)}:
+            result = self.job.result()
+            with_stubs = result.on(Overlay(result.tree, contents=stubs)).reading(CMakeReading)
+            install_stubs(self._old, with_stubs, self._prediction, self.draft, set(stubs))

@@ -1,0 +1,75 @@
+"""The last resort where a wrapper or loop builds many paths from one template: an `if()` for one file."""
+
+import re
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.codes import Code
+from relocate.core.draft import Draft
+from relocate.languages.cmake import values
+from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake.rewrite import candidates, writing
+from relocate.languages.cmake.rewrite.goals import Goal
+from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.languages.cmake.values import Literal, Substitution, Word
+
+_PLAIN = re.compile(r"[\w.+/-]+")
+
+
+class _Override(NamedTuple):
+    condition: str
+    path: str
+
+
+def _template(word: Word) -> tuple[Word, Argument, Substitution] | None:
+    """The word that one argument such as `tests/${name}.c` made, and the reference that picks the file."""
+    written = [part for part in word.parts if isinstance(part, Literal | Substitution)]
+    varying = [part for part in written if isinstance(part, Substitution) and _PLAIN.fullmatch(part.text)]
+    if varying and len(written) == len(word.parts) > 1 and len({part.argument for part in written}) == 1:
+        argument = written[0].argument
+        is_whole = (written[0].start, written[-1].end) == argument.inner
+        return (word, argument, varying[-1]) if is_whole and argument.command.name != "elseif" else None
+    last = word.parts[-1] if word.parts else None
+    return _template(last.word) if isinstance(last, Substitution) else None
+
+
+def _spelling(prediction: Prediction, goal: Goal, template: Word) -> str | None:
+    wanted, whole, text = goal.wanted or "", prediction.text(goal.use.whole), prediction.text(template)
+    if values.is_absolute(text):
+        variable, rest = writing.from_directory(prediction, goal.use.directory, wanted)
+        return writing.new_argument(rest, variable)
+    spelling = candidates.spell(prediction, whole.removesuffix(text), text, "", wanted)
+    return None if spelling is None else writing.new_argument(spelling)
+
+
+def add_overrides(prediction: Prediction, draft: Draft, unmet: list[Goal], repeated: set[Command]) -> None:
+    """`repeated` are the commands in functions and loops."""
+    wanted: dict[Argument, dict[_Override, None]] = {}
+    for goal in unmet:
+        found = _template(goal.use.word) if goal.firm and goal.use.path in prediction.move.old else None
+        # Values that differ by branch are not overrides: one spelling must be right for all of them.
+        if found is None or found[1].command not in repeated or draft.is_ignored(*goal.use.at[:2]):
+            continue
+        template, argument, reference = found
+        if (path := _spelling(prediction, goal, template)) and writing.can_write(goal.wanted or "", argument):
+            variable = paths.decode(argument.command.text[reference.start : reference.end])
+            condition = f'"{variable}" STREQUAL "{prediction.part_text(reference)}"'
+            wanted.setdefault(argument, {})[_Override(condition, path)] = None
+    for number, (argument, overrides) in enumerate(wanted.items()):
+        _write(draft, argument, list(overrides), f"source_file{number or ''}")
+
+
+def _write(draft: Draft, argument: Argument, overrides: list[_Override], name: str) -> None:
+    command = argument.command
+    while paths.encode(name) in command.text:
+        name += "_"
+    reason = "this template cannot name the moved file"
+    reference = f'"${{{name}}}"' if argument.quoting == "quoted" else f"${{{name}}}"
+    if not draft.replace(command.path, argument.start, argument.end, reference, "cmake", reason):
+        return
+    lines = [f"set({name} {paths.decode(argument.raw)})"]
+    for condition, path in overrides:
+        lines += [f"if({condition})", f"  set({name} {path})", "endif()"]
+    writing.insert_commands_before(draft, command, lines, reason)
+    message = "this template cannot name a moved file, so it gains an exception; a parameter may be neater"
+    draft.report(command.path, argument.start, "note", Code.CMAKE_EXCEPTION, message)

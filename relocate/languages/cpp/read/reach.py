@@ -1,0 +1,129 @@
+"""Which search paths each file is compiled with: its units', or those of whatever includes it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from relocate.core import paths
+from relocate.core.build import BuildModel, Known, SearchPath
+from relocate.languages.cpp.directives import Sources
+from relocate.languages.cpp.read.search import HeaderSearch
+
+# A set of units, with one bit for each.
+UnitSet = int
+
+
+@dataclass(eq=False)
+class Context:
+    """A search path under which a file is compiled."""
+
+    search_path: SearchPath
+    known: Known
+    units: frozenset[str] = frozenset()
+    # For a file that no unit reaches, the build file of the directory whose search path this is.
+    build_file: str | None = None
+
+
+@dataclass(eq=False)
+class _Group:
+    """The units that share a search path."""
+
+    search_path: SearchPath
+    known: Known
+    members: UnitSet = 0
+
+
+class Reach:
+    def __init__(self, build: BuildModel, sources: Sources, search: HeaderSearch) -> None:
+        self._build, self._sources, self._search = build, sources, search
+        self._keys = list(build.units)
+        groups: dict[tuple[SearchPath, Known], _Group] = {}
+        self._reached: dict[str, UnitSet] = {}
+        for number, unit in enumerate(build.units.values()):
+            if unit.sources:
+                new_group = _Group(unit.search_path + build.common_roots, unit.known)
+                groups.setdefault((unit.search_path, unit.known), new_group).members |= 1 << number
+            for source in unit.sources:
+                self._reached[source] = self._reached.get(source, 0) | 1 << number
+        self._groups = list(groups.values())
+        self._of_units: dict[UnitSet, list[Context]] = {}
+        self._of_directory: dict[str | None, Context] = {}
+        self._spread()
+
+    @cached_property
+    def roots(self) -> dict[str, list[_Group]]:
+        """Each directory that some unit searches."""
+        roots: dict[str, list[_Group]] = {}
+        for group in self._groups:
+            for root in group.search_path:
+                roots.setdefault(root.path, []).append(group)
+        return roots
+
+    def _spread(self) -> None:
+        """Pass each file's units on to the files that it includes, until nothing is new."""
+        waiting = dict(self._reached)
+        on_path: dict[str, dict[str, UnitSet]] = {}
+        while waiting:
+            path, units = waiting.popitem()
+            generated = self._build.generated.get(path)
+            for include in self._sources.includes((generated and generated.template) or path):
+                spelling = include.spelling
+                beside = None if include.angled else self._beside(path, spelling)
+                if beside is None and spelling not in on_path:
+                    on_path[spelling] = self._meanings(spelling)
+                for file, fitting in ({beside: units} if beside else on_path[spelling]).items():
+                    if fresh := units & fitting & ~self._reached.get(file, 0):
+                        self._reached[file] = self._reached.get(file, 0) | fresh
+                        waiting[file] = waiting.get(file, 0) | fresh
+
+    def _beside(self, includer: str, spelling: str) -> str | None:
+        return self._search.file_at(paths.join(paths.parent(includer), spelling), derived=False)
+
+    def _meanings(self, spelling: str) -> dict[str, UnitSet]:
+        """Each file that the spelling finds on some search path, with the units for which it does."""
+        reached = self._search.reached_from(self.roots, spelling)
+        if len(reached) <= 1:
+            return {file: self._searchers[root] for root, file in reached.items()}
+        found: dict[str, UnitSet] = {}
+        for group in {group for root in reached for group in self.roots[root]}:
+            for hit in self._search.find(spelling, None, group.search_path):
+                found[hit.file] = found.get(hit.file, 0) | group.members
+        return found
+
+    @cached_property
+    def _searchers(self) -> dict[str, UnitSet]:
+        return {root: sum(group.members for group in set(groups)) for root, groups in self.roots.items()}
+
+    def of(self, path: str) -> list[Context]:
+        """A file that no unit reaches gets what its directory offers, which may not be all."""
+        units = self._reached.get(path)
+        if units is None:
+            return [self._directory_context(path)]
+        if units not in self._of_units:
+            self._of_units[units] = [
+                Context(group.search_path, group.known, self._keys_of(units & group.members))
+                for group in self._groups
+                if units & group.members
+            ]
+        return self._of_units[units]
+
+    def _keys_of(self, units: UnitSet) -> frozenset[str]:
+        keys = []
+        while units:
+            lowest = units & -units
+            keys.append(self._keys[lowest.bit_length() - 1])
+            units ^= lowest
+        return frozenset(keys)
+
+    @cached_property
+    def _build_files(self) -> dict[str, str]:
+        return {paths.parent(path): path for path in self._build.directories}
+
+    def _directory_context(self, path: str) -> Context:
+        build, files = self._build, self._build_files
+        build_file = next((files[above] for above in paths.ancestors(path) if above in files), None)
+        if build_file not in self._of_directory:
+            roots = build.directories[build_file] if build_file else ()
+            self._of_directory[build_file] = Context(
+                roots + build.common_roots, Known.PART, build_file=build_file
+            )
+        return self._of_directory[build_file]

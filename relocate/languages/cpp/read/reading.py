@@ -1,0 +1,159 @@
+"""The includes of a tree."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
+
+from relocate.core import filetypes, paths, patterns
+from relocate.core.build import Known
+from relocate.core.codes import Code
+from relocate.core.reading import Project, Reading
+from relocate.core.references import Expects, Fault, Meaning, Names, Place, Reference, Referent, Unexplained
+from relocate.core.text import line_end, line_start
+from relocate.languages.cpp import system
+from relocate.languages.cpp.directives import Include, Sources
+from relocate.languages.cpp.read import faults
+from relocate.languages.cpp.read.binding import Binder, Binding, BoundInclude
+from relocate.languages.cpp.read.macros import SEARCH_PATTERN, ComputedIncludes, as_include
+
+# A statement of any dialect that takes in another file: an assembler's, a linker's, a generator's.
+_LIKE_AN_INCLUDE = re.compile(
+    rb"""(?im)^[ \t]*(?:[.%@$!][ \t]*)?(?:include|incbin|import|embed)[ \t]*[ \t("<']+([^\s"'<>();]+)"""
+)
+_PLAIN_C = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"})
+
+
+class CppReading(Reading):
+    computed_forms = (SEARCH_PATTERN,)
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.sources = Sources(self.tree)
+        self._bound: dict[tuple[str, Include], BoundInclude] = {}
+        self._files_among = cache(self._files_among_uncached)
+        self.computed = cache(self._computed)
+
+    @cached_property
+    def binder(self) -> Binder:
+        return Binder(self.project, self.sources)
+
+    def owns(self, path: str) -> bool:
+        return self.sources.is_source(path)
+
+    def _files_among_uncached(self, holders: frozenset[str]) -> list[str]:
+        """With a known build, a search path can change under a file that spells no name of interest."""
+        build = self.project.build
+        files = self.tree.modes if build.units or build.common_roots else holders
+        return sorted(path for path in files if path in self.tree and self.owns(path))
+
+    def _computed(self, holders: frozenset[str]) -> ComputedIncludes:
+        return ComputedIncludes(
+            self.sources, [path for path in self._files_among(holders) if path in holders]
+        )
+
+    def includes(self, names: Names) -> Iterator[BoundInclude]:
+        """The includes that `names` asks for, with what they mean."""
+        supplied, is_wanted = self._supplied(names), cache(lambda written: self._is_wanted(names, written))
+        for path in self._files_among(names.holders):
+            is_whole = path in names.whole or self.binder.compiled_as(path) in names.files
+            for include in self.sources.includes(path) + supplied.get(path, []):
+                is_asked = (is_whole and not include.angled) or is_wanted(include.written)
+                is_asked = is_asked or include.start in names.spans.get(include.holder or path, ())
+                if is_asked and (bound := self._bind(path, include)):
+                    yield bound
+
+    def _is_wanted(self, names: Names, written: str) -> bool:
+        spelling = paths.with_slashes(written)
+        if names.may_be_spelled(spelling):
+            return True
+        # These can lead anywhere, so their spelling says too little.
+        if paths.climbs(spelling) and self.project.build.units:
+            return True
+        return names.has_namesake(spelling) and not self._link_names.isdisjoint(spelling.split("/"))
+
+    @cached_property
+    def _link_names(self) -> set[str]:
+        return set(map(paths.name, self.tree.links))
+
+    def _supplied(self, names: Names) -> dict[str, list[Include]]:
+        """The header names that macros and the build give to each file."""
+        build = self.project.build
+        held = self.computed(names.holders).held_names(build.supplied)
+        for header in build.supplied:
+            unit = build.units.get(header.unit)
+            if unit and (source := min(filter(filetypes.is_compiled, unit.sources), default=None)):
+                held.setdefault(source, []).append(as_include(header))
+        return held
+
+    def _bind(self, path: str, include: Include) -> BoundInclude | None:
+        if include.written.startswith(("/", "\\")):
+            return None
+        if not include.holder and not self.sources.is_live(path, include.at):
+            return None
+        if (path, include) not in self._bound:
+            self._bound[path, include] = self.binder.bind(path, include)
+        return self._bound[path, include]
+
+    def references(self, names: Names) -> Iterator[Reference]:
+        yield from map(_reference, self.includes(names))
+        for use, name in self.computed(names.holders).assembled():
+            name = name.lstrip("./")
+            fits = patterns.glob_regex("**/" + name.replace(paths.UNKNOWN, "*")).fullmatch
+            meaning = Meaning(
+                frozenset(path for path in names.files if path in self.tree and fits(path)), is_guess=True
+            )
+            yield Reference(
+                Place(use.path, use.at, use.at), name, Referent.TEMPLATE, (meaning,), Code.COMPUTED_INCLUDE
+            )
+
+    def unexplained(self, names: Names) -> Iterator[Unexplained]:
+        for path in self._files_among(names.holders):
+            if path in names.holders and paths.suffix(path) not in _PLAIN_C:
+                yield from self._unknown_directives(path)
+
+    def _unknown_directives(self, path: str) -> Iterator[Unexplained]:
+        text, known = self.tree.text(path), {include.start for include in self.sources.includes(path)}
+        for found in _LIKE_AN_INCLUDE.finditer(text):
+            keyword_end = (
+                found.start() + len(found[0][: found.start(1) - found.start()].rstrip(b" \t(\"<'")) - 1
+            )
+            if found.start(1) not in known and keyword_end not in self.sources.inert(path, keyword_end):
+                line = line_start(text, found.start(1)), line_end(text, found.end())
+                yield Unexplained(Place(path, *found.span(1)), line, Expects.ANYTHING, Code.INCLUDE)
+
+    def faults(self, names: Names) -> Iterator[Fault]:
+        yield from faults.hidden_standard_headers(self.tree, self.binder.reach.roots)
+        if self.project.build.installed:
+            yield from faults.lost_once_installed(self.project.build, self.includes(names))
+
+    def assumed_roots(self, path: str) -> Collection[str]:
+        """Those on which the file's includes rely, though no known search path has them."""
+        contexts = self.binder.reach.of(self.binder.compiled_as(path))
+        known = {root.path for context in contexts if context.units for root in context.search_path}
+        return [root.path for root in self.binder.suffixes.inferred_roots(path) if root.path not in known]
+
+    def search_roots(self, names: Names) -> list[str]:
+        """Every directory that is known, or shown by the includes asked for, to be on some search path."""
+        hits = (hit for bound in self.includes(names) for hit in bound.bindings[0].hits)
+        return list(dict.fromkeys([*self.binder.reach.roots, *(hit.root.path for hit in hits if hit.root)]))
+
+
+def _reference(bound: BoundInclude) -> Reference:
+    meanings, code = tuple(map(_meaning, bound.bindings)), Code.INCLUDE
+    if bound.lookalike:
+        meanings, code = (Meaning(frozenset([bound.lookalike]), is_guess=True),), Code.AMBIGUOUS_INCLUDE
+    is_optional = _is_optional(bound) or bool(bound.lookalike)
+    return Reference(bound.at, bound.spelling, Referent.HEADER, meanings, code, is_optional=is_optional)
+
+
+def _meaning(binding: Binding) -> Meaning:
+    context, hits, is_guess = binding
+    is_conditional = not is_guess and all(hit.root and hit.root.conditions for hit in hits)
+    may_be_elsewhere = is_guess or (not hits and context.known is not Known.ALL)
+    return Meaning(frozenset(hit.file for hit in hits), context.units, is_conditional, may_be_elsewhere)
+
+
+def _is_optional(bound: BoundInclude) -> bool:
+    """Deleting a bundled copy of a library's header usually means to use the installed one."""
+    has_installed_copy = system.is_standard_name(bound.spelling) or "/" not in bound.spelling
+    return bound.include.kind == "probe" or (bound.include.angled and has_installed_copy)

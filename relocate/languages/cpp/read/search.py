@@ -1,0 +1,103 @@
+"""Which file an include means in one tree, as the compiler would find it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.build import Root, SearchPath
+from relocate.core.reading import Project
+
+
+class Hit(NamedTuple):
+    root: Root | None  # None: the including file's own directory
+    file: str
+
+
+class HeaderSearch:
+    def __init__(self, project: Project, untracked: Collection[str] = ()) -> None:
+        """`untracked` are files that are known to be there, though neither git nor the build lists them."""
+        self.snapshot = project.tree
+        self._generators = project.generators
+        self._generated = project.build.generated
+        self._untracked = untracked
+        self._generated_by_name: dict[str, list[str]] = {}
+        for path in self._generated:
+            self._generated_by_name.setdefault(paths.name(path), []).append(path)
+        self._found: dict[tuple[str, int, bool], tuple[Hit, ...]] = {}
+        self._search_paths: dict[int, SearchPath] = {}
+
+    def is_derived(self, path: str) -> bool:
+        """Does a well-known generator make this file from a tracked source?"""
+        return self._generators.of(path, self.snapshot) is not None
+
+    def knows_name(self, name: str) -> bool:
+        return bool(self.snapshot.named(name)) or name in self._generated_by_name
+
+    def file_at(self, path: str, derived: bool) -> str | None:
+        if derived:
+            mirrored = path.removeprefix(paths.BUILD_TREE + "/")
+            return mirrored if self.is_derived(mirrored) else None
+        if path in self.snapshot.modes or path in self._generated or path in self._untracked:
+            return path
+        real = self.snapshot.through_links(path)
+        return real if real is not path and real in self.snapshot else None
+
+    def find(self, spelling: str, home: str | None, search_path: SearchPath) -> tuple[Hit, ...]:
+        """Every file that the spelling can mean, across the branches of the build."""
+        for derived in (False, True):
+            if home is not None and (file := self.file_at(paths.join(home, spelling), derived)):
+                return (Hit(None, file),)
+            if hits := self._on_path(spelling, search_path, derived):
+                return hits
+        return ()
+
+    def _on_path(self, spelling: str, search_path: SearchPath, derived: bool) -> tuple[Hit, ...]:
+        key = (spelling, id(search_path), derived)  # hashing a long search path each time would dominate
+        if key not in self._found:
+            self._search_paths[id(search_path)] = search_path
+            hits = []
+            for root in search_path:
+                if file := self.file_at(paths.join(root.path, spelling), derived):
+                    hits.append(Hit(root, file))
+                    if not root.conditions:
+                        break
+            self._found[key] = tuple(hits)
+        return self._found[key]
+
+    def reached_from(self, roots: Collection[str], spelling: str) -> dict[str, str]:
+        """The tracked or generated file that the spelling means from each root, where there is one."""
+        name = paths.name(spelling)
+        namesakes = self.snapshot.named(name) + self._generated_by_name.get(name, [])
+        if not namesakes:
+            return {}
+        if len(namesakes) < len(roots) and not paths.climbs(spelling) and not self.snapshot.directory_links:
+            tail = paths.join("", spelling)
+            fitting = (paths.without_tail(file, tail) for file in namesakes)
+            roots = [root for root in fitting if root is not None and root in roots]
+        files = {root: self.file_at(paths.join(root, spelling), False) for root in roots}
+        return {root: file for root, file in files.items() if file}
+
+    def find_next(self, spelling: str, includer: str, search_path: SearchPath) -> tuple[Hit, ...]:
+        """`#include_next` starts after the root that holds the including file."""
+        own = next(
+            (i for i, root in enumerate(search_path) if paths.join(root.path, spelling) == includer), -1
+        )
+        return self.find(spelling, None, search_path[own + 1 :])
+
+    def by_suffix(self, spelling: str) -> list[Hit]:
+        """The files that some include directory would reach with this spelling."""
+        tail = paths.join("", spelling)
+        name = paths.name(tail)
+        files = self.snapshot.named(name) or self._generators.named(name, self.snapshot)
+        return [
+            Hit(Root(root), file) for file in files if (root := paths.without_tail(file, tail)) is not None
+        ]
+
+    def in_true_case(self, spelling: str, directories: list[str]) -> str | None:
+        """The spelling in the letter case of the one file that it fits."""
+        namesakes = self.snapshot.named(paths.name(spelling))
+        tail = spelling.lstrip("./").lower()
+        fits = [path for path in namesakes if ("/" + path.lower()).endswith("/" + tail)]
+        reached = {paths.join(directory, spelling).lower() for directory in directories} if fits else set()
+        fits = [path for path in fits if path.lower() in reached] or fits
+        return spelling[: -len(tail)] + fits[0][-len(tail) :] if len(fits) == 1 else None

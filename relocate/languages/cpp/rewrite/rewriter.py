@@ -1,0 +1,87 @@
+"""Respells each include that would no longer mean its file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from relocate.core import paths
+from relocate.core.build import Known
+from relocate.core.build_change import BuildChange
+from relocate.core.codes import Code
+from relocate.core.job import Job
+from relocate.core.language import Request, Rewriter
+from relocate.languages.cpp.read.binding import BoundInclude
+from relocate.languages.cpp.read.reading import CppReading
+from relocate.languages.cpp.rewrite.outlook import Outlook
+from relocate.languages.cpp.rewrite.roots import roots_for
+from relocate.languages.cpp.rewrite.spelling import Speller
+
+
+class CppRewriter(Rewriter):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._decide()
+
+    def _decide(self) -> None:
+        """Choose the spellings, for the build as it is edited so far."""
+        job = self.job
+        self._decided_for = job.build_change()
+        change = _with_handed_over_apart(self._decided_for)
+        old = (job.old.built_as(change.before) if change.before is not job.old.build else job.old).reading(
+            CppReading
+        )
+        includes = list(old.includes(job.names()))
+        self._outlook = Outlook(old, job.result(), change, includes)
+        speller = Speller(self._outlook, dict.fromkeys(bound.path for bound in includes))
+        # The includes that must change, each with its new spelling if it has one.
+        self._stale = {bound: speller.choose(bound) for bound in includes if self._is_stale(bound)}
+
+    def _is_stale(self, bound: BoundInclude) -> bool:
+        outlook, move = self._outlook, self.move
+        if outlook.is_right(bound, bound.spelling):
+            return False
+        lookups = outlook.lookups(bound)
+        meant = [hit.file for lookup in lookups for hit in lookup.binding.hits]
+        found = [outlook.find(bound, lookup, bound.spelling) for lookup in lookups]
+        means = [hit.file for hits in found for hit in hits] if all(found) else []
+        if move.is_settled(bound.at.path, paths.encode(bound.include.written), meant, means):
+            return False
+        if all(lookup.binding.context.known is Known.ALL for lookup in lookups):
+            return True
+        return not any(move.has_gained_root(file, bound.spelling) for file in meant)
+
+    def requests(self) -> Iterator[Request]:
+        for bound, spelling in self._stale.items():
+            if spelling is None and not self.draft.is_ignored(bound.at.path, bound.at.start):
+                yield from roots_for(self._outlook, bound)
+
+    def rewrite(self) -> None:
+        if self.job.build_change() is not self._decided_for:
+            self._decide()
+        for bound, spelling in self._stale.items():
+            if spelling is not None:
+                self._respell(bound, spelling)
+
+    def _respell(self, bound: BoundInclude, spelling: str) -> None:
+        old = bound.resolved[0].hits[0].file
+        reason = paths.fate(old, self._outlook.change.image(old) or old)
+        written = paths.restyled(bound.include.written, spelling)
+        path, start, end = bound.at
+        if not self.draft.replace(path, start, end, written, "include", reason) and self.draft.is_protected(
+            path
+        ):
+            self.draft.report(path, start, "error", Code.INCLUDE, f"{bound.include} must become {spelling}")
+
+
+def _with_handed_over_apart(change: BuildChange) -> BuildChange:
+    """Sources that change units form units of their own, so that what they include goes with them."""
+    if not change.handed_over:
+        return change
+    units = {key: replace(unit, sources=set(unit.sources)) for key, unit in change.before.units.items()}
+    successors = dict(change.units)
+    for (key, source), receivers in change.handed_over.items():
+        units[key].sources.remove(source)
+        for receiver in receivers:
+            part = f"{key} -> {receiver}"
+            units.setdefault(part, replace(units[key], sources=set())).sources.add(source)
+            successors[part] = receiver
+    return change.starting_from(replace(change.before, units=units), successors)

@@ -1,0 +1,30 @@
+"""Judges a draft by reading the tree before it and the tree that it gives. It knows no language.
+
+meaning     each reference leads to the moved image of what it meant
+builds      each unit has the same sources and links
+accounting  no build file or directive still spells a moved name that no reader understood
+faults      nothing is wrong in the result that was right before
+
+It takes nothing from the rewriters but the edited bytes, so a wrong decision of theirs shows here.
+"""
+
+from collections.abc import Sequence
+
+from relocate.core.job import Job
+from relocate.core.reading import Reading
+from relocate.plan.audit import accounting, builds, faults
+from relocate.plan.audit.comparison import Comparison
+from relocate.plan.audit.meaning import check_meanings
+from relocate.plan.audit.twins import Twins
+
+
+def audit(job: Job, languages: Sequence[type[Reading]]) -> None:
+    """Put a finding in the draft for each difference."""
+    comparison = Comparison(job, languages)
+    for sides in comparison.languages:
+        check_meanings(Twins(comparison, sides))
+    builds.compare_units(comparison)
+    builds.note_public_names(comparison)
+    accounting.account_for_names(comparison)
+    accounting.report_gaps(comparison)
+    faults.report_new_faults(comparison)

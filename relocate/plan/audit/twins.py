@@ -1,0 +1,65 @@
+"""Pairs each old reference with its twins: those of the result that are used at the same place."""
+
+from collections.abc import Collection
+
+from relocate.core import paths
+from relocate.core.codes import Code
+from relocate.core.errors import unclear_move
+from relocate.core.references import Meaning, Reference
+from relocate.plan.audit.comparison import Comparison, Position, Sides
+
+
+class Twins:
+    def __init__(self, comparison: Comparison, sides: Sides) -> None:
+        self.comparison, self.sides, self.move = comparison, sides, comparison.move
+        self._at: dict[Position, list[Reference]] = {}
+        for reference in sides.new_references:
+            self._at.setdefault(comparison.in_old(reference.site), []).append(reference)
+        self._surely_found: dict[Position, set[str]] = {}
+
+    def of(self, reference: Reference) -> list[Reference]:
+        return self._at.get(reference.site[:2], [])
+
+    def surely_find(self, reference: Reference) -> set[str]:
+        """All that a reference's twins lead to, without a guess."""
+        site = reference.site[:2]
+        if site not in self._surely_found:
+            meanings = (meaning for twin in self.of(reference) for meaning in twin.meanings)
+            self._surely_found[site] = {path for each in meanings if not each.is_guess for path in each.paths}
+        return self._surely_found[site]
+
+    def found_by(
+        self, twin: Reference, later: Meaning, reference: Reference, earlier: Meaning
+    ) -> Collection[str]:
+        """What one twin finds. A guess counts only from a start for which the old tree gave evidence."""
+        if not later.is_guess:
+            return later.paths
+        move, starts = self.move, set(self.sides.old.assumed_roots(reference.at.path))
+        if earlier.is_guess or not later.contexts:
+            roots = (paths.without_tail(path, paths.join("", reference.name)) for path in earlier.paths)
+            starts.update(root for root in roots if root is not None)
+        followed = {move.search_root(start) for start in starts} | {move.directory(start) for start in starts}
+        found = {paths.join(start, twin.name) for start in followed if start is not None}
+        found &= {self.sides.change.image(path) for path in earlier.paths}
+        return found | {move.file(path) for path in earlier.paths if move.has_gained_root(path, twin.name)}
+
+    def report(self, reference: Reference, code: Code, message: str) -> None:
+        """Report that a reference breaks, unless its author has dealt with it."""
+        if not self._is_settled(reference):
+            self.comparison.explained.update(reference.paths)
+            self.comparison.report(reference.at[:2], code, message, reference.severity)
+
+    def report_deleted(self, reference: Reference, path: str, verb: str) -> None:
+        if places := self.comparison.job.options.unclear.get(path):
+            self.report(reference, Code.UNCLEAR_MOVE, unclear_move(path, places))
+        else:
+            message = f"{path} was deleted, but is still {verb}; remove this or restore it"
+            self.report(reference, Code.DELETED, message)
+
+    def _is_settled(self, reference: Reference) -> bool:
+        comparison, (path, start, end) = self.comparison, reference.at
+        same = [twin for twin in self.of(reference) if comparison.in_old(twin.at) == (path, start)]
+        if any(comparison.is_edited(twin.at) for twin in same):
+            return False
+        means = {file for twin in same for file in twin.paths}
+        return self.move.is_settled(path, comparison.draft.source(path)[start:end], reference.paths, means)
