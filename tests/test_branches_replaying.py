@@ -8,7 +8,7 @@ import pytest
 from relocate.commands.branches.replaying import Replayer
 from relocate.commands.branches.routes import Routes
 from relocate.core.options import Options
-from relocate.git.entries import ObjectReader
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from relocate.plan import planner
 from tests.support.repos import Files, Repo

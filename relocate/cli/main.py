@@ -2,37 +2,39 @@
 
 import gc
 import os
-import signal
 import sys
-import traceback
-from types import FrameType
 
 from relocate.cli import terminal
 from relocate.core import signals
 from relocate.core.errors import RelocateError, UnfinishedError
+from relocate.git import children
 
 MUST_ACT, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
 _ROLLED_BACK = "Any change that was under way has been rolled back."
 
 
-class _Interrupted(BaseException):
-    """Not KeyboardInterrupt, which typer would turn into an exit status of its own."""
-
-
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise _Interrupted
-
-
 def main() -> None:
+    _use_utf8_names()
     # A plan builds millions of small objects and frees almost none; collecting them only costs time.
     gc.disable()
-    for number in signals.STOPPING:
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, _interrupt)
+    children.mark_all()
     try:
-        sys.exit(_run())
+        try:
+            signals.install()
+            status = _run()
+        finally:
+            signals.hold()
+    except (Exception, signals.Interrupted) as failure:
+        status = _report(failure)
     finally:
         gc.freeze()  # or Python would collect them on its way out
+    sys.exit(status)
+
+
+def _use_utf8_names() -> None:
+    """Start again in Python's UTF-8 mode if need be, so that a name is the same bytes on disk as in git."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _plain_check() -> int:
@@ -50,27 +52,42 @@ def _plain_check() -> int:
 
 
 def _run() -> int:
-    try:
-        if sys.argv[1:] == ["check"]:
-            return _plain_check()
-        from relocate.cli.commands import app
+    if sys.argv[1:] == ["check"]:
+        return _plain_check()
+    from relocate.cli.commands import app
 
-        app()
-    except RelocateError as error:
-        terminal.error(error.message, error.remedy)
-        return MUST_ACT if isinstance(error, UnfinishedError) else REFUSED
-    except _Interrupted:
+    app()
+    return 0
+
+
+def _report(failure: BaseException) -> int:
+    """Say what went wrong, and return the exit status."""
+    try:
+        children.stop_all()
+    except UnfinishedError as unstoppable:
+        failure = unstoppable
+    if isinstance(failure, UnfinishedError):
+        terminal.error(failure.message, failure.remedy)
+        return MUST_ACT
+    if signals.interruption():  # Python and libraries may have wrapped it in an error of their own
         terminal.error("interrupted", _ROLLED_BACK)
         return INTERRUPTED
-    except OSError as error:
-        terminal.error(str(error), "Correct that, and run this again.")
+    if isinstance(failure, RelocateError):
+        terminal.error(failure.message, failure.remedy)
         return REFUSED
-    except Exception as error:
-        if os.environ.get("RELOCATE_DEBUG"):
-            traceback.print_exc()
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{os.path.basename(place.filename)}:{place.lineno}"
-        remedy = f"{_ROLLED_BACK} Please report this; RELOCATE_DEBUG=1 shows more."
-        terminal.error(f"this is a bug in relocate: {error!r} at {where}", remedy)
-        return BUG
-    return 0
+    if isinstance(failure, OSError):
+        terminal.error(str(failure), "Correct that, and run this again.")
+        return REFUSED
+    _report_bug(failure)
+    return BUG
+
+
+def _report_bug(error: BaseException) -> None:
+    import traceback
+
+    if os.environ.get("RELOCATE_DEBUG"):
+        traceback.print_exception(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(place.filename)}:{place.lineno}"
+    remedy = f"{_ROLLED_BACK} Please report this; RELOCATE_DEBUG=1 shows more."
+    terminal.error(f"this is a bug in relocate: {error!r} at {where}", remedy)

@@ -132,8 +132,9 @@ def move(
         if failed or not chosen.commit:
             state = "Staged, not committed" if chosen.commit else "Staged"
             report.show_next_step(state, moving.commit_command(repository), failed)
-            raise typer.Exit(int(failed))
-    terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
+        else:
+            terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
+    raise typer.Exit(int(failed))
 
 
 def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dry_run: bool) -> None:

@@ -10,7 +10,6 @@ from relocate.cli import terminal
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
 from relocate.core.plan import Edit, Finding, Plan
-from relocate.git.applying import locks
 
 JSON_VERSION = 1
 
@@ -44,12 +43,14 @@ def write_json(plan: Plan) -> None:
 
 @contextmanager
 def after_applying() -> Iterator[None]:
-    """The change stands now, so neither an interruption nor a failure may claim that nothing changed."""
+    """The change stands now, so no failure in this block may claim that nothing changed."""
     try:
-        with locks.undisturbed():
-            yield
-    except RelocateError as failure:
-        raise UnfinishedError(failure.message, "The change is made; `relocate undo` takes it back.") from None
+        yield
+    except UnfinishedError:
+        raise
+    except Exception as failure:
+        cause = failure.message if isinstance(failure, RelocateError) else repr(failure)
+        raise UnfinishedError(cause, "The change is made; `relocate undo` takes it back.") from failure
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:

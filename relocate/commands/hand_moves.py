@@ -1,17 +1,18 @@
 """Finding the moves that were made without relocate: in commits, in the index, or only on disk."""
 
+import os
 from typing import NamedTuple
 
 from relocate.commands.baselines import Baseline, Comparison
-from relocate.core import filetypes, paths
+from relocate.core import filetypes, limits, paths
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SUBMODULE, Snapshot
 from relocate.git import history, inference
-from relocate.git.entries import INTENT_TO_ADD, UNMERGED, Entry, blob_id, staged_changes
+from relocate.git.conversions import Conversions
+from relocate.git.entries import ASSUME_UNCHANGED, INTENT_TO_ADD, UNMERGED, Entry, staged_changes
 from relocate.git.inference import Inferred, Side
+from relocate.git.objects import blob_id, stored_form
 from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot, IndexSnapshot, StoredSnapshot
-
-_MOST_UNTRACKED = 20_000
 
 
 class HandMove(NamedTuple):
@@ -78,6 +79,9 @@ def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -
         for path, (old, new) in index.unstaged.items()
         if old and not new and old.mode != SUBMODULE and index.entry(path).flags != UNMERGED
     }
+    # Git does not look for a file that it assumes unchanged, as under core.ignoreStat it assumes of all.
+    assumed = (path for path in index.doubtful if index.entry(path).flags == ASSUME_UNCHANGED)
+    gone |= {path: index.entry(path) for path in assumed if not os.path.lexists(index.repository.path(path))}
     intended = [path for path in index.doubtful if index.entry(path).flags == INTENT_TO_ADD]
     if not (gone or untracked or intended):
         return OnDisk({}, {}, {})
@@ -115,16 +119,12 @@ def _pair_with_disk(
     offered = set(candidates)
     known = {old: new for old in lost if given and (new := given(old)) != old and is_free(new)}
     deleted = {path: entry.oid for path, entry in lost.items() if path not in known}
+    index.reader.fetch_missing(entry.oid for entry in lost.values() if entry.mode != SUBMODULE)
     kinds, taken = set(map(inference.kind, deleted)), set(known.values())
     fitting = [path for path in candidates if inference.kind(path) in kinds and path not in taken]
-    added = {
-        path: blob_id(index.repository, data)
-        for path in fitting[:_MOST_UNTRACKED]
-        if not index.is_oversize(path) and (data := index.on_disk(path)) is not None
-    }
     pairs, unclear = inference.infer(
         Side(deleted, lambda path: index.reader.read(deleted[path]) or b""),
-        Side(added, lambda path: index.on_disk(path) or b""),
+        _as_if_added(index, fitting[: limits.PAIRING_UNTRACKED]),
     )
     pairs |= known
     # A tracked file can be ignored at its new path, and is then not among the candidates.
@@ -135,3 +135,18 @@ def _pair_with_disk(
             pairs[old] = places[0]
             taken.add(places[0])
     return Inferred(pairs, unclear)
+
+
+def _as_if_added(index: IndexSnapshot, files: list[str]) -> Side:
+    """Files on disk in the form that git would store, so that they can be compared with blobs."""
+    repository = index.repository
+    conversions = Conversions(repository, files)
+    filtered: dict[str, bytes] = {}
+    ids = {}
+    for path in files:
+        if index.is_oversize(path) or (data := index.on_disk(path)) is None:
+            continue
+        if path in conversions.filters:
+            filtered[path] = stored_form(repository, path, data)
+        ids[path] = blob_id(repository, filtered.get(path) or conversions.decoded(path, data))
+    return Side(ids, lambda path: filtered.get(path) or conversions.decoded(path, index.on_disk(path) or b""))

@@ -12,8 +12,9 @@ from relocate.core.snapshot import REGULAR, Overlay, Snapshot
 from relocate.core.text import is_lfs_pointer, to_text
 from relocate.git.applying import recording
 from relocate.git.applying.change import Change, Write
-from relocate.git.entries import UNMERGED, Entry, blob_id, stored_form
+from relocate.git.entries import UNMERGED, Entry
 from relocate.git.message import Message
+from relocate.git.objects import blob_id
 from relocate.git.patch import FileChange, file_patch
 from relocate.git.snapshots import IndexSnapshot
 
@@ -41,9 +42,7 @@ class Proposal:
         """The blob for a file's new contents."""
         origin = self.origin(path)
         # Under its old name: the attributes that git can see are still those from before the move.
-        if origin and origin in self.index.converted:
-            return stored_form(self.index.repository, origin, data)
-        return data
+        return self.index.to_blob(origin, data) if origin else data
 
     def entry(self, path: str, data: bytes | None) -> Entry:
         """The index entry at a new path, with these contents or else its old ones."""
@@ -61,7 +60,7 @@ class Proposal:
             change = FileChange(origin, path, index.modes[origin] if origin else REGULAR)
             if path in contents:
                 change = change._replace(
-                    before=index.stored(origin) if origin else None, after=self.stored(path, contents[path])
+                    before=index.blob(origin) if origin else None, after=self.stored(path, contents[path])
                 )
             changes.append(file_patch(index.repository, change))
         return b"".join(changes)
@@ -92,20 +91,34 @@ class Proposal:
         """
         plan = self.plan
         needles = re.compile(plan.needles, re.IGNORECASE)
+        sources = {new: old for old, new in plan.pending.items()}
+        self.index.require_readable(sources.get(path, path) for path in plan.final_contents)
         differing = self._write_as_planned(current)
         differing |= self._relevant_unstaged(current, needles)
         strays = self._relevant_untracked(current, needles, untracked.result())
         if differing or strays:
-            second = replan(Overlay(current, contents=differing | strays))
+            decoded = {source: self._decoded(source, found) for source, found in differing.items()}
+            second = replan(Overlay(current, contents=decoded | strays))
             contents = second.final_contents
             for source, found in differing.items():
                 path = plan.pending.get(source, source)
                 if path in contents:
-                    self.change.writes.append(Write(source, path, found, contents[path]))
+                    self._rewrite(source, path, found, contents[path])
             self._take_findings(second, differing, strays)
         edited = (*plan.final_contents, *(write.path for write in self.change.writes))
         touched = {*plan.pending, *map(self.origin, edited)}
         self.dirty = sorted(path for path in touched if path and not self.index.is_clean(path))
+
+    def _indexed_as(self, source: str) -> str:
+        """The index's name for a file on disk, which after a plain `mv` is still the old one."""
+        return source if source in self.index else self.origins.get(source, source)
+
+    def _decoded(self, source: str, on_disk: bytes) -> bytes:
+        return self.index.conversions.decoded(self._indexed_as(source), on_disk)
+
+    def _rewrite(self, source: str, path: str, on_disk: bytes, edited: bytes) -> None:
+        encoded = self.index.conversions.encoded(self._indexed_as(source), edited, on_disk)
+        self.change.writes.append(Write(source, path, on_disk, encoded))
 
     def _write_as_planned(self, current: Snapshot) -> dict[str, bytes]:
         """Returns the edited files that are not on disk as they were planned on."""
@@ -116,11 +129,11 @@ class Proposal:
             if self.origin(path) is None:
                 self.change.writes.append(Write(path, path, None, data))
             elif (found := self.index.on_disk(source)) is not None:
-                edited = _in_same_form(current.read(source), data, found)
+                edited = _in_same_form(current.read(source), data, self._decoded(source, found))
                 if edited is None:
                     differing[source] = found
                 else:
-                    self.change.writes.append(Write(source, path, found, edited))
+                    self._rewrite(source, path, found, edited)
         return differing
 
     def _relevant_unstaged(self, current: Snapshot, needles: re.Pattern[bytes]) -> dict[str, bytes]:
@@ -130,26 +143,25 @@ class Proposal:
         for path in sorted(index.doubtful):
             place = path if path in current else self.renames[path]
             data = None if place in done or index.is_oversize(place) else index.on_disk(place)
-            if data is None or not (path in self.renames or needles.search(to_text(data) or b"")):
+            if data is None:
                 continue
-            planned_on = current.read(place)
-            if _with_lf(data) != _with_lf(planned_on) and not is_lfs_pointer(planned_on):
-                found[place] = data
+            text = self._decoded(place, data)
+            if path in self.renames or needles.search(to_text(text) or b""):
+                planned_on = current.read(place)
+                if _with_lf(text) != _with_lf(planned_on) and not is_lfs_pointer(planned_on):
+                    found[place] = data
         return found
 
     def _relevant_untracked(
         self, current: Snapshot, needles: re.Pattern[bytes], untracked: list[str]
     ) -> dict[str, bytes]:
-        def is_code(path: str) -> bool:
-            return filetypes.is_c_family(path) or filetypes.is_cmake(path)
-
         found = {}
         # If there are too many to read, sources matter most.
-        for path in sorted(untracked, key=is_code, reverse=True)[: limits.UNTRACKED_FILES]:
+        for path in sorted(untracked, key=filetypes.is_code, reverse=True)[: limits.UNTRACKED_FILES]:
             if current.exists(path) or self.index.is_oversize(path):
                 continue
             data = self.index.on_disk(path) or b""
-            travels = self.plan.mapping(path) != path and is_code(path)
+            travels = self.plan.mapping(path) != path and filetypes.is_code(path)
             if len(data) <= limits.UNTRACKED_BYTES and (travels or needles.search(to_text(data) or b"")):
                 found[path] = data
         return found

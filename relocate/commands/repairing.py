@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from relocate.commands import arguments, baselines, hand_moves, settings
@@ -24,10 +25,11 @@ from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference
 from relocate.git.applying import destinations, locks
 from relocate.git.applying.change import Change
-from relocate.git.entries import Entry, set_entries
+from relocate.git.entries import Entry
 from relocate.git.patch import FileChange, file_patch
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot, IndexSnapshot, untracked_files
+from relocate.git.staging import set_entries
 from relocate.plan import planner
 
 _NOT_MADE = (
@@ -177,21 +179,10 @@ def _amended(index: IndexSnapshot, entries: dict[str, Entry | None]) -> Iterator
         yield index
         return
     with tempfile.TemporaryDirectory() as scratch:
-        repository = _with_index(index.repository, os.path.join(scratch, "index"))
+        repository = index.repository.with_index(Path(scratch, "index"))
         shutil.copy2(index.repository.index_file, repository.index_file)
-        set_entries(repository, repository.index_file, entries)
+        set_entries(repository, entries)
         yield IndexSnapshot(repository)
-
-
-def _with_index(repository: Repository, index_file: str) -> Repository:
-    """A repository takes its index from the environment when it is opened."""
-    outer = os.environ.copy()
-    os.environ["GIT_INDEX_FILE"] = index_file
-    try:
-        return Repository(repository.working_directory)
-    finally:
-        del os.environ["GIT_INDEX_FILE"]
-        os.environ.update(outer)
 
 
 def _propose(

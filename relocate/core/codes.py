@@ -10,6 +10,7 @@ class Code(StrEnum):
     SPLIT_DIRECTORY = "split-directory"
     LIMIT = "limit"
     GENERATED = "generated"
+    UNREAD = "unread"
 
     # Includes
     INCLUDE = "include"

@@ -75,3 +75,8 @@ def is_cmake(path: str) -> bool:
     if path.endswith("CMakeLists.txt"):
         return paths.name(path) == "CMakeLists.txt"
     return path.endswith(".cmake") and not is_c_family(path)
+
+
+def is_code(path: str) -> bool:
+    """Is this a source or a build file, by its name?"""
+    return is_c_family(path) or is_cmake(path) or paths.name(path) in MAKEFILES

@@ -5,9 +5,14 @@ MAP_BYTES = 32 * 1024 * 1024
 MAP_RULES = 200_000
 MAP_WILDCARD_RULES = 1000
 SETTINGS_BYTES = 1024 * 1024
+PATH_DEPTH = 200  # directories above a file that moves
 # Untracked files are read only to give notes.
 UNTRACKED_FILES = 2000
 UNTRACKED_BYTES = 1024 * 1024
+
+PAIRING_UNTRACKED = 20_000  # files that `fix` reads as what a missing file may have become
+PAIRING_ALL_PAIRS = 2500  # past this many pairs of files, each is compared only with a shortlist
+PAIRING_LOOKUPS = 500  # files that share one of its lines, from which a file's shortlist is made
 
 CMAKE_NESTING = 120  # blocks, calls, includes and subdirectories, added up
 CMAKE_RECURSION = 8  # calls of one function inside itself

@@ -37,6 +37,10 @@ class Snapshot(ABC):
     def is_oversize(self, path: str) -> bool:
         return False
 
+    def why_unread(self, path: str) -> str | None:
+        """Why `read` cannot give the file as a compiler would see it. None if it can."""
+        return None
+
     def has_untracked(self, path: str) -> bool:
         """Is there something at this path that git does not track?"""
         return False
@@ -51,7 +55,11 @@ class Snapshot(ABC):
 
     def _search_among(self, candidates: Iterable[str], patterns: Iterable[bytes]) -> set[str]:
         finder = re.compile(b"|".join(patterns), re.IGNORECASE | re.MULTILINE)
-        return {path for path in candidates if self.is_oversize(path) or finder.search(self.text(path))}
+        return {
+            path
+            for path in candidates
+            if self.is_oversize(path) or self.why_unread(path) or finder.search(self.text(path))
+        }
 
     def text(self, path: str) -> bytes:
         """A file's editable text; empty for links, submodules, binaries and oversize files."""
@@ -171,6 +179,9 @@ class Overlay(Snapshot):
         if path in self._contents:
             return len(self._contents[path]) > limits.FILE_BYTES
         return self._base.is_oversize(self._origins.get(path, path))
+
+    def why_unread(self, path: str) -> str | None:
+        return None if path in self._contents else self._base.why_unread(self._origins.get(path, path))
 
     def has_untracked(self, path: str) -> bool:
         return self._base.has_untracked(path)

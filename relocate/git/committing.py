@@ -1,19 +1,18 @@
 """Commits a staged move, and nothing else, through `git commit`, so that hooks and signing run."""
 
-import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from relocate.core import paths
+from relocate.core import signals
 from relocate.core.errors import RelocateError, UnfinishedError
 from relocate.git.applying import locks, undoing
-from relocate.git.entries import Entry, set_entries, staged_changes
+from relocate.git.entries import Entry, staged_changes
 from relocate.git.message import Message
-from relocate.git.repository import Repository
+from relocate.git.repository import Repository, configured
+from relocate.git.staging import set_entries
 
 
 class Commit(NamedTuple):
@@ -34,73 +33,58 @@ def commit_all(repository: Repository, commits: list[Commit], remedy: str) -> li
             _commit(repository, commit, is_last=commit is commits[-1])
             tips.append(repository.commit_id("HEAD"))
         return [repository.line("rev-parse", "--short", tip) for tip in tips[1:] if tip]
-    except BaseException as failure:
-        with locks.undisturbed():
-            _rewind(repository, tips[-1], tips[0])
-            if isinstance(failure, RelocateError | OSError):
-                cause = failure.message if isinstance(failure, RelocateError) else str(failure)
-                raise UnfinishedError(cause, remedy) from None
-            try:
-                undoing.undo(repository)
-            except RelocateError as refusal:
-                raise UnfinishedError(f"stopped while committing, and {refusal.message}", remedy) from None
+    except (RelocateError, OSError) as failure:
+        _rewind(repository, tips[-1], tips[0])
+        cause = failure.message if isinstance(failure, RelocateError) else str(failure)
+        raise UnfinishedError(cause, remedy) from None
+    except signals.Interrupted:
+        head = repository.commit_id("HEAD")
+        # Git may have made the commit, and been stopped in its post-commit hook.
+        is_ours = head != tips[-1] and repository.commit_id("HEAD^") == tips[-1]
+        _rewind(repository, head if is_ours else tips[-1], tips[0])
+        try:
+            undoing.undo(repository)
+        except RelocateError as refusal:
+            raise UnfinishedError(f"stopped while committing, and {refusal.message}", remedy) from None
         raise
 
 
 def _rewind(repository: Repository, tip: str | None, start: str | None) -> None:
+    """Move the branch from `tip` back to `start`. None is no commit."""
+    advice = "See `git log` and `git status` for what stands."
     if repository.commit_id("HEAD") != tip:
-        raise UnfinishedError(
-            "stopped while committing, and HEAD has moved", "See `git log` and `git status` for what stands."
-        )
+        raise UnfinishedError("stopped while committing, and HEAD has moved", advice)
     if tip and tip != start:
         update = ("HEAD", start, tip) if start else ("-d", "HEAD", tip)
-        repository.run("update-ref", "-m", "relocate: commit failed", *update)
+        result = repository.attempt("update-ref", "-m", "relocate: commit failed", *update)
+        if result.status:
+            raise UnfinishedError(f"could not take a commit back: {result.errors}", advice)
 
 
 def _commit(repository: Repository, commit: Commit, is_last: bool) -> None:
     staged = staged_changes(repository, repository.commit_id("HEAD"))
     held_back = {path: old for path, (old, _) in staged.items() if path not in commit.entries}
     with tempfile.TemporaryDirectory(dir=repository.state_dir) as scratch:
-        message, index = Path(scratch, "message"), None
+        message, committer = Path(scratch, "message"), repository
         message.write_bytes(commit.message.encoded())
         if held_back or not is_last:
-            index = Path(scratch, "index")
-            shutil.copy2(repository.index_file, index)
-            set_entries(repository, index, {**held_back, **commit.entries})
-        hooks = [] if commit.run_hooks else ["--no-verify"]
-        _git_commit(repository, ["--quiet", "--cleanup=whitespace", f"--file={message}", *hooks], index)
-    if index and is_last:
+            committer = repository.with_index(Path(scratch, "index"))
+            shutil.copy2(repository.index_file, committer.index_file)
+            set_entries(committer, {**held_back, **commit.entries})
+        _git_commit(committer, message, commit.run_hooks)
+    if held_back and is_last:
         # What a hook staged went into the commit; the real index must not now seem to take it back.
         differing = staged_changes(repository, "HEAD").items()
         if behind := {path: old for path, (old, _) in differing if path not in held_back}:
-            set_entries(repository, repository.index_file, behind)
+            with locks.replacing_index(repository, repository.index_file) as updated:
+                set_entries(updated, behind, refresh=True)
 
 
-def _git_commit(repository: Repository, arguments: list[str], index: Path | None) -> None:
-    """Not through GitPython, which would leave git running, and free to commit, after an interruption."""
-    meant = {
-        "GIT_DIR": repository.git_dir,
-        "GIT_WORK_TREE": repository.root,
-        "GIT_INDEX_FILE": repository.index_file,
-    }
-    environment = os.environ | {name: str(path) for name, path in meant.items() if name in os.environ}
-    if index:
-        environment["GIT_INDEX_FILE"] = str(index)
-    with tempfile.TemporaryFile() as output:
-        git = subprocess.Popen(
-            ["git", "commit", *arguments],
-            cwd=repository.root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
-        try:
-            git.wait()
-        finally:
-            git.terminate()
-            git.wait()
-        output.seek(0)
-        said = paths.decode(output.read()).strip()
-    if git.returncode:
-        raise RelocateError(f"git commit failed:\n{said}" if said else "git commit failed")
+def _git_commit(repository: Repository, message: Path, run_hooks: bool) -> None:
+    result = repository.run_with_hooks(
+        *configured("i18n.commitEncoding=UTF-8"),
+        *("commit", "--quiet", "--cleanup=whitespace", f"--file={message}"),
+        *([] if run_hooks else ["--no-verify"]),
+    )
+    if result.status:
+        raise RelocateError(f"git commit failed:\n{result.errors}" if result.errors else "git commit failed")

@@ -1,7 +1,7 @@
 """The moves that a run of commits made."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
@@ -9,10 +9,11 @@ from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference
-from relocate.git.entries import Difference, ObjectReader, difference
+from relocate.git.entries import Difference, difference
 from relocate.git.inference import Side
 from relocate.git.message import RecordedMove, recorded_moves
-from relocate.git.repository import Repository, nul_split
+from relocate.git.objects import ObjectReader
+from relocate.git.repository import Repository, nul_split, one_a_line
 from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot
 
 _LOG = ("log", "--reverse", "--topo-order", "--no-show-signature", "-z")
@@ -28,11 +29,6 @@ class PastMove(NamedTuple):
     pairs: dict[str, str]
     # None for a move that was made by hand.
     record: RecordedMove | None
-
-
-def one_a_line(commits: Iterable[str]) -> bytes:
-    """As git's `--stdin` wants them."""
-    return "".join(f"{commit}\n" for commit in commits).encode()
 
 
 def renames_between(repository: Repository, base: str, tip: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from relocate.core import paths
+from relocate.core import limits, paths
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import Snapshot
 
@@ -16,7 +16,7 @@ RENAME_SIMILARITY = 0.5  # git's own threshold
 _NAMESAKE_SIMILARITY = 0.15  # for two files of one name
 _TINY_BYTES = 400
 _CHANCE_RESEMBLANCE = 0.2  # the share of characters that any two short pieces of code have in common
-_MOST_COMPARISONS = 200_000
+_SHORTLIST = 4
 _CHUNK = re.compile(rb"[^\n]{0,63}\n|[^\n]{1,64}")
 
 Pair = tuple[str, str]
@@ -185,10 +185,24 @@ class _Pairing:
             if (key := new_key(new)) in groups:
                 groups[key][1].append(new)
         for olds, news in groups.values():
-            if len(olds) * len(news) <= _MOST_COMPARISONS:
+            if len(olds) * len(news) <= limits.PAIRING_ALL_PAIRS:
                 yield from product(olds, news)
             else:
-                yield from _with_same_directory_name(olds, news)
+                yield from self._shortlisted(olds, news)
+
+    def _shortlisted(self, olds: list[str], news: list[str]) -> Iterator[Pair]:
+        """The likeliest few of too many pairs: by their rare lines, and by the ends of their paths."""
+        holders: dict[bytes, list[str]] = {}
+        by_tail: dict[str, list[str]] = {}
+        for new in news:
+            for line in self._new_chunks(new):
+                holders.setdefault(line, []).append(new)
+            for tail in _tails(new):
+                by_tail.setdefault(tail, []).append(new)
+        for old in olds:
+            namesakes = next((by_tail[tail] for tail in _tails(old) if tail in by_tail), [])
+            shortlist = [*_sharing_most(self._old_chunks(old), holders), *namesakes[:_SHORTLIST]]
+            yield from ((old, new) for new in dict.fromkeys(shortlist))
 
     def _pair_best(self, scores: dict[Pair, float]) -> None:
         """Pair two files when each is the other's one best match."""
@@ -235,12 +249,24 @@ def _best(scored: Iterable[tuple[str, str, float]]) -> dict[str, list[str]]:
     return matches
 
 
-def _with_same_directory_name(olds: list[str], news: list[str]) -> Iterator[Pair]:
-    """The likeliest few of too many pairs, such as those among thousands of `__init__.py`."""
-    places: dict[tuple[str, ...], list[str]] = {}
-    for new in news:
-        places.setdefault(tuple(new.split("/")[-2:]), []).append(new)
-    return ((old, new) for old in olds for new in places.get(tuple(old.split("/")[-2:]), ()))
+def _tails(path: str) -> list[str]:
+    """The ways in which a path ends, longest first: `a/b/c`, `b/c` and `c`."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _sharing_most(lines: Counter[bytes], holders: dict[bytes, list[str]]) -> list[str]:
+    """The few files that have most of these lines. The rarest lines are looked up first, and not all."""
+    shared: Counter[str] = Counter()
+    lookups = 0
+    for line in sorted(lines.keys() & holders.keys(), key=lambda line: (len(holders[line]), line)):
+        lookups += len(holders[line])
+        if lookups > limits.PAIRING_LOOKUPS:
+            # With only common lines to go by, name several, so that the file is in doubt and not deleted.
+            return [path for path, _ in shared.most_common(_SHORTLIST)] or holders[line][:_SHORTLIST]
+        for path in holders[line]:
+            shared[path] += len(line)
+    return [path for path, _ in shared.most_common(_SHORTLIST)]
 
 
 def as_mapping(pairs: dict[str, str], before: Snapshot, after: Snapshot, majority: float = 1) -> Mapping:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.text import is_binary, is_utf8
-from relocate.git.entries import blob_id
+from relocate.git.objects import blob_id
 from relocate.git.repository import Repository
 
 _CONTEXT = 3

@@ -1,37 +1,37 @@
-"""Writing trees and commits that no branch points to yet, and handing them to git's own sequencer."""
+"""Writes trees and commits that no branch points to yet, and foresees how git will merge them."""
 
 import re
-import shlex
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
-from relocate.git.entries import Entry, blob_id, set_entries, write_blobs
-from relocate.git.history import one_a_line
-from relocate.git.repository import Repository, Result, nul_split
+from relocate.git.entries import Entry
+from relocate.git.objects import blob_id, write_blobs
+from relocate.git.repository import Repository, configured, nul_split
 from relocate.git.snapshots import CommitSnapshot
+from relocate.git.staging import set_entries
 
-_PLAIN_REBASE = ("rebase.missingCommitsCheck=ignore", "rebase.updateRefs=false", "rebase.rebaseMerges=false")
 _CONFLICTED = 1  # the exit status of `git merge-tree`
 
 
 def write_tree(
     base: CommitSnapshot, result: Snapshot, origins: dict[str, str], contents: dict[str, bytes]
 ) -> str:
-    """`origins` says where in `base` each moved file came from."""
+    """Write `result` as a tree, and return its id. `origins` says where in `base` each moved file was."""
     repository = base.repository
+    blobs = {path: base.to_blob(origins.get(path, path), data) for path, data in contents.items()}
     entries: dict[str, Entry | None] = dict.fromkeys(base.modes.keys() - result.modes.keys())
     entries |= {path: base.entry(origin) for path, origin in origins.items() if path in result}
-    entries |= {path: Entry(result.modes[path], blob_id(repository, data)) for path, data in contents.items()}
-    write_blobs(repository, contents.values())
+    entries |= {path: Entry(result.modes[path], blob_id(repository, blob)) for path, blob in blobs.items()}
+    write_blobs(repository, blobs.values())
     with tempfile.TemporaryDirectory() as scratch:
-        index = Path(scratch, "index")
-        env = {"GIT_INDEX_FILE": str(index)}
-        repository.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", base.tree, env=env)
-        set_entries(repository, index, entries)
-        return repository.line("write-tree", "--missing-ok", env=env)
+        apart = repository.with_index(Path(scratch, "index"))
+        whole = configured("core.splitIndex=false", "index.sparse=false")
+        apart.run(*whole, "read-tree", "--no-sparse-checkout", base.tree)
+        set_entries(apart, entries)
+        return apart.line(*whole, "write-tree", "--missing-ok")
 
 
 def copy_commit(repository: Repository, commit: str, tree: str, parent: str | None, note: str = "") -> str:
@@ -46,19 +46,6 @@ def copy_commit(repository: Repository, commit: str, tree: str, parent: str | No
     return repository.line(
         "hash-object", "-t", "commit", "-w", "--stdin", stdin=b"\n".join(lines) + b"\n\n" + message
     )
-
-
-def rebase_onto(repository: Repository, upstream: str, commits: list[str]) -> Result:
-    """Git's interactive rebase, given its list. A conflict then stops as usual, and --abort works."""
-    with tempfile.TemporaryDirectory() as scratch:
-        todo = Path(scratch, "todo")
-        picks = ("log", "--no-walk=unsorted", "--no-show-signature", "--format=pick %H %s", "--stdin")
-        todo.write_bytes(repository.run(*picks, stdin=one_a_line(commits)) if commits else b"noop\n")
-        settings = [word for setting in _PLAIN_REBASE for word in ("-c", setting)]
-        arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", upstream)
-        return repository.as_user(
-            *settings, *arguments, env={"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(todo.as_posix())}"}
-        )
 
 
 class Forecast(NamedTuple):

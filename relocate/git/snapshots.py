@@ -3,12 +3,16 @@
 import os
 import re
 import stat
+from abc import abstractmethod
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
-from relocate.core import limits, paths
+from relocate.core import filetypes, limits, paths
+from relocate.core.errors import RelocateError
 from relocate.core.snapshot import SUBMODULE, SYMLINK, Snapshot
-from relocate.core.text import is_lfs_pointer
+from relocate.core.text import is_lfs_pointer, to_text
+from relocate.git.conversions import Conversions
 from relocate.git.entries import (
     ASSUME_UNCHANGED,
     INTENT_TO_ADD,
@@ -16,17 +20,18 @@ from relocate.git.entries import (
     UNMERGED,
     Difference,
     Entry,
-    ObjectReader,
-    blob_id,
     difference,
 )
+from relocate.git.objects import ObjectReader, blob_id, checked_out_form, stored_form
 from relocate.git.repository import Repository, nul_split
 
 _MODES = {"100644": 0o100644, "100755": 0o100755, "120000": SYMLINK, "160000": SUBMODULE}
 _FLAGS = {"H": "", "h": ASSUME_UNCHANGED, "S": SKIP_WORKTREE, "s": SKIP_WORKTREE + ASSUME_UNCHANGED}
 _MOST_READ_ONE_BY_ONE = 300
-# Git cannot search UTF-16 or UTF-32, so every file with such a byte order mark may match.
-_WIDE_TEXT = rb"\A(?:\xff\xfe|(?:\x00\x00)?\xfe\xff)"
+# Files that git cannot search, and so may match anything: those with the byte order mark of UTF-16 or
+# UTF-32, those with a directive in UTF-16, and LFS pointers.
+_OPAQUE = rb"\A(?:\xff\xfe|(?:\x00\x00)?\xfe\xff|\x00?#\x00|version https://git-lfs)"
+_FAILURE = re.compile(r"^(?:error|fatal):", re.MULTILINE)
 
 
 def read_disk(path: str) -> bytes | None:
@@ -52,24 +57,89 @@ class StoredSnapshot(Snapshot):
         super().__init__(modes)
         self.repository = repository
         self.reader = reader or ObjectReader(repository)
+        # Files that git filters or converts. They are read, and so edited, in their work-tree form.
+        self._converted: set[str] = set()
+        self._unfiltered: dict[str, bytes] = {}
+        self._has_fetched = False
 
-    def entry(self, path: str) -> Entry:
-        raise NotImplementedError
+    @abstractmethod
+    def entry(self, path: str) -> Entry: ...
 
-    def stored(self, path: str) -> bytes:
-        return b"" if self.modes[path] == SUBMODULE else self.reader.read(self.entry(path).oid) or b""
+    @cached_property
+    def conversions(self) -> Conversions:
+        return Conversions(self.repository, self._read_from_blobs())
+
+    def _read_from_blobs(self) -> Iterable[str]:
+        """The paths for which this snapshot may have to ask git's object store."""
+        return self.modes
+
+    def _fetch_missing(self) -> None:
+        if not self._has_fetched:
+            files = (path for path in self._read_from_blobs() if self.modes[path] != SUBMODULE)
+            self.reader.fetch_missing(self.entry(path).oid for path in files)
+            self._has_fetched = True
+
+    def blob(self, path: str) -> bytes:
+        """A file as git stores it."""
+        if self.modes[path] == SUBMODULE:
+            return b""
+        self._fetch_missing()
+        data = self.reader.read(self.entry(path).oid)
+        if data is None:
+            raise RelocateError(f"git has lost the contents of {path}", "`git fsck` tells what is damaged.")
+        return data
+
+    def to_blob(self, path: str, edited: bytes) -> bytes:
+        """The blob for an edited version of what `read` gave."""
+        return stored_form(self.repository, path, edited) if path in self._converted else edited
 
     def read(self, path: str) -> bytes:
-        return self.stored(path)
+        blob = self.blob(path)
+        if to_text(blob) is None and filetypes.is_code(path) and path in self.conversions.filters:
+            if path not in self._unfiltered:
+                self._unfiltered[path] = self._through_filter(path, blob)
+            return self._unfiltered[path]
+        return blob
+
+    def _through_filter(self, path: str, blob: bytes) -> bytes:
+        """The contents behind an LFS pointer or an encrypted blob, if git could store them again."""
+        data = checked_out_form(self.repository, path, self.entry(path).oid)
+        if data is None or data == blob or not self._would_be_stored_unchanged(path, data):
+            return blob
+        self._converted.add(path)
+        return data
+
+    def _would_be_stored_unchanged(self, path: str, data: bytes) -> bool:
+        result = self.repository.attempt("hash-object", "--stdin", f"--path={path}", stdin=data)
+        return result.output.decode().strip() == self.entry(path).oid
+
+    def why_unread(self, path: str) -> str | None:
+        name = self.conversions.filters.get(path)
+        if name is None or self.modes[path] in (SYMLINK, SUBMODULE) or self.text(path):
+            return None
+        data = self.read(path)
+        if is_lfs_pointer(data):
+            return "it is in LFS, and `git lfs pull` has not brought it here"
+        if to_text(data) is None and filetypes.is_code(path) and path not in self._converted:
+            return f"git's {name} filter gave no text for it"
+        return None
+
+    def _filtered_code(self) -> set[str]:
+        """Sources and build files whose blobs may hide their text from git's search."""
+        return set(filter(filetypes.is_code, self.conversions.filters))
 
     def _grep(self, patterns: tuple[bytes, ...], *where: str) -> set[str] | None:
-        """None if this git has no PCRE, or a pattern is too large for it."""
+        """None if git could not read a file, has no PCRE, or finds a pattern too large."""
         arguments = ("grep", "--no-recurse-submodules", "--no-color", "-l", "-z", "-a", "-i", "-P", "-f", "-")
-        result = self.repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _WIDE_TEXT)))
-        return set(nul_split(result.output)) if result.status in (0, 1) else None
+        result = self.repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _OPAQUE)))
+        if result.status not in (0, 1) or _FAILURE.search(result.errors):
+            return None
+        return set(nul_split(result.output))
 
 
 class CommitSnapshot(StoredSnapshot):
+    """A commit or a tree."""
+
     def __init__(self, repository: Repository, tree: str, reader: ObjectReader | None = None) -> None:
         rows = (
             row.partition("\t")
@@ -85,8 +155,11 @@ class CommitSnapshot(StoredSnapshot):
         return Entry(self.modes[path], self._rows[path].split()[2])
 
     def search(self, *patterns: bytes) -> set[str]:
-        found = self._grep(patterns, self.tree, "--")
-        return super().search(*patterns) if found is None else {row.partition(":")[2] for row in found}
+        self._fetch_missing()
+        rows = self._grep(patterns, self.tree, "--")
+        if rows is None:
+            return super().search(*patterns)
+        return {row.partition(":")[2] for row in rows} | self._search_among(self._filtered_code(), patterns)
 
 
 class IndexSnapshot(StoredSnapshot):
@@ -96,16 +169,22 @@ class IndexSnapshot(StoredSnapshot):
         self.signature = index_signature(repository)
         pool = ThreadPoolExecutor(1)
         self._unstaged = pool.submit(difference, repository, "diff-files", "--ignore-submodules=all")
-        pool.shutdown(wait=False)
         rows = nul_split(repository.run("ls-files", "--stage", "-v", "-z"))
         width = rows[0].index("\t") + 1 if rows else 0
         self._rows = {row[width:]: row for row in rows}
         self._special = {row[width:] for row in rows if row[0] != "H"}
         self._width = width
         super().__init__(repository, {path: _MODES[row[2:8]] for path, row in self._rows.items()})
-        # Files that git filters or re-encodes. They are read, and so edited, in their work-tree form.
-        self.converted: set[str] = set()
+        self._conversions = pool.submit(Conversions, repository, self.modes)
+        pool.shutdown(wait=False)
         self._sizes: dict[str, int] = {}
+
+    @cached_property
+    def conversions(self) -> Conversions:
+        return self._conversions.result()
+
+    def _read_from_blobs(self) -> Iterable[str]:
+        return self.doubtful
 
     @property
     def unstaged(self) -> Difference:
@@ -135,25 +214,54 @@ class IndexSnapshot(StoredSnapshot):
     def on_disk(self, path: str) -> bytes | None:
         return read_disk(self.repository.path(path))
 
-    def stored(self, path: str) -> bytes:
-        return super().stored(path) if path in self.converted else self._read(path, convert=False)
+    def require_readable(self, files: Iterable[str]) -> None:
+        """Refuse files that `on_disk` would take for absent because they cannot be opened."""
+        for path in sorted(files):
+            place = self.repository.path(path)
+            try:
+                if stat.S_ISREG(os.lstat(place).st_mode):
+                    os.close(os.open(place, os.O_RDONLY))
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError as error:
+                remedy = "The move concerns it. Correct that, and run this again."
+                raise RelocateError(f"cannot read {path}: {error.strerror}", remedy) from None
 
-    def read(self, path: str) -> bytes:
-        return self._read(path, convert=True)
-
-    def _read(self, path: str, convert: bool) -> bytes:
-        oid, data = self._rows[path][9 : self._width - 3], self.on_disk(path)
-        if data is None:
-            return super().stored(path)
+    def _as_blob(self, path: str, data: bytes) -> bytes | None:
+        """The blob, if the work-tree file differs from it at most in its line endings."""
+        oid = self._rows[path][9 : self._width - 3]
         if blob_id(self.repository, data) == oid:
             return data
         if b"\r\n" in data and blob_id(self.repository, plain := data.replace(b"\r\n", b"\n")) == oid:
             return plain
-        blob = super().stored(path)
-        if not convert or is_lfs_pointer(blob) or (path in self.doubtful and not self.is_clean(path)):
+        return None
+
+    def blob(self, path: str) -> bytes:
+        data = self.on_disk(path)
+        blob = None if data is None else self._as_blob(path, data)
+        return super().blob(path) if blob is None else blob
+
+    def to_blob(self, path: str, edited: bytes) -> bytes:
+        if path in self._converted:
+            edited = self.conversions.encoded(path, edited, self.on_disk(path) or b"")
+        return super().to_blob(path, edited)
+
+    def read(self, path: str) -> bytes:
+        data = self.on_disk(path)
+        if data is None:
+            return super().read(path)
+        data = self.conversions.decoded(path, data)
+        if (blob := self._as_blob(path, data)) is not None:
             return blob
-        self.converted.add(path)
+        if not self.is_clean(path):
+            return super().read(path)
+        self._converted.add(path)
         return data
+
+    def why_unread(self, path: str) -> str | None:
+        if self.conversions.has_unknown_encoding(path):
+            return f"Python does not know its encoding, {self.conversions.encodings[path]}"
+        return super().why_unread(path)
 
     def is_clean(self, path: str) -> bool:
         """Would `git add` leave this file's entry as it is?"""
@@ -165,10 +273,7 @@ class IndexSnapshot(StoredSnapshot):
         now = self.unstaged.get(path, (None, None))[1]
         if entry.flags in (INTENT_TO_ADD, UNMERGED) or (now and now.mode != entry.mode):
             return False
-        if blob_id(self.repository, data) == entry.oid:
-            return True
-        result = self.repository.attempt("hash-object", "--stdin", f"--path={path}", stdin=data)
-        return result.output.decode().strip() == entry.oid
+        return blob_id(self.repository, data) == entry.oid or self._would_be_stored_unchanged(path, data)
 
     def is_oversize(self, path: str) -> bool:
         if path not in self._sizes:
@@ -186,12 +291,17 @@ class IndexSnapshot(StoredSnapshot):
         )
 
     def search(self, *patterns: bytes) -> set[str]:
+        """Search the work tree, which is quicker, and the blobs of the files that it cannot vouch for."""
+        self._fetch_missing()
+        unsure = self.doubtful
         found = self._grep(patterns)
-        if found is None:
-            return super().search(*patterns)
-        if len(self.doubtful) > _MOST_READ_ONE_BY_ONE:
-            return found | (self._grep(patterns, "--cached") or set())
-        return found | self._search_among(self.doubtful, patterns)
+        if found is None or len(unsure) > _MOST_READ_ONE_BY_ONE:
+            in_blobs = self._grep(patterns, "--cached")
+            if in_blobs is None:
+                return super().search(*patterns)
+            found, unsure = in_blobs | (found or set()), set()
+        hidden = self._filtered_code() | self.conversions.encodings.keys()
+        return found | self._search_among(unsure | hidden, patterns)
 
 
 class EarlierSnapshot(StoredSnapshot):
@@ -215,7 +325,10 @@ class EarlierSnapshot(StoredSnapshot):
         return super()._load_text(path) if path in self._entries else self._later.text(path)
 
     def read(self, path: str) -> bytes:
-        return self.stored(path) if path in self._entries else self._later.read(path)
+        return super().read(path) if path in self._entries else self._later.read(path)
+
+    def _read_from_blobs(self) -> Iterable[str]:
+        return [path for path, entry in self._entries.items() if entry]
 
 
 def index_signature(repository: Repository) -> tuple[int, int, int] | None:

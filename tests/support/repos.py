@@ -13,6 +13,11 @@ _PATIENCE_SECONDS = 600
 Files = Mapping[str, str | bytes]
 
 
+def git_version() -> tuple[int, ...]:
+    said = subprocess.run(["git", "version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, said.split()[2].split(".")[:2]))
+
+
 @dataclass(frozen=True)
 class Repo:
     root: Path
@@ -68,6 +73,12 @@ class Repo:
 
     def relocate(self, *arguments: str, status: int | None = 0) -> subprocess.CompletedProcess[bytes]:
         return self.run("relocate", *arguments, status=status)
+
+    def hook(self, name: str, script: str) -> None:
+        path = self.root / self.git("rev-parse", "--git-path", f"hooks/{name}")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
 
     def tree(self) -> dict[str, str]:
         return read_tree(self.root)

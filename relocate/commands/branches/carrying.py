@@ -10,22 +10,22 @@ from relocate.commands.baselines import Baseline, Comparison
 from relocate.commands.branches.routes import Routes
 from relocate.commands.branches.translation import Passage, Translator
 from relocate.commands.moving import read_settings
-from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
-from relocate.git import history, rewriting
+from relocate.git import rewriting, sequencer
 from relocate.git.applying import locks
-from relocate.git.entries import ObjectReader, difference
-from relocate.git.repository import Repository, Result, nul_split
+from relocate.git.entries import difference
+from relocate.git.objects import ObjectReader
+from relocate.git.repository import GitResult, Repository, nul_split
 
 Progress = Callable[[str], None]
 
 
 @dataclass
 class Outcome:
-    # What git is given to apply.
-    commits: list[str] = field(default_factory=list)
+    # For each original commit, what git is given to apply. None if it only did what the moves do.
+    translations: dict[str, str | None] = field(default_factory=dict)
     moves: list[tuple[str, str]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     merges_dropped: int = 0
@@ -34,6 +34,10 @@ class Outcome:
     # Why git stopped, or would.
     stopped: str = ""
     patch: bytes = b""
+
+    @property
+    def commits(self) -> list[str]:
+        return list(filter(None, self.translations.values()))
 
 
 def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progress) -> Outcome:
@@ -50,12 +54,8 @@ def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progr
         outcome.merges_dropped = int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
         outcome.is_up_to_date = not outcome.merges_dropped and _merge_base(repository, head, onto) == onto
         _look_ahead(repository, outcome, passages, onto, dry_run)
-    if dry_run:
-        return outcome
-    if outcome.commits == commits:
-        _conclude(repository, outcome, repository.as_user("rebase", "--quiet", onto))
-    else:
-        _conclude(repository, outcome, rewriting.rebase_onto(repository, onto, outcome.commits))
+    if not dry_run:
+        _conclude(repository, outcome, sequencer.rebase(repository, onto, outcome.translations))
     return outcome
 
 
@@ -63,6 +63,7 @@ def cherry_pick(
     repository: Repository, revisions: Sequence[str], record_origin: bool, dry_run: bool, progress: Progress
 ) -> Outcome:
     head, commits = _require_clean(repository), _named_commits(repository, revisions)
+    _require_parents(repository, commits)
     with repository.scratch_objects() if dry_run else nullcontext():
         reader = ObjectReader(repository)
         routes = Routes(repository, reader)
@@ -73,8 +74,8 @@ def cherry_pick(
         outcome = _translate(repository, reader, passages, head, progress, name_origin)
         empty = _look_ahead(repository, outcome, passages, head, dry_run)
     if outcome.commits and not dry_run:
-        flags = ["-x"] if record_origin and is_plain else []
-        _conclude(repository, outcome, repository.as_user("cherry-pick", *flags, *outcome.commits))
+        result = sequencer.cherry_pick(repository, outcome.commits, record_origin and is_plain)
+        _conclude(repository, outcome, result)
     elif empty:
         outcome.conflicts, outcome.stopped = [], "Git would stop at a commit that changes nothing here."
     return outcome
@@ -98,11 +99,21 @@ def _require_clean(repository: Repository) -> str:
 def _merge_base(repository: Repository, first: str, second: str) -> str | None:
     found = repository.attempt("merge-base", first, second)
     if found.status and repository.line("rev-parse", "--is-shallow-repository") == "true":
-        raise RelocateError(
-            f"this shallow clone lacks the history between {first[:12]} and {second[:12]}",
-            "Fetch it with `git fetch --unshallow`.",
-        )
+        raise _too_shallow(f"the history between {first[:12]} and {second[:12]}")
     return found.output.decode().strip() or None
+
+
+def _too_shallow(lacking: str) -> RelocateError:
+    return RelocateError(f"this shallow clone lacks {lacking}", "Fetch it with `git fetch --unshallow`.")
+
+
+def _require_parents(repository: Repository, commits: list[str]) -> None:
+    """Git takes a commit at the edge of a shallow clone for a first one, which adds every file it has."""
+    for commit in commits:
+        if repository.commit_id(f"{commit}^") is None:
+            header = repository.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+            if b"\nparent " in header:
+                raise _too_shallow(f"the parent of {commit[:12]}")
 
 
 def _named_commits(repository: Repository, revisions: Sequence[str]) -> list[str]:
@@ -150,12 +161,12 @@ def _translate(
     outcome = Outcome()
     for number, passage in enumerate(passages, 1):
         if not passage.steps and not name_origin:
-            outcome.commits.append(passage.commit)
+            outcome.translations[passage.commit] = passage.commit
             continue
         progress(f"Translating commit {number} of {len(passages)}")
         note = f"(cherry picked from commit {passage.commit})" if name_origin else ""
         translation = translator.translate(passage, note)
-        outcome.commits += [translation.commit] if translation.commit else []
+        outcome.translations[passage.commit] = translation.commit
         outcome.findings += translation.findings
         gc.collect()  # the command line turns the collector off, and each plan leaves its cycles behind
     moves = (move for passage in passages for step in passage.steps for move in step.move.mapping.moves())
@@ -187,9 +198,7 @@ def _require_room(repository: Repository, onto: str, commits: list[str]) -> None
     untracked = set(nul_split(repository.run("ls-files", "--others", "--exclude-standard", "-z")))
     if not untracked:
         return
-    added = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id", "--diff-filter=A")
-    arriving = nul_split(repository.run(*added, "HEAD", onto))
-    arriving += nul_split(repository.run(*added, "--root", "--stdin", stdin=history.one_a_line(commits)))
+    arriving = sequencer.written_paths(repository, onto, commits, "--diff-filter=A")
     if in_the_way := sorted(untracked.intersection(arriving)):
         raise RelocateError(
             f"the untracked {listing(in_the_way)} would be overwritten", "Move it aside first."
@@ -210,11 +219,11 @@ def _stale_references(repository: Repository, original: str, onto: str, tree: st
     return [finding for finding in findings if finding.path in touched]
 
 
-def _conclude(repository: Repository, outcome: Outcome, result: Result) -> None:
+def _conclude(repository: Repository, outcome: Outcome, result: GitResult) -> None:
+    """Note in the outcome why git stopped, if it did."""
     if not result.status:
         return
-    said = (paths.decode(result.output) + result.errors).strip()
-    if not repository.operation_in_progress() and not (repository.git_dir / "sequencer").exists():
-        raise RelocateError(f"git refused:\n{said}", "Correct that, and run this again.")
-    outcome.stopped = said or "Git stopped."
-    outcome.conflicts = nul_split(repository.run("diff", "--name-only", "-z", "--diff-filter=U"))
+    if not repository.operation_in_progress():
+        raise RelocateError(f"git refused:\n{result.errors}", "Correct that, and run this again.")
+    outcome.stopped = result.errors or "Git stopped."
+    outcome.conflicts = nul_split(repository.attempt("diff", "--name-only", "-z", "--diff-filter=U").output)

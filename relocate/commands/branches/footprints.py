@@ -12,7 +12,7 @@ from typing import NamedTuple
 from relocate.core import filetypes, paths
 from relocate.core.snapshot import Snapshot
 from relocate.core.text import line_end, line_start
-from relocate.git.entries import ObjectReader
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot
 from relocate.languages.cpp.directives import Sources

@@ -14,8 +14,9 @@ from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import inference, rewriting
-from relocate.git.entries import ObjectReader, difference
+from relocate.git.entries import difference
 from relocate.git.message import RecordedMove
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from relocate.git.snapshots import CommitSnapshot
 from relocate.plan import planner

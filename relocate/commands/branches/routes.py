@@ -12,9 +12,9 @@ from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
 from relocate.core.wildcard_rule import WildcardRule
 from relocate.git import history, inference
-from relocate.git.entries import ObjectReader
 from relocate.git.history import PastMove
 from relocate.git.message import RecordedMove
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from relocate.languages.cpp.directives import Sources
 

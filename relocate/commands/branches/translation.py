@@ -12,9 +12,11 @@ from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.text import to_text
 from relocate.git import inference, rewriting
-from relocate.git.entries import Difference, ObjectReader, difference
+from relocate.git.entries import Difference, difference
 from relocate.git.inference import Side
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 
 
@@ -66,7 +68,7 @@ class Translator:
         for path in (places.get(changed, changed) for changed in changes):
             texts = [tree.files.text(path) if path in tree.files else b"" for tree in (fork, old)]
             theirs = self._reader.read(f"{self._onto}:{path}") if all(texts) and "\n" not in path else None
-            if theirs is None or theirs == fork.files.read(path):
+            if theirs is None or to_text(theirs) is None or theirs == fork.files.read(path):
                 continue
             conformer = Conformer(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
             edited = new.files.read(path) if path in new.files else b""

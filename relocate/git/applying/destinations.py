@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from relocate.core import paths
+from relocate.core import limits, paths
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SYMLINK, Snapshot
@@ -27,6 +27,8 @@ def check_tracked(index: Snapshot, mapping: Mapping, renames: dict[str, str]) ->
         _check_name(new)
     arrivals: dict[str, str] = {}
     for old, new in renames.items():
+        _check_depth(old)
+        _check_depth(new)
         if arrivals.setdefault(new, old) != old:
             raise RelocateError(
                 f"both {arrivals[new]} and {old} would become {new}", "Give one of them another name."
@@ -52,6 +54,14 @@ def _check_name(new: str) -> None:
         raise RelocateError(f"{new} is inside git's own directory", "Choose another destination.")
     if "\0" in new or any(len(paths.encode(part)) > _LONGEST_NAME for part in new.split("/")):
         raise RelocateError(f"{new[:80]!r} is not a valid file name", "Choose another destination.")
+
+
+def _check_depth(path: str) -> None:
+    if path.count("/") > limits.PATH_DEPTH:
+        raise RelocateError(
+            f"{path[:80]}... is more than {limits.PATH_DEPTH} directories deep",
+            "Choose a shallower place, or move that file with `git mv` first.",
+        )
 
 
 def _check_case(
@@ -99,6 +109,7 @@ def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> l
     renames: list[tuple[str, str]] = []
 
     def add(old: str, new: str, merging: bool) -> None:
+        _check_depth(old)
         source = repository.path(old)
         is_checkout = old in index or os.path.lexists(f"{source}/.git")
         merging = merging or new in shared
@@ -107,7 +118,7 @@ def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> l
             for name in sorted(names):
                 if paths.child(old, name) not in mapping.rules:
                     add(paths.child(old, name), paths.child(new, name), merging)
-        elif os.path.lexists(source):
+        elif _exists(source):
             renames.append((old, new))
 
     for old, new in mapping.moves():
@@ -115,6 +126,15 @@ def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> l
     _check_disk(repository, renames)
     _check_worktrees(repository, {old for old, _ in renames})
     return renames
+
+
+def _exists(place: str) -> bool:
+    """Unlike `os.path.lexists`, this fails if it may not look."""
+    try:
+        os.lstat(place)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
 
 
 def _check_worktrees(repository: Repository, leaving: set[str]) -> None:

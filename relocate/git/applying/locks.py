@@ -1,16 +1,14 @@
-"""Keeping other runs of relocate, git itself and signals out while files change."""
+"""Keeps other runs of relocate, and git itself, out while files change."""
 
 import errno
 import os
-import signal
+import shutil
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from relocate.core import signals
 from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
 from relocate.git.snapshots import read_disk
@@ -57,20 +55,6 @@ def exclusive_run(repository: Repository) -> Iterator[None]:
         os.close(descriptor)
 
 
-@contextmanager
-def undisturbed() -> Iterator[None]:
-    """For work that must not stop half way, such as a rollback under a second Ctrl-C."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = {number: signal.signal(number, signal.SIG_IGN) for number in signals.STOPPING}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-
-
 def index_lock(repository: Repository) -> Path:
     return Path(f"{repository.index_file}.lock")
 
@@ -83,6 +67,23 @@ def _locked_by_git(repository: Repository) -> RelocateError:
 def require_index_unlocked(repository: Repository) -> None:
     if index_lock(repository).exists():
         raise _locked_by_git(repository)
+
+
+@contextmanager
+def replacing_index(repository: Repository, start: Path) -> Iterator[Repository]:
+    """Yield the repository with a copy of `start` for its index, and then put that in place, as git does."""
+    lock = index_lock(repository)
+    try:
+        lock.touch(exist_ok=False)
+    except FileExistsError:
+        raise _locked_by_git(repository) from None
+    try:
+        shutil.copy2(start, lock)
+        yield repository.with_index(lock)
+        os.replace(lock, repository.index_file)
+    except BaseException:
+        lock.unlink()
+        raise
 
 
 def lock_index(repository: Repository, scratch: Path) -> None:

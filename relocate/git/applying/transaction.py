@@ -12,13 +12,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from relocate.core import paths
+from relocate.core import paths, signals
 from relocate.core.errors import RelocateError, UnfinishedError, listing
 from relocate.git.applying import locks, stepping, storage
 from relocate.git.applying.change import Change, Step, Write, digest, held_new, held_old, steps_for
-from relocate.git.entries import Difference, Entry, set_entries, write_blobs
+from relocate.git.entries import Difference, Entry
+from relocate.git.objects import write_blobs
 from relocate.git.repository import Repository
 from relocate.git.snapshots import IndexSnapshot, index_signature, read_disk
+from relocate.git.staging import set_entries
 
 JOURNAL_FORMAT = 1
 _HOLD_IN_WORK_TREE = ".relocate-hold"
@@ -63,7 +65,9 @@ class Transaction:
     def recover(self) -> Purpose | None:
         """Roll back what a killed run left behind, and return what that run was doing."""
         purpose: Purpose | None = self._journal()["purpose"] if self._running.exists() else None
-        with locks.undisturbed():
+        if purpose:
+            signals.hold()
+        with signals.undisturbed():
             self._roll_back()
         return purpose
 
@@ -95,10 +99,12 @@ class Transaction:
             # An editor may have saved a file since the first look. Now that it is held, none can.
             self._require_same_files(change, lambda number, _: held_old(str(self._hold), number))
             self._install_index(change)
-            self._until_closed.enter_context(locks.undisturbed())
+            signals.hold()
+            self._until_closed.enter_context(signals.undisturbed())
             self._end()
         except BaseException as failure:
-            with locks.undisturbed():
+            signals.hold()
+            with signals.undisturbed():
                 self._roll_back()
             if isinstance(failure, OSError):
                 raise RelocateError(
@@ -156,9 +162,8 @@ class Transaction:
         if not change.entries:
             return
         repository = self._repository
-        set_entries(repository, self._new_index, {path: new for path, (_, new) in change.entries.items()})
-        refresh = ("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
-        repository.attempt(*refresh, env={"GIT_INDEX_FILE": str(self._new_index)})
+        entries = {path: new for path, (_, new) in change.entries.items()}
+        set_entries(repository.with_index(self._new_index), entries, refresh=True)
         (self._running / "index-digest").write_text(digest(self._new_index.read_bytes()))
         os.replace(self._new_index, repository.index_file)
 
@@ -174,17 +179,20 @@ class Transaction:
             with suppress(OSError):
                 self._sweep()
             return
+        journal = self._journal() if progress.exists() else None
+        if journal and not locks.holds_index(repository):
+            locks.lock_index(repository, self._running)
         try:
-            if progress.exists():
-                journal = self._journal()
-                if not locks.holds_index(repository):
-                    locks.lock_index(repository, self._running)
+            if journal:
                 stepping.take_back(repository.root, [Step(*step) for step in journal["steps"]], progress)
                 self._restore_index(storage.entries_from(journal["entries"]))
             self._end()
-        except OSError as error:
+        except UnfinishedError:
+            raise
+        except Exception as error:
+            cause = error.message if isinstance(error, RelocateError) else str(error)
             raise UnfinishedError(
-                f"could not put everything back: {error}", "Correct that, then run `relocate undo`."
+                f"could not put everything back: {cause}", "Correct that, then run `relocate undo`."
             ) from None
 
     def _restore_index(self, entries: Difference) -> None:
@@ -201,7 +209,7 @@ class Transaction:
         ours = {path: old for path, (old, new) in entries.items() if same_content(entry_at(now, path), new)}
         Path(f"{self._new_index}.lock").unlink(missing_ok=True)
         shutil.copy2(repository.index_file, self._new_index)
-        set_entries(repository, self._new_index, ours)
+        set_entries(repository.with_index(self._new_index), ours, refresh=True)
         os.replace(self._new_index, repository.index_file)
 
     def _sweep(self) -> None:

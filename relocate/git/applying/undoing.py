@@ -9,8 +9,9 @@ from relocate.git.applying import destinations, recording, transaction
 from relocate.git.applying.change import Change, Write, digest
 from relocate.git.applying.records import Record, damage_remedy, newest_first, read_record
 from relocate.git.applying.transaction import entry_at
-from relocate.git.entries import Difference, ObjectReader, staged_changes
+from relocate.git.entries import ASSUME_UNCHANGED, Difference, Entry, staged_changes
 from relocate.git.message import is_continuation
+from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository, nul_split
 from relocate.git.snapshots import IndexSnapshot, read_disk
 
@@ -34,9 +35,18 @@ def undo(repository: Repository) -> str:
     )
 
 
+def _holds(index: IndexSnapshot, path: str, *entries: Entry | None) -> bool:
+    """Does the index have one of these? Under core.ignoreStat, git sets assume-unchanged as it goes."""
+
+    def comparable(entry: Entry | None) -> Entry | None:
+        return entry and entry._replace(flags=entry.flags.replace(ASSUME_UNCHANGED, ""))
+
+    return comparable(entry_at(index, path)) in map(comparable, entries)
+
+
 def _was_taken_back(index: IndexSnapshot, record: Record) -> bool:
     """As by `git reset --hard` or `git stash`. A plain `git reset` leaves the work tree moved."""
-    if any(entry_at(index, path) != old for path, (old, _) in record.entries.items()):
+    if any(not _holds(index, path, old) for path, (old, _) in record.entries.items()):
         return False
     arrivals = (path for path, (old, _) in record.entries.items() if old is None)
     return all(index.on_disk(path) is None for path in arrivals) and all(
@@ -105,7 +115,7 @@ def _changed_since(index: IndexSnapshot, record: Record, restoring: list[Write])
     pairs = zip(record.writes, restoring, strict=True)
     changed = {written.path for written, write in pairs if digest(write.before) != written.digest}
     # An entry that has been unstaged is already as undo wants it.
-    changed |= {path for path, pair in record.entries.items() if entry_at(index, path) not in pair}
+    changed |= {path for path, pair in record.entries.items() if not _holds(index, path, *pair)}
     for _, new in record.renames:
         changed.update(path for path in index.under(new) if path not in record.entries)
         if not os.path.lexists(index.repository.path(new)):
