@@ -1,13 +1,18 @@
 PYTHON ?= python3
 VENV := .venv
 READY := $(VENV)/.ready
+GIT_TESTS := test_repository or test_signals or test_crashes or test_stored_formats \
+	or repositories/ or safety/ or branches/ or check-and-fix/
+OUTER_PATH := $(PATH)
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: help quick test lint demo fuzz bench
+.PHONY: help quick test lint demo fuzz bench test-repositories signals
 
 help:
 	@echo 'make quick   run the tests that need no git and no compiler, in seconds'
 	@echo 'make test    run the tests; ARGS goes to pytest'
+	@echo 'make test-repositories  run the tests of git with the python3, git and git-lfs on PATH'
+	@echo 'make signals signal the writing commands at random moments; ARGS goes to the trials'
 	@echo 'make lint    ruff, mypy and import-linter'
 	@echo 'make demo    move a module of sample_repo/ in a scratch repository, and build it'
 	@echo 'make fuzz    fuzz each lexer for FUZZ_SECONDS'
@@ -23,6 +28,18 @@ quick: $(READY)
 
 test: $(READY)
 	$(VENV)/bin/python -m pytest --numprocesses=auto --dist=worksteal $(ARGS)
+
+# In an environment of its own, so that it takes whichever Python is first on PATH.
+test-repositories: PATH := $(OUTER_PATH)
+test-repositories:
+	git --version && git lfs version && $(PYTHON) --version
+	$(PYTHON) -m venv --clear $(VENV)/repositories
+	$(VENV)/repositories/bin/python -m pip install --quiet --disable-pip-version-check --editable . \
+		hypothesis pytest pytest-xdist
+	$(VENV)/repositories/bin/python -m pytest --numprocesses=auto --dist=worksteal -k '$(GIT_TESTS)' $(ARGS)
+
+signals: $(READY)
+	$(VENV)/bin/python -m tests.signal_trials $(ARGS)
 
 lint: $(READY)
 	$(VENV)/bin/ruff check

@@ -77,3 +77,24 @@ def test_only_a_directory_that_went_whole_gets_a_rule(pairs: Files, staying: lis
         MemorySnapshot(dict.fromkeys([*side, *staying], b"")) for side in (pairs, pairs.values())
     )
     assert as_mapping(pairs, before, after).rules == rules
+
+
+LICENCE = "".join(f"// Clause {number} of a licence that is longer than the code.\n" for number in range(8))
+
+
+def test_thousands_of_renamed_and_edited_files():
+    """No name or directory gives them away, and most of each is the same as in all the others."""
+
+    def text(number, edit):
+        return LICENCE + "".join(f"int f_{number}_{line}();\n" for line in range(4)) + edit
+
+    deleted = {f"old/a{number}.h": text(number, "int old;\n") for number in range(5000)}
+    added = {f"new/b{number * 7 % 5000}.h": text(number, "int edited;\n") for number in range(5000)}
+    assert inferred(deleted, added) == (dict(zip(deleted, added, strict=True)), {})
+
+
+def test_files_with_only_common_lines_are_in_doubt_and_not_deleted():
+    deleted = {f"old/a{number}.h": f"{LICENCE}int a{number};\n" for number in range(600)}
+    added = {f"new/b{number}.h": f"{LICENCE}int b{number};\n" for number in range(600)}
+    pairs, unclear = inferred(deleted, added)
+    assert (pairs, unclear.keys()) == ({}, deleted.keys())

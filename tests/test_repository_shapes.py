@@ -81,24 +81,23 @@ SUBMODULE = """git init -q ../dep && git -C ../dep commit -qm dep --allow-empty
 CONE = "git sparse-checkout init --cone && git sparse-checkout set"
 SPARSE_INDEX = "git sparse-checkout init --cone --sparse-index && git sparse-checkout set"
 SHAPES = {
-    "sparse-cone": Shape(f"{CONE} app lib"),
     "sparse-patterns": Shape(
         "git sparse-checkout init && git sparse-checkout set --no-cone /lib", git=(2, 35)
     ),
     "sparse-index": Shape(f"{SPARSE_INDEX} app lib", git=(2, 34)),
     "sparse-index-moving-outside": Shape(f"{SPARSE_INDEX} app", git=(2, 39)),
-    "partial-clone": Shape(f"{clone('--filter=blob:none', '--sparse')} && {CONE} lib"),
+    "partial-clone-with-a-cone": Shape(f"{clone('--filter=blob:none', '--sparse')} && {CONE} lib"),
     "treeless-clone": Shape(clone("--filter=tree:0")),
     "shallow-clone": Shape(clone("--depth=2")),
     "linked-worktree": Shape("git checkout -q --detach && git worktree add -q ../work main"),
-    "separate-git-dir": Shape(init="--separate-git-dir=../store"),
     "index-v4": Shape("git config feature.manyFiles true && git update-index --index-version 4"),
     "split-index": Shape("git config core.splitIndex true && git update-index --split-index"),
-    "sha-256": Shape(init="--object-format=sha256"),
+    "sha-256-in-a-separate-git-dir": Shape(init="--object-format=sha256 --separate-git-dir=../store"),
     "reftable": Shape(init="--ref-format=reftable", git=(2, 45)),
     "submodule": Shape(first=SUBMODULE),
-    "assume-unchanged": Shape(f"git update-index --assume-unchanged {FAR} lib/old/a.h"),
-    "skip-worktree": Shape(f"git update-index --skip-worktree {FAR} && rm {FAR}"),
+    "index-flags": Shape(
+        f"git update-index --assume-unchanged lib/old/a.h\ngit update-index --skip-worktree {FAR} && rm {FAR}"
+    ),
     "ignore-stat": Shape(checked_out_again("git config core.ignoreStat true")),
     "autocrlf": Shape(checked_out_again("git config core.autocrlf true")),
     "ident": Shape(checked_out_again("true"), first=attributes("*.c ident")),

@@ -18,7 +18,7 @@ from relocate.cli.main import main
 class ForkedRun:
     """A run of relocate that has started, in a process group of its own."""
 
-    def __init__(self, directory: Path, *arguments: str, user: int | None = None) -> None:
+    def __init__(self, directory: Path, *arguments: str) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `wait`)
         self.said = ""
         self.pid = os.fork()
@@ -28,19 +28,17 @@ class ForkedRun:
             return
         status = 99
         try:
-            self._become_relocate(directory, arguments, user)
+            self._become_relocate(directory, arguments)
             main()
         except SystemExit as end:
             status = int(end.code or 0)
         finally:
             os._exit(status)
 
-    def _become_relocate(self, directory: Path, arguments: tuple[str, ...], user: int | None) -> None:
+    def _become_relocate(self, directory: Path, arguments: tuple[str, ...]) -> None:
         gc.freeze()  # or a collection would walk, and so copy, all of pytest
         os.setpgid(0, 0)
         os.chdir(directory)
-        if user is not None:
-            os.setuid(user)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)
         os.dup2(self._output.fileno(), 1)
@@ -56,9 +54,9 @@ class ForkedRun:
         return status
 
 
-def relocate_in(directory: Path, *arguments: str, status: int = 0, user: int | None = None) -> str:
+def relocate_in(directory: Path, *arguments: str, status: int = 0) -> str:
     """Run relocate to its end, and return what it said."""
-    run = ForkedRun(directory, *arguments, user=user)
+    run = ForkedRun(directory, *arguments)
     assert run.wait() == status, run.said
     return run.said
 
