@@ -126,11 +126,13 @@ def _exists(path: str, sorted_files: list[str]) -> bool:
 
 def check_wildcards(mapping: Mapping, sorted_files: list[str]) -> None:
     """Refuses a wildcard rule that matches nothing, makes no path, or ties with one that disagrees."""
+    best = _best_matches(mapping, sorted_files)
+    used = {matches[0].rule for matches in best.values()}
     for rule in mapping.wildcards:
-        if not any(rule.matches(sorted_files)):
+        if rule not in used and not any(rule.matches(sorted_files)):
             remedy = "Patterns start at the repository root. * stays in one directory, and **/ goes down."
             raise RelocateError(f"{rule.where}: {rule.old} matches no tracked path", remedy)
-    for file, (first, *rivals) in _best_matches(mapping, sorted_files).items():
+    for file, (first, *rivals) in best.items():
         remedy = f"Give it a rule of its own: {file} -> ..."
         if not _is_plain(first.new):
             raise RelocateError(f"{first.rule.where}: {first.old} would become {first.new!r}", remedy)

@@ -1,7 +1,7 @@
 """A rule of a map that has wildcards, such as `src/**/*.h -> src/**/*.hpp`."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -51,11 +51,10 @@ class WildcardRule:
     def matches(self, sorted_files: list[str]) -> Iterator[tuple[str, str, str]]:
         """Each covered file, the outermost part of its path that matches, and that part's new name."""
         needle = max(re.split(r"[*/]", self.old), key=len)
-        for at in range(bisect_left(sorted_files, self.prefix), len(sorted_files)):
-            file = sorted_files[at]
-            if not file.startswith(self.prefix):
-                break
-            if needle in file and (found := self._regex.match("/" + file)):
+        start = bisect_left(sorted_files, self.prefix)
+        end = bisect_right(sorted_files, self.prefix, key=lambda file: file[: len(self.prefix)])
+        for file in [file for file in sorted_files[start:end] if needle in file]:
+            if found := self._regex.match("/" + file):
                 yield file, found[0][1:], self._new_name(found.groups())
 
     def reversed(self) -> "WildcardRule":
