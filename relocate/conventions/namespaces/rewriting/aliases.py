@@ -6,13 +6,13 @@ from relocate.conventions.namespaces.rewriting.spelling import NameGoal, NameWri
 from relocate.conventions.namespaces.scopes import NamePath, is_inside, spelled
 from relocate.conventions.namespaces.semantics.codebase import ParsedFile
 from relocate.conventions.namespaces.semantics.index import NameIndex
-from relocate.conventions.namespaces.semantics.lookup import FOREIGN, Lookup, UseSite, Using
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.semantics.lookup import FOREIGN, Resolved, UseSite, Using
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
 
 
-def _written_in(file: ParsedFile, statement: Statement) -> Iterator[Using]:
+def _written_in(file: ParsedFile, statement: CppStatement) -> Iterator[Using]:
     code = statement.code
     for at in [at for at, word in enumerate(code.words) if word == b"namespace"]:
         is_alias = code.word(at + 2) == b"="
@@ -39,7 +39,7 @@ def _usings_of(file: ParsedFile) -> Iterator[Using]:
 class AliasRewriter:
     def __init__(self, draft: Draft, index: NameIndex, writer: NameWriter) -> None:
         self._draft, self._index, self._writer = draft, index, writer
-        self._meanings: dict[Using, Lookup] = {}
+        self._meanings: dict[Using, Resolved] = {}
         # Directives for namespaces from outside the repository, such as std.
         self.foreign: list[Using] = []
         # One alias may be written in terms of another, so included files come first.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from relocate.conventions.namespaces.rewriting.brace_lines import BraceLines
 from relocate.conventions.namespaces.scopes import NamePath, common, is_inside
 from relocate.conventions.namespaces.semantics.codebase import ParsedFile
-from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, ScopeBlock
 from relocate.core.draft import Draft
 from relocate.core.text import Span
 from relocate.languages.cpp.lexer import Token
@@ -88,7 +88,7 @@ def _renamed_comment(comment: bytes, block: ScopeBlock, scope: NamePath, own_cou
 
 
 class BlockWriter:
-    def __init__(self, draft: Draft, file: ParsedFile, forwards: dict[Statement, list[Prelude]]) -> None:
+    def __init__(self, draft: Draft, file: ParsedFile, forwards: dict[CppStatement, list[Prelude]]) -> None:
         self._file, self._text, self._forwards = file, file.text, forwards
         self._lines = BraceLines(draft, file)
 
@@ -97,7 +97,7 @@ class BlockWriter:
         stack = [_Level(around, around.scope_after, b"", b"")] if around else []
         self._children(self._file.outline.top, stack)
 
-    def _children(self, children: list[ScopeBlock | Statement], stack: list[_Level]) -> None:
+    def _children(self, children: list[ScopeBlock | CppStatement], stack: list[_Level]) -> None:
         for run in self._runs(children):
             first = run[0]
             if isinstance(first, ScopeBlock):
@@ -112,14 +112,14 @@ class BlockWriter:
                 else:
                     self._lines.report(first.start, first.scope_after)
 
-    def _runs(self, children: list[ScopeBlock | Statement]) -> list[list[ScopeBlock | Statement]]:
+    def _runs(self, children: list[ScopeBlock | CppStatement]) -> list[list[ScopeBlock | CppStatement]]:
         """Groups adjacent statements that leave their block together, to share one new block."""
-        runs: list[list[ScopeBlock | Statement]] = []
+        runs: list[list[ScopeBlock | CppStatement]] = []
         for child in children:
             last = runs[-1][-1] if runs else None
             is_joined = (
-                isinstance(last, Statement)
-                and isinstance(child, Statement)
+                isinstance(last, CppStatement)
+                and isinstance(child, CppStatement)
                 and child.destination is not None
                 and child.destination == last.destination
                 and child.is_whole
@@ -247,5 +247,5 @@ class BlockWriter:
         return closings, openings
 
 
-def _last_token(child: ScopeBlock | Statement) -> Token:
-    return child.tokens[-1] if isinstance(child, Statement) else child.closers[0]
+def _last_token(child: ScopeBlock | CppStatement) -> Token:
+    return child.tokens[-1] if isinstance(child, CppStatement) else child.closers[0]

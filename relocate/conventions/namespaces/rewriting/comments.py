@@ -8,7 +8,7 @@ from relocate.conventions.namespaces.rewriting.goals import GoalFinder, Undecida
 from relocate.conventions.namespaces.rewriting.spelling import NameSpelling, in_same_form
 from relocate.conventions.namespaces.scopes import NamePath, spelled
 from relocate.conventions.namespaces.semantics.codebase import ParsedFile
-from relocate.conventions.namespaces.semantics.lookup import Lookup, UseSite
+from relocate.conventions.namespaces.semantics.lookup import Resolved, UseSite
 from relocate.conventions.namespaces.syntax.token_run import NameChain
 from relocate.core import paths
 from relocate.languages.cpp.lexer import Token
@@ -49,11 +49,11 @@ def follow_best_match(goals: GoalFinder, chain: NameChain, site: UseSite) -> Non
             raise Undecidable(f"this must become {paths.decode(spelling.text)}")
 
 
-def _new_paths(goals: GoalFinder, chain: NameChain, meaning: Lookup) -> set[NamePath]:
+def _new_paths(goals: GoalFinder, chain: NameChain, meaning: Resolved) -> set[NamePath]:
     return {symbol.after for symbol in meaning.symbols} or {goals.namespace_wanted(chain, meaning)}
 
 
-def _spelling(chain: NameChain, meaning: Lookup, wanted: NamePath) -> NameSpelling | None:
+def _spelling(chain: NameChain, meaning: Resolved, wanted: NamePath) -> NameSpelling | None:
     """The new spelling, or None if it stays as it is."""
     through = meaning.through
     if wanted == meaning.path and not (through and through.name != through.new_name):

@@ -9,7 +9,7 @@ from relocate.conventions.namespaces.semantics.codebase import PROTO_PACKAGE, Pa
 from relocate.conventions.namespaces.semantics.index import NameIndex
 from relocate.conventions.namespaces.semantics.lookup import UseSite, Using
 from relocate.conventions.namespaces.semantics.symbols import Symbol
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 
@@ -22,7 +22,7 @@ def _use_of(sign: bytes) -> re.Pattern[bytes]:
     return re.compile(rb"(?<![-+<>=!&|])" + re.escape(sign) + rb"(?![<>=|])(?!(?<=&)&|(?<=\+)\+|(?<=-)-)")
 
 
-def _text(statement: Statement) -> bytes:
+def _text(statement: CppStatement) -> bytes:
     """Without comments, and with a space only where tokens were apart."""
     code = statement.code
     return b"".join(word if code.touches_next(at) else word + b" " for at, word in enumerate(code.words))
@@ -71,9 +71,9 @@ class ConflictReporter:
                     message = f"{spelled(scope)} would also be a namespace; rename this, or choose another"
                     self._error(symbol.file, symbol.start, message)
 
-    def _parted_from(self, before: NamePath, after: NamePath) -> dict[ParsedFile, list[Statement]]:
+    def _parted_from(self, before: NamePath, after: NamePath) -> dict[ParsedFile, list[CppStatement]]:
         """The code that was inside one namespace, and is not inside the other."""
-        parted: dict[ParsedFile, list[Statement]] = {}
+        parted: dict[ParsedFile, list[CppStatement]] = {}
         for file in self._index.codebase:
             for statement in file.outline.statements:
                 if is_inside(statement.scope, before) and not is_inside(statement.scope_after, after):
@@ -81,8 +81,8 @@ class ConflictReporter:
         return parted
 
     def _code_losing_sight(
-        self, file: ParsedFile, statement: Statement
-    ) -> Iterator[tuple[ParsedFile, list[Statement]]]:
+        self, file: ParsedFile, statement: CppStatement
+    ) -> Iterator[tuple[ParsedFile, list[CppStatement]]]:
         """By file, the code that saw this statement from its own namespace and no longer does."""
         if statement.scope in self._crossed or statement.scope != statement.scope_after:
             for other, statements in self._parted(statement.scope, statement.scope_after).items():
@@ -116,7 +116,7 @@ class ConflictReporter:
                     place = self._draft.move.file(home.path)
                     self._error(file, user.start, f"this no longer sees `{text}` in {place}; repeat it here")
 
-    def _lacks(self, file: ParsedFile, statement: Statement, directive: Using) -> bool:
+    def _lacks(self, file: ParsedFile, statement: CppStatement, directive: Using) -> bool:
         if any(one.kind == "type" and not one.defines for one in statement.declarations):
             return False  # a forward declaration needs nothing
         in_force = self._index.after.usings_at(UseSite(file, statement, len(statement.tokens) - 1))

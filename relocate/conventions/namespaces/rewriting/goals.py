@@ -7,9 +7,9 @@ from relocate.conventions.namespaces.rewriting.spelling import NameGoal, NameWri
 from relocate.conventions.namespaces.scopes import NamePath, spelled
 from relocate.conventions.namespaces.semantics.codebase import ParsedFile
 from relocate.conventions.namespaces.semantics.index import NameIndex
-from relocate.conventions.namespaces.semantics.lookup import Lookup, UseSite
+from relocate.conventions.namespaces.semantics.lookup import Resolved, UseSite
 from relocate.conventions.namespaces.semantics.shadowing import Shadowing
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 from relocate.conventions.namespaces.syntax.token_run import NameChain
 from relocate.core import paths
 
@@ -45,7 +45,7 @@ class GoalFinder:
         # A name that no declaration shows may still have moved.
         return not (self.index.namespace_words.isdisjoint(names) or self._moved_words.isdisjoint(names[1:]))
 
-    def has_moved(self, statement: Statement) -> bool:
+    def has_moved(self, statement: CppStatement) -> bool:
         before, after = (table.owners.get(statement) for table in (self.index.before, self.index.after))
         return statement.scope_after != statement.scope or before != after
 
@@ -62,7 +62,7 @@ class GoalFinder:
         except Undecidable as problem:
             self.writer.report(file.path, chain, str(problem))
 
-    def of(self, chain: NameChain, site: UseSite, meaning: Lookup) -> NameGoal | None:
+    def of(self, chain: NameChain, site: UseSite, meaning: Resolved) -> NameGoal | None:
         """The goal of a name, or None if it is best left as it is."""
         symbols = meaning.symbols
         if not symbols:
@@ -81,7 +81,7 @@ class GoalFinder:
         choices = " or ".join(map(spelled, fates))
         raise Undecidable(f"{spelled(chain.names)} could now be {choices}; write the one that is meant")
 
-    def namespace_wanted(self, chain: NameChain, meaning: Lookup) -> NamePath:
+    def namespace_wanted(self, chain: NameChain, meaning: Resolved) -> NamePath:
         if meaning.length == len(chain.names):
             return self.index.namespace_after(meaning.path)
         name = chain.names[meaning.length]

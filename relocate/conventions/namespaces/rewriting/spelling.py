@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from relocate.conventions.namespaces.scopes import NamePath, is_inside, shared_length, spelled
 from relocate.conventions.namespaces.semantics.index import NameIndex
-from relocate.conventions.namespaces.semantics.lookup import Lookup, UseSite
+from relocate.conventions.namespaces.semantics.lookup import Resolved, UseSite
 from relocate.conventions.namespaces.syntax.token_run import NameChain
 from relocate.core import paths
 from relocate.core.codes import Code
@@ -13,7 +13,7 @@ from relocate.core.draft import Draft
 
 
 class NameSpelling(NamedTuple):
-    """What stands for the first `Lookup.length` names of a chain."""
+    """What stands for the first `Resolved.length` names of a chain."""
 
     names: NamePath
     is_global: bool
@@ -27,15 +27,15 @@ class NameGoal(NamedTuple):
     """Read from `site`, a chain that had this meaning must lead to `wanted`."""
 
     site: UseSite
-    meaning: Lookup
+    meaning: Resolved
     wanted: NamePath
 
 
-def as_written(chain: NameChain, meaning: Lookup) -> NameSpelling:
+def as_written(chain: NameChain, meaning: Resolved) -> NameSpelling:
     return NameSpelling(chain.names[: meaning.length], chain.is_global)
 
 
-def in_same_form(chain: NameChain, meaning: Lookup, wanted: NamePath) -> Iterator[NameSpelling]:
+def in_same_form(chain: NameChain, meaning: Resolved, wanted: NamePath) -> Iterator[NameSpelling]:
     """Spellings that start from where the old one did."""
     alias = meaning.through if meaning.through and meaning.through.name == chain.names[0] else None
     if alias and alias.new_name and alias.new_targets:
@@ -99,7 +99,7 @@ class NameWriter:
         return sure is None or possible is None or sure.anchor == possible.anchor
 
     def write(
-        self, path: str, chain: NameChain, meaning: Lookup, wanted: NamePath, spelling: NameSpelling
+        self, path: str, chain: NameChain, meaning: Resolved, wanted: NamePath, spelling: NameSpelling
     ) -> bool:
         """Edits only the names that differ. Returns False if the file may not be edited."""
         old, new = as_written(chain, meaning), spelling

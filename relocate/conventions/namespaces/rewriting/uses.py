@@ -6,11 +6,11 @@ from relocate.conventions.namespaces.rewriting.goals import GoalFinder, Undecida
 from relocate.conventions.namespaces.rewriting.spelling import NameGoal, NameSpelling
 from relocate.conventions.namespaces.scopes import spelled
 from relocate.conventions.namespaces.semantics.codebase import ParsedFile
-from relocate.conventions.namespaces.semantics.lookup import FOREIGN, Lookup, UseSite
+from relocate.conventions.namespaces.semantics.lookup import FOREIGN, Resolved, UseSite
 from relocate.conventions.namespaces.semantics.macro_arguments import argument_uses
 from relocate.conventions.namespaces.semantics.symbols import Symbol
 from relocate.conventions.namespaces.syntax.declarations import signature
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 from relocate.conventions.namespaces.syntax.token_run import MACRO_NAME, NameChain
 from relocate.core import paths
 
@@ -19,7 +19,7 @@ class Requalifier:
     def __init__(self, goals: GoalFinder, file: ParsedFile) -> None:
         self._goals, self._index, self._writer, self._file = goals, goals.index, goals.writer, file
         # Declarations to add ahead of a statement, where qualifying alone will not do.
-        self.forwards: dict[Statement, list[Prelude]] = {}
+        self.forwards: dict[CppStatement, list[Prelude]] = {}
 
     def run(self) -> None:
         goals, file = self._goals, self._file
@@ -56,7 +56,7 @@ class Requalifier:
             spelling = self._writer.choose(chain, [goal]) or NameSpelling(goal.wanted, True)
             self._declare(statement, Prelude(statement.scope_after, b"using " + spelling.text + b";"))
 
-    def _declare(self, statement: Statement, forward: Prelude) -> None:
+    def _declare(self, statement: CppStatement, forward: Prelude) -> None:
         """Adds a declaration ahead of the statement, unless the file has it already."""
         if not any(forward in earlier for earlier in self.forwards.values()):
             self.forwards.setdefault(statement, []).append(forward)
@@ -81,7 +81,7 @@ class Requalifier:
             return
         wanted = declarations[0].after
         is_class = declarations[0].kind != "function"
-        meaning = Lookup(declarations[0].before, 1, declarations, statement.scope)
+        meaning = Resolved(declarations[0].before, 1, declarations, statement.scope)
         is_template = code.word(at - 3) == b">"  # `template <...> friend class Name;`
         spelling = None
         if any(self._is_declared_ahead(one, site) for one in declarations):
@@ -121,10 +121,10 @@ class Requalifier:
         if not any(one.declaration.name in self._file.text for one in self._index.parameter_types(function)):
             name = spelled(function.after)
             raise Undecidable(f"if this calls {name}, its arguments no longer lead there; qualify it")
-        meaning = Lookup(function.before, 1, [function], function.before[:-1])
+        meaning = Resolved(function.before, 1, [function], function.before[:-1])
         self._writer.respell(self._file.path, chain, [NameGoal(site, meaning, function.after)])
 
-    def _escape_capture(self, chain: NameChain, site: UseSite, now: Lookup) -> None:
+    def _escape_capture(self, chain: NameChain, site: UseSite, now: Resolved) -> None:
         """Puts `::` before a name from outside the repository that the new namespace would hide."""
         first = chain.names[:1]
         table = self._index.before
@@ -132,6 +132,6 @@ class Requalifier:
         unindexed = [target[len(FOREIGN) :] for target in targets if target not in table.namespaces]
         if chain.is_global or (unindexed and first not in unindexed):
             raise Undecidable(f"this would now mean {spelled(now.path)}; qualify what is meant")
-        meaning, rooted = Lookup(first, 1, [], ()), NameSpelling(first, True)
+        meaning, rooted = Resolved(first, 1, [], ()), NameSpelling(first, True)
         if not self._writer.write(self._file.path, chain, meaning, first, rooted):
             raise Undecidable(f"this must become {paths.decode(rooted.text)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from relocate.conventions.namespaces.syntax.local_names import LocalNames
-from relocate.conventions.namespaces.syntax.outline import MacroDefinition, ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, MacroDefinition, ScopeBlock
 from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core import filetypes, paths
 from relocate.core.patterns import any_of
@@ -29,9 +29,9 @@ class ParsedFile:
         self.is_header = not filetypes.is_compiled(path)
         self.is_generated = path.endswith(".proto")
         self.outline = outline(text, brace_macros, around)
-        self._local_names: dict[Statement, LocalNames] = {}
+        self._local_names: dict[CppStatement, LocalNames] = {}
 
-    def local_names(self, statement: Statement, is_macro: bool = False) -> LocalNames:
+    def local_names(self, statement: CppStatement, is_macro: bool = False) -> LocalNames:
         if statement not in self._local_names:
             self._local_names[statement] = LocalNames(statement.code, is_macro)
         return self._local_names[statement]

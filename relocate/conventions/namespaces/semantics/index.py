@@ -7,7 +7,7 @@ from relocate.conventions.namespaces.semantics.codebase import Codebase
 from relocate.conventions.namespaces.semantics.lookup import SymbolTable, UseSite
 from relocate.conventions.namespaces.semantics.placement import Placement
 from relocate.conventions.namespaces.semantics.symbols import Symbol, symbols_of
-from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, ScopeBlock
 from relocate.core.draft import Draft
 
 
@@ -109,7 +109,7 @@ class NameIndex:
     def _has_something_left(self, scope: NamePath) -> bool:
         for file in self.before.namespaces.get(scope, ()):
             empty_blocks = [block for block in file.outline.blocks if not block.children]
-            parts: list[ScopeBlock | Statement] = [*file.outline.statements, *empty_blocks]
+            parts: list[ScopeBlock | CppStatement] = [*file.outline.statements, *empty_blocks]
             if any(is_inside(part.scope, scope) and part.scope_after == part.scope for part in parts):
                 return True
         return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from relocate.conventions.namespaces.scopes import NamePath, common, enclosing
 from relocate.conventions.namespaces.semantics.codebase import Codebase, ParsedFile
 from relocate.conventions.namespaces.semantics.symbols import Symbol
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 from relocate.conventions.namespaces.syntax.token_run import NameChain
 
 # Can the first file see the declarations of the second?
@@ -20,7 +20,7 @@ class UseSite(NamedTuple):
     """Where a name is looked up from: the token `at` of a statement."""
 
     file: ParsedFile
-    statement: Statement
+    statement: CppStatement
     at: int
 
     @property
@@ -52,7 +52,7 @@ class ActiveUsing(NamedTuple):
     using: Using
 
 
-class Lookup(NamedTuple):
+class Resolved(NamedTuple):
     """The first `length` names of a chain lead to `path`: to symbols, or else to a namespace."""
 
     path: NamePath
@@ -78,7 +78,7 @@ class SymbolTable:
         self.symbols: dict[NamePath, list[Symbol]] = {}
         self.usings: list[Using] = []
         # In `int a::f(T t) {...}`, lookup starts in `a` from the index of the parenthesis.
-        self.owners: dict[Statement, tuple[int, NamePath]] = {}
+        self.owners: dict[CppStatement, tuple[int, NamePath]] = {}
         self._inline_names: set[bytes] = set()
         # For each file, how many of `usings` have been checked, and the ones that it sees among them.
         self._seen_usings: dict[ParsedFile, tuple[int, list[Using]]] = {}
@@ -101,7 +101,7 @@ class SymbolTable:
         for outer in enclosing(scope):
             self.namespaces.setdefault(outer, set()).add(file)
 
-    def _scope_of(self, statement: Statement) -> NamePath:
+    def _scope_of(self, statement: CppStatement) -> NamePath:
         return statement.scope_after if self._is_after else statement.scope
 
     def scope_at(self, site: UseSite) -> NamePath:
@@ -112,7 +112,7 @@ class SymbolTable:
         openers, sees = self.namespaces.get(scope, ()), sight or self._codebase.sees
         return file in openers or any(sees(file, other) for other in openers)
 
-    def resolve(self, names: NamePath, is_global: bool, site: UseSite) -> Lookup | None:
+    def resolve(self, names: NamePath, is_global: bool, site: UseSite) -> Resolved | None:
         """Looks a name up in what the file includes; failing that, in what may be included with it."""
         meaning = self.resolve_seeing(names, is_global, site, self._codebase.sees)
         if meaning and meaning.explains(names):
@@ -124,7 +124,7 @@ class SymbolTable:
 
     def resolve_seeing(
         self, names: NamePath, is_global: bool, site: UseSite, sight: _Visibility
-    ) -> Lookup | None:
+    ) -> Resolved | None:
         search = _NameSearch(self, site, sight)
         meaning = search.first(names[0], is_global, len(names) > 1)
         for length, name in enumerate(names[1:], 2):
@@ -135,10 +135,10 @@ class SymbolTable:
                 break
             step = step or meaning
             is_ambiguous = meaning.is_ambiguous or step.is_ambiguous
-            meaning = Lookup(step.path, length, step.symbols, meaning.anchor, meaning.through, is_ambiguous)
+            meaning = Resolved(step.path, length, step.symbols, meaning.anchor, meaning.through, is_ambiguous)
         return meaning
 
-    def by_suffix(self, names: NamePath) -> Iterator[Lookup]:
+    def by_suffix(self, names: NamePath) -> Iterator[Resolved]:
         """Everything that a qualified name could mean, if it may be read in any scope."""
         for start in sorted(scope[:-1] for scope in self.namespaces if scope[-1:] == names[:1]):
             length = 1
@@ -146,7 +146,7 @@ class SymbolTable:
                 length += 1
             symbols = self.symbols.get(start + names[: length + 1], []) if length < len(names) else []
             length += 1 if symbols else 0
-            yield Lookup(start + names[:length], length, symbols, start)
+            yield Resolved(start + names[:length], length, symbols, start)
 
     def usings_at(self, site: UseSite) -> Iterator[ActiveUsing]:
         file = site.file
@@ -183,7 +183,7 @@ class _NameSearch:
             else:
                 self._directives.setdefault(home, []).append((target, using))
 
-    def first(self, name: bytes, is_global: bool, is_qualifier: bool) -> Lookup | None:
+    def first(self, name: bytes, is_global: bool, is_qualifier: bool) -> Resolved | None:
         if is_global:
             return self.qualified((), name, is_qualifier)
         scopes = enclosing(self._table.scope_at(self._site))
@@ -199,7 +199,7 @@ class _NameSearch:
                 return meaning
         return None
 
-    def qualified(self, scope: NamePath, name: bytes, is_qualifier: bool) -> Lookup | None:
+    def qualified(self, scope: NamePath, name: bytes, is_qualifier: bool) -> Resolved | None:
         direct = self._in(scope, name, is_qualifier, None)
         return direct or self._among([*self._nominated(scope)], name, is_qualifier)
 
@@ -215,7 +215,7 @@ class _NameSearch:
 
     def _among(
         self, scopes: list[tuple[NamePath, Using | None]], name: bytes, is_qualifier: bool
-    ) -> Lookup | None:
+    ) -> Resolved | None:
         found = [meaning for scope, via in scopes if (meaning := self._in(scope, name, is_qualifier, via))]
         if len(found) < 2:
             return found[0] if found else None
@@ -223,16 +223,16 @@ class _NameSearch:
         is_ambiguous = len({meaning.path for meaning in found}) > 1 and not all(m.symbols for m in found)
         return found[0]._replace(symbols=symbols, is_ambiguous=is_ambiguous)
 
-    def _in(self, scope: NamePath, name: bytes, is_qualifier: bool, via: Using | None) -> Lookup | None:
+    def _in(self, scope: NamePath, name: bytes, is_qualifier: bool, via: Using | None) -> Resolved | None:
         table, path = self._table, (*scope, name)
         if path in self._aliases:
             target, alias = self._aliases[path]
-            return Lookup(target, 1, [], target, alias)
+            return Resolved(target, 1, [], target, alias)
         if path in table.namespaces and table.is_open_in(path, self._site.file, self._sight):
-            return Lookup(path, 1, [], scope, via)
+            return Resolved(path, 1, [], scope, via)
         visible = filter(self._is_visible, table.symbols.get(path, ()))
         symbols = [one for one in visible if not (is_qualifier and one.kind in ("function", "variable"))]
-        return Lookup(path, 1, symbols, scope, via) if symbols else None
+        return Resolved(path, 1, symbols, scope, via) if symbols else None
 
     def _is_visible(self, symbol: Symbol) -> bool:
         site = self._site

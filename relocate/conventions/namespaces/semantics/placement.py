@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges, enclosing, spelled
 from relocate.conventions.namespaces.semantics.codebase import Codebase
 from relocate.conventions.namespaces.semantics.symbols import Symbol, friends_of
-from relocate.conventions.namespaces.syntax.outline import ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, ScopeBlock
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
@@ -45,7 +45,7 @@ class Placement:
         for friend in friends_of(self._symbols):
             self._friends.setdefault((friend.before, friend.signature), []).append(friend)
 
-    def _home(self, statement: Statement) -> ScopeBlock | None:
+    def _home(self, statement: CppStatement) -> ScopeBlock | None:
         """The innermost block around the statement that opens a changing namespace."""
         return next((block for block in statement.blocks() if block in self._blocks), None)
 
@@ -55,14 +55,14 @@ class Placement:
 
     def place(self) -> None:
         """Sets the `destination` of blocks and statements."""
-        sides: dict[Statement, GoesAlong] = {}
+        sides: dict[CppStatement, GoesAlong] = {}
         defining = set()
         for symbol in self._symbols:
             if sides.get(symbol.statement) is None:
                 sides[symbol.statement] = self._side(symbol)
             if symbol.declaration.defines:
                 defining.add(symbol.statement)
-        contents: dict[ScopeBlock | None, list[Statement]] = {}
+        contents: dict[ScopeBlock | None, list[CppStatement]] = {}
         for file in self._codebase:
             for statement in file.outline.statements:
                 contents.setdefault(self._home(statement), []).append(statement)

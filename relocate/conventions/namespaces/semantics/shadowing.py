@@ -8,13 +8,13 @@ from relocate.conventions.namespaces.semantics.codebase import ParsedFile
 from relocate.conventions.namespaces.semantics.index import NameIndex
 from relocate.conventions.namespaces.semantics.lookup import UseSite
 from relocate.conventions.namespaces.syntax.local_names import ClassBody
-from relocate.conventions.namespaces.syntax.outline import Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement
 
 
 class Shadowing:
     def __init__(self, index: NameIndex) -> None:
         self._index = index
-        self._members: dict[tuple[Statement, NamePath], dict[bytes, bool]] = {}
+        self._members: dict[tuple[CppStatement, NamePath], dict[bytes, bool]] = {}
 
     def hide(self, names: NamePath, site: UseSite) -> bool:
         """Only a type can hide the first name of `a::b`."""
@@ -53,7 +53,7 @@ class Shadowing:
 
     def _definitions(
         self, names: NamePath, site: UseSite
-    ) -> Iterator[tuple[ParsedFile, Statement, ClassBody]]:
+    ) -> Iterator[tuple[ParsedFile, CppStatement, ClassBody]]:
         meaning = self._index.before.resolve(names, False, site)
         symbols = [one for one in meaning.symbols if one.declaration.defines] if meaning else []
         for alias in (symbol for symbol in symbols if symbol.kind == "alias"):
@@ -69,7 +69,7 @@ class Shadowing:
             bodies = file.local_names(statement).classes
             yield from ((file, statement, body) for body in bodies if body.name == names[-1])
 
-    def _naming(self, name: bytes, file: ParsedFile) -> Iterator[tuple[ParsedFile, Statement]]:
+    def _naming(self, name: bytes, file: ParsedFile) -> Iterator[tuple[ParsedFile, CppStatement]]:
         """A class that is nested, or in a header that was not indexed, is sought by its name alone."""
         codebase = self._index.codebase
         head = re.compile(re.escape(name) + rb"(?:\s+final)?\s*(?:\{|:(?!:))")

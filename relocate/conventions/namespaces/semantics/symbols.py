@@ -7,7 +7,7 @@ from functools import cached_property
 from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges
 from relocate.conventions.namespaces.semantics.codebase import Codebase, ParsedFile
 from relocate.conventions.namespaces.syntax.declarations import Declaration, DeclarationKind, signature
-from relocate.conventions.namespaces.syntax.outline import MacroDefinition, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, MacroDefinition
 from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.conventions.namespaces.syntax.token_run import TokenRun
 from relocate.languages.cpp.lexer import Token
@@ -25,7 +25,7 @@ class Symbol:
     """One declaration. `code` is the statement's own, or what its macros expand to."""
 
     file: ParsedFile
-    statement: Statement
+    statement: CppStatement
     declaration: Declaration
     code: TokenRun
 
@@ -89,14 +89,14 @@ def symbols_of(codebase: Codebase, changes: ScopeChanges) -> list[Symbol]:
 
 
 def _declared_by_macros(
-    file: ParsedFile, statement: Statement, macros: dict[bytes, MacroDefinition]
+    file: ParsedFile, statement: CppStatement, macros: dict[bytes, MacroDefinition]
 ) -> Iterator[Symbol]:
     words = statement.code.words
     for _ in range(_DEEPEST_EXPANSION):
         words = _expanded(TokenRun([Token("", word, 0) for word in words]), macros)
     written = {one.name for one in statement.declarations}
     for inner in outline(b" ".join(words).replace(b" :: ", b"::")).top:
-        if isinstance(inner, Statement):
+        if isinstance(inner, CppStatement):
             for one in inner.declarations:
                 if one.name not in written:
                     yield Symbol(file, statement, one, inner.code)

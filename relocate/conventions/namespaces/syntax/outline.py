@@ -21,7 +21,7 @@ class ScopeBlock:
     parent: "ScopeBlock | None"
     branch: int  # of the #if in which it opens
     is_from_macro: bool
-    children: list["ScopeBlock | Statement"] = field(default_factory=list)
+    children: list["ScopeBlock | CppStatement"] = field(default_factory=list)
     # Several, if the branches of an #if each close it.
     closers: list[Token] = field(default_factory=list)
     closing_comments: list[Token] = field(default_factory=list)
@@ -46,7 +46,7 @@ class ScopeBlock:
 
 
 @dataclass(eq=False)
-class Statement:
+class CppStatement:
     tokens: list[Token]
     block: ScopeBlock | None
     # False if it starts and ends in different #if branches.
@@ -88,15 +88,15 @@ class Statement:
 class MacroDefinition(NamedTuple):
     name: bytes
     parameters: list[bytes] | None
-    body: Statement
+    body: CppStatement
 
 
 @dataclass
 class Outline:
-    top: list[ScopeBlock | Statement] = field(default_factory=list)
+    top: list[ScopeBlock | CppStatement] = field(default_factory=list)
     blocks: list[ScopeBlock] = field(default_factory=list)
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[CppStatement] = field(default_factory=list)
     macros: list[MacroDefinition] = field(default_factory=list)
-    comments: list[Statement] = field(default_factory=list)
+    comments: list[CppStatement] = field(default_factory=list)
     # The offset of each #include that stands between the statements of a block.
     inner_includes: dict[int, ScopeBlock] = field(default_factory=dict)

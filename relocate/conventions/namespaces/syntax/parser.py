@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from relocate.conventions.namespaces.syntax.declarations import defines_type
-from relocate.conventions.namespaces.syntax.outline import MacroDefinition, Outline, ScopeBlock, Statement
+from relocate.conventions.namespaces.syntax.outline import CppStatement, MacroDefinition, Outline, ScopeBlock
 from relocate.conventions.namespaces.syntax.token_run import TokenRun, starts_statement
 from relocate.languages.cpp.lexer import Token, tokens
 
@@ -72,13 +72,15 @@ class _OutlineParser:
             end = TokenRun(body).after(0)
             parameters, body = [token.text for token in body[:end] if token.kind == "word"], body[end:]
         if body:
-            self.outline.macros.append(MacroDefinition(name.text, parameters, Statement(body, self._block)))
+            self.outline.macros.append(
+                MacroDefinition(name.text, parameters, CppStatement(body, self._block))
+            )
 
     def comment(self, token: Token) -> None:
         for block in self._closed_on_line:
             block.closing_comments.append(token)
         if not self._closed_on_line:
-            self.outline.comments.append(Statement([token], self._block))
+            self.outline.comments.append(CppStatement([token], self._block))
         self.end_line()
 
     def end_line(self) -> None:
@@ -156,7 +158,7 @@ class _OutlineParser:
         self._closed_on_line.append(block)
         self._block = block.parent
 
-    def _add(self, child: ScopeBlock | Statement) -> None:
+    def _add(self, child: ScopeBlock | CppStatement) -> None:
         block = self._block
         (block.children if block and block is not self._around else self.outline.top).append(child)
 
@@ -170,7 +172,7 @@ class _OutlineParser:
     def finish(self) -> None:
         if self._pending:
             is_whole = self._first_branch == self._last_branch
-            statement = Statement(self._pending, self._block, is_whole)
+            statement = CppStatement(self._pending, self._block, is_whole)
             self.outline.statements.append(statement)
             self._add(statement)
         self._pending = []
