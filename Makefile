@@ -1,8 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 READY := $(VENV)/.ready
-GIT_TESTS := test_repository or test_signals or test_crashes or test_stored_formats \
-	or repositories/ or safety/ or branches/ or check-and-fix/
+REPOSITORY_TESTS := tests/test_repository_*.py tests/test_signals.py tests/test_crashes.py tests/test_cases.py \
+	-k 'not test_cases or repositories/ or safety/ or branches/ or check-and-fix/'
 OUTER_PATH := $(PATH)
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
@@ -36,7 +36,7 @@ test-repositories:
 	$(PYTHON) -m venv --clear $(VENV)/repositories
 	$(VENV)/repositories/bin/python -m pip install --quiet --disable-pip-version-check --editable . \
 		hypothesis pytest pytest-xdist
-	$(VENV)/repositories/bin/python -m pytest --numprocesses=auto --dist=worksteal -k '$(GIT_TESTS)' $(ARGS)
+	$(VENV)/repositories/bin/python -m pytest --numprocesses=auto --dist=worksteal $(REPOSITORY_TESTS) $(ARGS)
 
 signals: $(READY)
 	$(VENV)/bin/python -m tests.signal_trials $(ARGS)

@@ -61,5 +61,5 @@ def plan_move(
         repository, {"commit": False} | ({"allow_dirty": True} if allow_dirty else {})
     )
     patterns = [exclude] if isinstance(exclude, str) else exclude
-    request = moving.Request(names, os.fspath(destination), exact, exclude=patterns)
+    request = moving.MoveRequest(names, os.fspath(destination), exact, exclude=patterns)
     return MovePlan(moving.propose(repository, request, chosen, progress=lambda step: None))

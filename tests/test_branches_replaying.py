@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from relocate.commands.branches.replaying import Replayer
+from relocate.commands.branches.moved_trees import Replayer
 from relocate.commands.branches.routes import Routes
 from relocate.core.options import Options
 from relocate.git.objects import ObjectReader

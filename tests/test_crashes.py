@@ -65,7 +65,7 @@ class Workbench:
         self.repository = Repository(self.repo.root)
         self.proposal: Proposal = moving.propose(
             self.repository,
-            moving.Request(map_file="../map"),
+            moving.MoveRequest(map_file="../map"),
             Settings(allow_dirty=True, **scenario.settings),
             lambda step: None,
         )

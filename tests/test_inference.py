@@ -2,7 +2,7 @@
 
 import pytest
 
-from relocate.git.inference import Inferred, Side, as_mapping, infer
+from relocate.git.rename_detection import Inferred, Side, as_mapping, infer
 from tests.support.snapshots import MemorySnapshot
 
 LONG = "".join(f"int function_{number}(void);\n" for number in range(30))

@@ -56,7 +56,7 @@ names = st.lists(
 @given(st.dictionaries(names, names, min_size=1, max_size=3))
 def test_trailers_give_back_any_rules(rules: dict[str, str]) -> None:
     message = Message("Move", trailers=RecordedMove(Mapping(rules)).trailers())
-    (recorded,) = recorded_moves(message.encoded().decode()) or []
+    (recorded,) = recorded_moves(message.encoded().decode())
     assert recorded.mapping.rules == rules
 
 

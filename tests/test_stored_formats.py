@@ -9,7 +9,7 @@ import pytest
 
 import relocate
 from relocate.core.mapping import Mapping
-from relocate.git.applying import records
+from relocate.git.applying import undo_records
 from relocate.git.message import Message, RecordedMove, recorded_moves
 from tests.support.repos import Files, Repo
 
@@ -108,7 +108,7 @@ def test_records_are_pruned_by_number_and_by_age(repo: Repo) -> None:
     repo.write({f"{STATE}/undo/{number}/record.json": earlier for number in range(1, 26)})
     os.utime(repo.root / STATE / "undo/7", (0, 0))
     repo.relocate("move", "old", "new")
-    assert records.MOST_RECORDS == 20
+    assert undo_records.MOST_RECORDS == 20
     assert sorted(map(int, os.listdir(repo.root / STATE / "undo"))) == list(range(8, 27))
 
 
@@ -120,4 +120,4 @@ def test_trailers() -> None:
     assert recorded_moves(TRAILERS) == [first, second]
     assert recorded_moves(TRAILERS + "Relocate: a-word-from-a-later-release\n") == [first, second]
     assert recorded_moves("Edits\n\nRelocate: continued\nRelocate: old -> new\n") == []
-    assert recorded_moves("Relocate the parser\n") is None
+    assert recorded_moves("Relocate the parser\n") == []

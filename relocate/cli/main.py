@@ -38,23 +38,23 @@ def _use_utf8_names() -> None:
 
 
 def _plain_check() -> int:
-    """The hook runs on every commit, and setting typer up takes longer than most of its answers."""
+    """Run a bare `check` without typer, which takes longer to set up than the hook does to answer."""
     from relocate.commands import baselines
     from relocate.git.repository import Repository
 
     repository = Repository()
-    comparison = baselines.for_check(repository, None)
-    if not comparison.has_deletions:
+    scope = baselines.for_check(repository, None)
+    if not scope.has_deletions:
         return 0
-    from relocate.cli import checking
+    from relocate.cli import check_output
 
-    return checking.run(repository, comparison)
+    return check_output.run(repository, scope)
 
 
 def _run() -> int:
     if sys.argv[1:] == ["check"]:
         return _plain_check()
-    from relocate.cli.commands import app
+    from relocate.cli.app import app
 
     app()
     return 0

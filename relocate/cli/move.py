@@ -14,6 +14,7 @@ from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
     from relocate.commands.proposal import Proposal
+    from relocate.commands.settings import Settings
 
 
 def _switch(name: str, description: str) -> typer.models.OptionInfo:
@@ -88,16 +89,10 @@ def move(
     As with git mv, SRC goes inside DST if that is a directory, and otherwise becomes DST.
     .relocate.toml may set the default of each flag that has a --no- form.
     """
-    from relocate.cli import report
     from relocate.commands import moving
 
     paths = paths or []
-    if map_file is not None and (paths or exact):
-        raise RelocateError("--map takes the place of SRC, DST and -T", "Give either the map or the paths.")
-    if map_file is None and len(paths) < 2:
-        raise RelocateError(
-            "move needs a source and a destination", "Use `relocate move SRC... DST`, or --map FILE."
-        )
+    _require_paths_or_map(paths, exact, map_file)
     flags = {
         "commit": commit,
         "split": split,
@@ -118,23 +113,42 @@ def move(
         raise RelocateError("--split makes commits", "Add --commit.")
     if define and not chosen.verify:
         raise RelocateError("-D is for the CMake runs of --verify", "Add --verify.")
-    request = moving.Request(paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message)
+    request = moving.MoveRequest(
+        paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message
+    )
     with terminal.progress("Planning") as progress:
         proposal = moving.propose(repository, request, chosen, progress)
     failed = bool(proposal.plan.errors) and not allow_errors
     if dry_run:
         _show(proposal, chosen.verify, as_json, verbose, dry_run)
         terminal.say("Nothing was changed. Run this again without -n to make the move.")
-        raise typer.Exit(int(failed))
+    else:
+        _apply(proposal, chosen, failed, as_json, verbose)
+    raise typer.Exit(int(failed))
+
+
+def _require_paths_or_map(paths: list[str], exact: bool, map_file: str | None) -> None:
+    if map_file is not None and (paths or exact):
+        raise RelocateError("--map takes the place of SRC, DST and -T", "Give either the map or the paths.")
+    if map_file is None and len(paths) < 2:
+        raise RelocateError(
+            "move needs a source and a destination", "Use `relocate move SRC... DST`, or --map FILE."
+        )
+
+
+def _apply(proposal: "Proposal", chosen: "Settings", failed: bool, as_json: bool, verbose: bool) -> None:
+    """Make the move and show it. Then commit it, or say what comes next."""
+    from relocate.cli import report
+    from relocate.commands import moving
+
     proposal.apply()
     with report.after_applying():
-        _show(proposal, chosen.verify, as_json, verbose, dry_run)
+        _show(proposal, chosen.verify, as_json, verbose, dry_run=False)
         if failed or not chosen.commit:
             state = "Staged, not committed" if chosen.commit else "Staged"
-            report.show_next_step(state, moving.commit_command(repository), failed)
+            report.show_next_step(state, moving.commit_command(proposal.index.repository), failed)
         else:
             terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
-    raise typer.Exit(int(failed))
 
 
 def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dry_run: bool) -> None:

@@ -43,7 +43,7 @@ def write_json(plan: Plan) -> None:
 
 @contextmanager
 def after_applying() -> Iterator[None]:
-    """The change stands now, so no failure in this block may claim that nothing changed."""
+    """Report any failure in the block as unfinished work, since the change stands by then."""
     try:
         yield
     except UnfinishedError:
@@ -54,7 +54,7 @@ def after_applying() -> Iterator[None]:
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:
-    """Every error, last, where the eye lands. Of the notes, a few of each kind."""
+    """Print a few notes of each kind, and then every error, last, where the eye lands."""
     shown: Counter[str] = Counter()
     hidden: Counter[str] = Counter()
     for finding in sorted(findings, key=lambda finding: (finding.severity == "error", finding.code)):
@@ -89,7 +89,7 @@ def describe_renames(plan: Plan) -> str:
 
 
 def describe_moves(moves: list[tuple[str, str]]) -> str:
-    """As many as fit in a line. Those from one directory to another are told as one, largest group first."""
+    """List as many moves as fit in a line, grouping those between the same two directories."""
     groups: dict[tuple[str, str], list[str]] = {}
     for old, new in moves:
         homes = paths.child(paths.parent(old), "..."), paths.child(paths.parent(new), "...")
@@ -132,7 +132,7 @@ def show_error_count(count: int) -> None:
 
 
 def write_annotations(edits: list[Edit], findings: list[Finding]) -> None:
-    """GitHub Actions workflow commands."""
+    """Print the edits and findings as GitHub Actions workflow commands."""
 
     def escaped(text: str, extra: str = "") -> str:
         return "".join(f"%{ord(char):02X}" if char in "%\r\n" + extra else char for char in text)

@@ -18,12 +18,12 @@ _QUIET_SECONDS = 1.0
 
 
 def _is_terminal(stream: TextIO | None) -> bool:
-    """Python has None for a stream that was closed when it started."""
+    """Is the stream a terminal? It is None if it was closed when Python started."""
     return stream is not None and stream.isatty()
 
 
 def _discard(stream: TextIO) -> None:
-    """Or Python would fail again on what is buffered, at exit."""
+    """Send a broken stream to the null device, or Python would fail on its buffer again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -36,12 +36,12 @@ def paint(text: str, colour: str) -> str:
 
 
 def plain(text: str) -> str:
-    """A file name must not be able to steer the terminal."""
+    """Escape control characters, so that a file name cannot steer the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def say(line: str) -> None:
-    """That no one is listening must not stop a move short of its commit, or change the exit status."""
+    """Print a line on standard error. A closed stream must not stop a move or change its exit status."""
     if sys.stderr is None:
         return
     try:

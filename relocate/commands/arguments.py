@@ -18,7 +18,7 @@ from relocate.git.repository import Repository
 
 
 def repository_path(repository: Repository, argument: str) -> str | None:
-    """None for a path outside the repository."""
+    """Turn an argument into a path from the repository's root. None if it is outside."""
     whole = os.path.abspath(repository.working_directory / argument)
     for candidate in (Path(whole), Path(whole).parent.resolve() / Path(whole).name):
         if candidate.is_relative_to(repository.root):
@@ -148,7 +148,8 @@ def with_exclusions(
     untracked: dict[str, str] = {}
     for old, _ in mapping.moves():
         start = _exclusion_root(index, mapping, old)
-        tracked |= {path: path for path in index.under(old) or [old] if is_excluded(paths.below(path, start))}
+        files = index.under(old) or [old]
+        tracked |= {path: path for path in files if is_excluded(paths.below(path, start))}
         for path in untracked_within(repository, index, old):
             if is_excluded(paths.below(path, start) + "/" * os.path.isdir(repository.path(path))):
                 untracked[path] = path

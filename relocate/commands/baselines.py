@@ -10,6 +10,8 @@ from relocate.git.repository import Repository
 
 
 class Baseline(NamedTuple):
+    """A commit to compare with, and what has changed since it."""
+
     commit: str
     changes: Difference
     # The other sides of a merge. What is stale in one of them already is not the merge's doing.
@@ -20,7 +22,9 @@ class Baseline(NamedTuple):
         return any(new is None for _, new in self.changes.values())
 
 
-class Comparison(NamedTuple):
+class CheckScope(NamedTuple):
+    """What `check` or `fix` looks at: the index or a commit, and the baselines behind it."""
+
     # One for a plain commit or a range, and one for each side of a merge.
     baselines: list[Baseline]
     # The commit to check, in place of the index.
@@ -32,14 +36,14 @@ class Comparison(NamedTuple):
         return any(baseline.has_deletions for baseline in self.baselines)
 
 
-def for_check(repository: Repository, since: str | None) -> Comparison:
+def for_check(repository: Repository, since: str | None) -> CheckScope:
     if since is None and (hook_range := _hook_range()):
         return _compare(repository, hook_range[0], repository.require_commit(hook_range[1]))
     return _compare(repository, since, None)
 
 
-def for_fix(repository: Repository, since: str | None) -> Comparison:
-    """Always with the index, since that is what gets repaired."""
+def for_fix(repository: Repository, since: str | None) -> CheckScope:
+    """Choose the baselines of `fix`. It always compares the index, since that is what it repairs."""
     if since is None and (hook_range := _hook_range()):
         since = hook_range[0]
     return _compare(repository, since, None)
@@ -51,11 +55,11 @@ def _hook_range() -> tuple[str, str] | None:
     return (start, end) if start and end else None
 
 
-def _compare(repository: Repository, since: str | None, tip: str | None) -> Comparison:
+def _compare(repository: Repository, since: str | None, tip: str | None) -> CheckScope:
     repository.require_recovered()
     sides = _sides_of_commit(repository) if since is None else _sides_of_range(repository, since, tip)
     baselines = [Baseline(commit, _changes(repository, commit, tip), sides[commit]) for commit in sides]
-    return Comparison(baselines, tip, since)
+    return CheckScope(baselines, tip, since)
 
 
 def _changes(repository: Repository, commit: str, tip: str | None) -> Difference:

@@ -13,7 +13,7 @@ from relocate.git.repository import Repository
 
 
 def read_compile_commands(repository: Repository, name: str) -> list[Unit]:
-    """One unit for each search path."""
+    """Read a compilation database into one unit for each search path."""
     place = repository.working_directory / name
     place = place / "compile_commands.json" if place.is_dir() else place
     found: dict[tuple[SearchPath, Known], set[str]] = {}

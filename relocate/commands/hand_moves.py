@@ -3,19 +3,21 @@
 import os
 from typing import NamedTuple
 
-from relocate.commands.baselines import Baseline, Comparison
+from relocate.commands.baselines import Baseline, CheckScope
 from relocate.core import filetypes, limits, paths
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SUBMODULE, Snapshot
-from relocate.git import history, inference
+from relocate.git import history, rename_detection
 from relocate.git.conversions import Conversions
 from relocate.git.entries import ASSUME_UNCHANGED, INTENT_TO_ADD, UNMERGED, Entry, staged_changes
-from relocate.git.inference import Inferred, Side
 from relocate.git.objects import blob_id, stored_form
+from relocate.git.rename_detection import Inferred, Side
 from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot, IndexSnapshot, StoredSnapshot
 
 
 class HandMove(NamedTuple):
+    """The moves that were made since one baseline."""
+
     before: Snapshot
     mapping: Mapping
     # Deleted files that could be any of several added ones.
@@ -24,7 +26,7 @@ class HandMove(NamedTuple):
     others: list[Snapshot]
 
 
-class OnDisk(NamedTuple):
+class UnstagedRenames(NamedTuple):
     """Renames that the index has heard of in part, or not at all."""
 
     pairs: dict[str, str]
@@ -35,13 +37,16 @@ class OnDisk(NamedTuple):
 
 def since_baseline(
     baseline: Baseline,
-    comparison: Comparison,
+    scope: CheckScope,
     stored: StoredSnapshot,
     current: Snapshot,
     on_disk: dict[str, str],
     given: Mapping | None,
 ) -> HandMove:
-    """`current` is `stored` with the renames in `on_disk`. `given` is what the user says moved."""
+    """Pair the files that were deleted since a baseline with those that were added.
+
+    `current` is `stored` with the renames in `on_disk`. `given` is what the user says moved.
+    """
     repository = stored.repository
     before = EarlierSnapshot(stored, baseline.changes)
     told = given.renames(before) if given else {}
@@ -57,23 +62,24 @@ def since_baseline(
         elif new and not old and on_disk.get(path, path) not in taken:
             added[path] = stored.entry(path).oid
     hints: dict[str, str] = {}
-    tips = [comparison.tip or "HEAD"] if comparison.since else baseline.others
-    for tip in tips if deleted and added else ():
-        hints |= history.renames_between(repository, baseline.commit, tip)
-    pairs, unclear = inference.infer(Side(deleted, before.read), Side(added, stored.read), hints)
+    if deleted and added:
+        tips = [scope.tip or "HEAD"] if scope.since else baseline.others
+        for tip in tips:
+            hints |= history.renames_between(repository, baseline.commit, tip)
+    pairs, unclear = rename_detection.infer(Side(deleted, before.read), Side(added, stored.read), hints)
     pairs = {old: on_disk.get(new, new) for old, new in pairs.items() if not _changes_role(old, new)} | known
     others: list[Snapshot] = [CommitSnapshot(repository, other, stored.reader) for other in baseline.others]
-    return HandMove(before, inference.as_mapping(pairs, before, current), unclear, others)
+    return HandMove(before, rename_detection.as_mapping(pairs, before, current), unclear, others)
 
 
 def _changes_role(old: str, new: str) -> bool:
-    """When `x.h` becomes the template `x.h.in`, or the reverse, includes go on naming `x.h`."""
+    """Did `x.h` become the template `x.h.in`, or the reverse? Includes then go on naming `x.h`."""
     was, now = (filetypes.language_suffix(path) != paths.suffix(path) for path in (old, new))
     return was != now
 
 
-def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -> OnDisk:
-    """After a plain `mv`, perhaps followed by a `git add` of only the old path or only the new."""
+def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -> UnstagedRenames:
+    """Find the renames made by plain `mv`, perhaps with a `git add` of only the old path or the new."""
     gone = {
         path: old
         for path, (old, new) in index.unstaged.items()
@@ -84,7 +90,7 @@ def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -
     gone |= {path: index.entry(path) for path in assumed if not os.path.lexists(index.repository.path(path))}
     intended = [path for path in index.doubtful if index.entry(path).flags == INTENT_TO_ADD]
     if not (gone or untracked or intended):
-        return OnDisk({}, {}, {})
+        return UnstagedRenames({}, {}, {})
     removed, added = _unpaired_staged(index)
     lost = gone | {path: entry for path, entry in removed.items() if index.on_disk(path) is None}
     arrived = [path for path in added if path not in gone]
@@ -96,7 +102,7 @@ def on_disk(index: IndexSnapshot, untracked: list[str], given: Mapping | None) -
             amendments[new] = removed[old]
         elif new in index:
             amendments[old if new in added else new] = None
-    return OnDisk(pairs, {old: places for old, places in unclear.items() if old in gone}, amendments)
+    return UnstagedRenames(pairs, {old: places for old, places in unclear.items() if old in gone}, amendments)
 
 
 def _unpaired_staged(index: IndexSnapshot) -> tuple[dict[str, Entry], set[str]]:
@@ -105,7 +111,7 @@ def _unpaired_staged(index: IndexSnapshot) -> tuple[dict[str, Entry], set[str]]:
     removed = {path: old for path, (old, new) in changes.items() if old and not new}
     added = {path: index.entry(path).oid for path, (old, new) in changes.items() if new and not old}
     deleted = Side({path: entry.oid for path, entry in removed.items()}, EarlierSnapshot(index, changes).read)
-    pairs = inference.infer(deleted, Side(added, index.read)).pairs
+    pairs = rename_detection.infer(deleted, Side(added, index.read)).pairs
     unpaired = {path: entry for path, entry in removed.items() if path not in pairs}
     return unpaired, added.keys() - set(pairs.values())
 
@@ -120,15 +126,15 @@ def _pair_with_disk(
     known = {old: new for old in lost if given and (new := given(old)) != old and is_free(new)}
     deleted = {path: entry.oid for path, entry in lost.items() if path not in known}
     index.reader.fetch_missing(entry.oid for entry in lost.values() if entry.mode != SUBMODULE)
-    kinds, taken = set(map(inference.kind, deleted)), set(known.values())
-    fitting = [path for path in candidates if inference.kind(path) in kinds and path not in taken]
-    pairs, unclear = inference.infer(
+    kinds, taken = set(map(rename_detection.kind, deleted)), set(known.values())
+    fitting = [path for path in candidates if rename_detection.kind(path) in kinds and path not in taken]
+    pairs, unclear = rename_detection.infer(
         Side(deleted, lambda path: index.reader.read(deleted[path]) or b""),
         _as_if_added(index, fitting[: limits.PAIRING_UNTRACKED]),
     )
     pairs |= known
     # A tracked file can be ignored at its new path, and is then not among the candidates.
-    taken, neighbours = set(pairs.values()), inference.Neighbours(pairs)
+    taken, neighbours = set(pairs.values()), rename_detection.Neighbours(pairs)
     for old in deleted.keys() - pairs.keys() - unclear.keys():
         places = [new for new in neighbours.places(old) if new not in taken and is_free(new)]
         if len(places) == 1:

@@ -17,7 +17,7 @@ from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay
-from relocate.git import inference
+from relocate.git import rename_detection
 from relocate.git.applying import destinations, locks, recording, submodules
 from relocate.git.committing import Commit, commit_all
 from relocate.git.entries import Entry, staged_changes
@@ -27,7 +27,9 @@ from relocate.git.snapshots import IndexSnapshot, read_disk, untracked_files
 
 
 @dataclass(frozen=True)
-class Request:
+class MoveRequest:
+    """What the user asked `move` to do."""
+
     sources: Sequence[str] = ()
     destination: str = ""
     exact: bool = False
@@ -45,9 +47,9 @@ def read_settings(repository: Repository, overrides: dict[str, Any]) -> Settings
 
 
 def propose(
-    repository: Repository, request: Request, chosen: Settings, progress: Callable[[str], None]
+    repository: Repository, request: MoveRequest, chosen: Settings, progress: Callable[[str], None]
 ) -> Proposal:
-    """Everything short of writing. Whatever the real run would refuse is refused here."""
+    """Plan a move without writing anything. Whatever the real run would refuse is refused here."""
     repository.require_recovered()
     locks.require_index_unlocked(repository)
     repository.require_idle()
@@ -72,9 +74,7 @@ def propose(
     proposal.stage()
     rewritten = {write.source for write in proposal.change.writes if write.before}
     destinations.require_no_links_above(repository, rewritten)
-    for old in sorted(index.submodules & renames.keys()):
-        proposal.change.writes += submodules.reconnect(repository, old, renames[old], old)
-        proposal.travellers.append(old)
+    _reconnect_submodules(proposal)
     proposal.message = _message(proposal, asked, request, chosen)
     _require_no_other_work(proposal, chosen)
     if not chosen.split:
@@ -87,6 +87,13 @@ def propose(
     return proposal
 
 
+def _reconnect_submodules(proposal: Proposal) -> None:
+    index, renames = proposal.index, proposal.renames
+    for old in sorted(index.submodules & renames.keys()):
+        proposal.change.writes += submodules.reconnect(index.repository, old, renames[old], old)
+        proposal.travellers.append(old)
+
+
 def _checked_renames(index: IndexSnapshot, mapping: Mapping) -> dict[str, str]:
     if index.unmerged:
         raise RelocateError(f"{listing(index.unmerged)} has conflicts", "Resolve them first.")
@@ -97,7 +104,7 @@ def _checked_renames(index: IndexSnapshot, mapping: Mapping) -> dict[str, str]:
     return renames
 
 
-def _mapping(repository: Repository, index: IndexSnapshot, request: Request) -> Mapping:
+def _mapping(repository: Repository, index: IndexSnapshot, request: MoveRequest) -> Mapping:
     if request.map_file is None:
         return arguments.from_arguments(
             repository, index, request.sources, request.destination, request.exact
@@ -105,7 +112,9 @@ def _mapping(repository: Repository, index: IndexSnapshot, request: Request) -> 
     return arguments.from_map(repository, index, request.map_file)
 
 
-def _options(repository: Repository, request: Request, chosen: Settings, travellers: list[str]) -> Options:
+def _options(
+    repository: Repository, request: MoveRequest, chosen: Settings, travellers: list[str]
+) -> Options:
     options = replace(chosen.options(), namespaces=chosen.namespace, forward=chosen.forward)
     options = replace(options, target=request.target, travellers=travellers)
     if request.map_file and (own_map := arguments.repository_path(repository, request.map_file)):
@@ -121,7 +130,7 @@ def _options(repository: Repository, request: Request, chosen: Settings, travell
     return options
 
 
-def _message(proposal: Proposal, asked: Mapping, request: Request, chosen: Settings) -> Message:
+def _message(proposal: Proposal, asked: Mapping, request: MoveRequest, chosen: Settings) -> Message:
     plan, moves = proposal.plan, asked.written_moves()
     subject = f"Move {moves[0][0]} to {paths.display(moves[0][1])}"
     if len(moves) > 1:
@@ -158,8 +167,10 @@ def _note_lost_history(proposal: Proposal) -> None:
         changed[edit.path] = changed.get(edit.path, 0) + 128 + len(edit.old) + len(edit.new)
     for new, old in proposal.origins.items():
         if new in plan.contents and 2 * changed.get(new, 0) > len(plan.contents[new]):
-            sides = map(inference.chunks, (proposal.index.read(old), plan.contents[new]))
-            hidden += [new] if inference.similarity(*sides) < inference.RENAME_SIMILARITY else []
+            sides = map(rename_detection.chunks, (proposal.index.read(old), plan.contents[new]))
+            hidden += (
+                [new] if rename_detection.similarity(*sides) < rename_detection.RENAME_SIMILARITY else []
+            )
     if hidden:
         others = f" (and {counted(len(hidden) - 1, 'other')})" if len(hidden) > 1 else ""
         message = f"git will take this edited file for a new one{others}; --split keeps its history"
@@ -174,7 +185,7 @@ def commit_command(repository: Repository) -> str:
 
 
 def commit(proposal: Proposal, split: bool) -> list[str]:
-    """Bare renames, then edits, then forwarding headers: git follows a file only if each is seen apart."""
+    """Commit the move: bare renames if `split`, then edits, then forwarding headers. Returns the ids."""
     plan, message = proposal.plan, proposal.message
 
     def entries(contents: dict[str, bytes]) -> dict[str, Entry | None]:

@@ -21,6 +21,8 @@ from relocate.git.snapshots import IndexSnapshot
 
 @dataclass
 class Proposal:
+    """A plan, and the change to the work tree and index that carries it out."""
+
     index: IndexSnapshot
     plan: Plan
     # Renames that the index has not had yet.
@@ -121,7 +123,7 @@ class Proposal:
         self.change.writes.append(Write(source, path, on_disk, encoded))
 
     def _write_as_planned(self, current: Snapshot) -> dict[str, bytes]:
-        """Returns the edited files that are not on disk as they were planned on."""
+        """Add a write for each edited file, and return those that are not on disk as planned on."""
         sources = {new: old for old, new in self.plan.pending.items()}
         differing = {}
         for path, data in self.plan.final_contents.items():
@@ -137,7 +139,7 @@ class Proposal:
         return differing
 
     def _relevant_unstaged(self, current: Snapshot, needles: re.Pattern[bytes]) -> dict[str, bytes]:
-        """Unstaged work may hold references that the index does not."""
+        """Read the files with unstaged work that may hold references which the index does not."""
         index, found = self.index, {}
         done = {write.source for write in self.change.writes}
         for path in sorted(index.doubtful):

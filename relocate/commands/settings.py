@@ -17,7 +17,7 @@ FILE = ".relocate.toml"
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key, with `-` for `_`. From `guards` on, they are the defaults of flags."""
+    """The keys of .relocate.toml, with `-` for `_`. From `guards` on, they are the defaults of flags."""
 
     ignore: list[str] = field(default_factory=list)
     include_dirs: list[str] = field(default_factory=list)
@@ -144,7 +144,7 @@ def _with_slashes(where: str, key: str, path: str) -> str:
 
 
 def _pattern(where: str, written: str) -> str:
-    """Git would match nothing with `./vendor`, and the files meant would be edited."""
+    """Check a gitignore pattern. Git matches nothing with `./vendor`, so its files would be edited."""
     pattern = re.sub(r"^(!?)\./", r"\1/", _with_slashes(where, "ignore", written))
     try:
         gitignore_matcher([pattern])

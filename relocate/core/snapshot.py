@@ -26,6 +26,8 @@ def under(sorted_paths: list[str], directory: str) -> list[str]:
 
 
 class Snapshot(ABC):
+    """The paths, modes and contents of a tree."""
+
     def __init__(self, modes: Mapping[str, int]) -> None:
         self.modes = modes
         self._texts: dict[str, bytes | None] = {}

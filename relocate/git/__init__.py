@@ -1,5 +1,9 @@
 """Everything that reads or writes a repository. No other package writes to it.
 
-`snapshots` give the planner its trees, and `inference` and `history` find the moves in them. `applying`
-changes the checkout; `committing` and `rewriting` make commits.
+repository, children          run git, and stop what an interrupted run started
+snapshots, objects            give the planner its trees; `conversions` knows their filters and encodings
+rename_detection, history     find the moves in them
+applying, staging             change the work tree and the index
+committing, commit_building   make commits, on the branch and apart from it
+sequencer                     runs git's rebase and cherry-pick
 """

@@ -16,6 +16,8 @@ from relocate.git.staging import set_entries
 
 
 class Commit(NamedTuple):
+    """A commit that is yet to be made."""
+
     message: Message
     # What the move's paths hold in this commit.
     entries: Mapping[str, Entry | None]

@@ -8,6 +8,8 @@ SKIP_WORKTREE, ASSUME_UNCHANGED, INTENT_TO_ADD, UNMERGED = "s", "a", "i", "u"
 
 
 class Entry(NamedTuple):
+    """A path's mode, blob and index flags."""
+
     mode: int
     oid: str
     flags: str = ""

@@ -8,11 +8,11 @@ from relocate.core import filetypes, paths
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import inference
+from relocate.git import rename_detection
 from relocate.git.entries import Difference, difference
-from relocate.git.inference import Side
 from relocate.git.message import RecordedMove, recorded_moves
 from relocate.git.objects import ObjectReader
+from relocate.git.rename_detection import Side
 from relocate.git.repository import Repository, nul_split, one_a_line
 from relocate.git.snapshots import CommitSnapshot, EarlierSnapshot
 
@@ -22,6 +22,8 @@ _LARGEST_FORWARDING_HEADER = 2000  # bytes
 
 
 class PastMove(NamedTuple):
+    """The move that one commit made."""
+
     commit: str
     # The same files in the two layouts.
     before: Snapshot
@@ -32,7 +34,7 @@ class PastMove(NamedTuple):
 
 
 def renames_between(repository: Repository, base: str, tip: str) -> dict[str, str]:
-    """Git's renames, commit by commit, which still finds a file that was rewritten later."""
+    """Follow git's renames commit by commit, which still finds a file that was rewritten later."""
     renames = ("--format=", "--name-status", "-M", "--diff-filter=R")
     fields = nul_split(repository.run(*_LOG, *renames, f"{base}..{tip}", "--"))
     origins: dict[str, str] = {}
@@ -42,7 +44,7 @@ def renames_between(repository: Repository, base: str, tip: str) -> dict[str, st
 
 
 def moves_between(repository: Repository, reader: ObjectReader, base: str, tip: str) -> Iterator[PastMove]:
-    """Oldest first: from the trailers where a commit has them, and otherwise from its renames."""
+    """Yield the moves of a range, oldest first, from each commit's trailers or else from its renames."""
     for parent, commit in _likely_steps(repository, _line_of_descent(repository, base, tip)):
         yield from _moves_of(repository, reader, parent, commit)
 
@@ -59,7 +61,7 @@ def _line_of_descent(repository: Repository, base: str, tip: str) -> dict[str, s
 
 
 def _likely_steps(repository: Repository, line: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """One cheap pass that leaves out the commits which cannot have moved a file."""
+    """Yield the parent and commit of each step that may have moved a file, from one cheap pass."""
     if not line:
         return
     request = one_a_line(f"{commit} {parent}" for commit, parent in line.items())
@@ -98,7 +100,7 @@ def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit:
         if path not in result or (paths.name(path) in names and _became_forwarding(path, layout, result))
     }
     hints = renames_between(repository, parent, commit) if deleted and added and len(messages) > 1 else {}
-    pairs = inference.infer(Side(deleted, layout.read), Side(added, result.read), hints).pairs
+    pairs = rename_detection.infer(Side(deleted, layout.read), Side(added, result.read), hints).pairs
     if pairs:
         yield PastMove(commit, layout, Overlay(layout, pairs), pairs, None)
 
@@ -112,7 +114,7 @@ def _became_forwarding(path: str, before: Snapshot, after: Snapshot) -> bool:
 
 
 def _records(repository: Repository, messages: list[str]) -> list[RecordedMove]:
-    """A squash quotes whole messages, so each paragraph is read apart. A revert records the opposite."""
+    """Read the moves that messages record, a squash's quoted ones included. A revert has the opposite."""
     records: list[RecordedMove] = []
     for message in messages:
         found = _recorded_in(message)
@@ -127,7 +129,7 @@ def _recorded_in(message: str) -> list[RecordedMove]:
     paragraphs = re.split(r"\n\s*\n", message)
     if message.startswith("Squashed commit of the following:") or re.search(r"(?m)^commit \w{40}", message):
         paragraphs.reverse()  # `git merge --squash` lists the newest first
-    return [record for paragraph in paragraphs for record in recorded_moves(paragraph) or ()]
+    return [record for paragraph in paragraphs for record in recorded_moves(paragraph)]
 
 
 def opposite(record: RecordedMove) -> RecordedMove:
@@ -140,7 +142,7 @@ def opposite(record: RecordedMove) -> RecordedMove:
 def _borne_out(
     records: list[RecordedMove], commit: str, earlier: Snapshot, result: Snapshot, changes: Difference
 ) -> list[PastMove]:
-    """Trailers count only if the tree agrees: they may have been copied, or the move amended or reverted."""
+    """Return the recorded moves if the tree agrees: trailers may be copied, or the move amended."""
     moves, layout = [], earlier
     for written in records:
         try:

@@ -16,6 +16,8 @@ _NO_GUARDS, _NO_MENTIONS, _FORMAT = "no-guards", "no-mentions", "format"
 
 
 class RecordedMove(NamedTuple):
+    """A move as its trailers record it: the rules and the options."""
+
     mapping: Mapping
     guards: bool = True
     mentions: bool = True
@@ -32,6 +34,8 @@ class RecordedMove(NamedTuple):
 
 
 class Message(NamedTuple):
+    """A commit message, with its `Relocate:` trailers."""
+
     subject: str
     body: str = ""
     trailers: Sequence[str] = ()
@@ -41,7 +45,7 @@ class Message(NamedTuple):
         return paths.encode("\n\n".join(filter(None, (self.subject, self.body, trailers))) + "\n")
 
     def continued(self, subject: str) -> "Message":
-        """For a later commit of the same move."""
+        """Make the message for a later commit of the same move."""
         return Message(subject, self.body if subject == self.subject else "", [_CONTINUED, *self.trailers])
 
     @staticmethod
@@ -63,8 +67,8 @@ def is_continuation(message: str) -> bool:
     return _trailers(message)[:1] == [_CONTINUED]
 
 
-def recorded_moves(message: str) -> list[RecordedMove] | None:
-    """None if the message has no usable record. Words that a later release adds are passed over."""
+def recorded_moves(message: str) -> list[RecordedMove]:
+    """Parse a message's trailers, passing over unknown words. An unusable record gives no move."""
     if is_continuation(message):
         return []
     groups: list[list[str]] = [[]]
@@ -76,8 +80,8 @@ def recorded_moves(message: str) -> list[RecordedMove] | None:
     try:
         moves = [_recorded(group) for group in groups]
     except RelocateError:
-        return None
-    return [move for move in moves if move.mapping.rules] or None
+        return []
+    return [move for move in moves if move.mapping.rules]
 
 
 def _recorded(lines: list[str]) -> RecordedMove:

@@ -31,7 +31,7 @@ class _Run(NamedTuple):
 
 
 class FileChange(NamedTuple):
-    """`old` is None for a new file. The contents are None for a bare rename."""
+    """One file's change. `old` is None for a new file, and the contents for a bare rename."""
 
     old: str | None
     new: str
@@ -76,7 +76,7 @@ def _lines(data: bytes) -> list[bytes]:
 
 
 def _changed_runs(old: list[bytes], new: list[bytes]) -> list[_Run]:
-    """Nearly all edits stay within their line, and then no search for an alignment is needed."""
+    """Find the lines that differ. Most edits stay within their line, and need no alignment."""
     if len(old) != len(new):
         opcodes = SequenceMatcher(None, old, new).get_opcodes()
         return [_Run(*opcode[1:]) for opcode in opcodes if opcode[0] != "equal"]
@@ -112,7 +112,7 @@ def _hunk(old: list[bytes], new: list[bytes], runs: list[_Run]) -> Iterator[byte
 
 
 def _range(start: int, end: int) -> bytes:
-    """Lines count from one, and an empty range names the line before it."""
+    """Format a hunk's range. Lines count from one, and an empty range names the line before it."""
     return b"%d,%d" % (start + 1 if end > start else start, end - start)
 
 

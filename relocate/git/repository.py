@@ -27,6 +27,8 @@ _NAMES_ARE_UTF8 = sys.getfilesystemencoding() == "utf-8"
 
 
 class GitResult(NamedTuple):
+    """A git command's exit status, standard output and standard error."""
+
     status: int
     output: bytes
     errors: str
@@ -55,7 +57,7 @@ def _command_name(arguments: tuple[str, ...]) -> str:
 
 
 def _require_exited(arguments: tuple[str, ...], status: int) -> None:
-    """The status of a git that was killed must not pass for the answer "no"."""
+    """Fail if git was killed, so that its status does not pass for the answer "no"."""
     if status < 0:
         raise RelocateError(
             f"git {_command_name(arguments)} was killed by signal {-status}", "Run this again."

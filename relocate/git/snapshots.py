@@ -129,7 +129,7 @@ class StoredSnapshot(Snapshot):
         return set(filter(filetypes.is_code, self.conversions.filters))
 
     def _grep(self, patterns: tuple[bytes, ...], *where: str) -> set[str] | None:
-        """None if git could not read a file, has no PCRE, or finds a pattern too large."""
+        """Run `git grep`. None if it could not read a file, has no PCRE, or finds a pattern too large."""
         arguments = ("grep", "--no-recurse-submodules", "--no-color", "-l", "-z", "-a", "-i", "-P", "-f", "-")
         result = self.repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _OPAQUE)))
         if result.status not in (0, 1) or _FAILURE.search(result.errors):

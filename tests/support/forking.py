@@ -8,7 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import relocate.cli.commands
+import relocate.cli.app
 import relocate.cli.report
 import relocate.commands.branches
 import relocate.git.applying.undoing

@@ -11,7 +11,7 @@ from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.snapshot import Snapshot
 from relocate.core.wildcard_rule import WildcardRule
-from relocate.git import history, inference
+from relocate.git import history, rename_detection
 from relocate.git.history import PastMove
 from relocate.git.message import RecordedMove
 from relocate.git.objects import ObjectReader
@@ -22,7 +22,9 @@ from relocate.languages.cpp.directives import Sources
 _MAJORITY = 0.8
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
+    """One past move, to be made forwards or backwards."""
+
     move: RecordedMove
     pairs: dict[str, str]
     # Directories whose files this step sends to several places.
@@ -32,16 +34,18 @@ class Step(NamedTuple):
 
 
 class Routes:
+    """Finds the moves that lie between the layouts of two commits."""
+
     def __init__(self, repository: Repository, reader: ObjectReader) -> None:
         self._repository, self._reader = repository, reader
-        self._known: dict[tuple[str, str], list[tuple[Step, Step]]] = {}
+        self._known: dict[tuple[str, str], list[tuple[RouteStep, RouteStep]]] = {}
 
-    def between(self, base: str, start: str, end: str) -> list[Step]:
-        """Back from `start` to the layout of their common ancestor `base`, then forward to `end`."""
+    def between(self, base: str, start: str, end: str) -> list[RouteStep]:
+        """List the steps back from `start` to the common ancestor `base`, and then forward to `end`."""
         theirs, ours = self._descent(base, start), self._descent(base, end)
         while theirs and ours and theirs[0][0].move == ours[0][0].move:  # both sides made this move
             theirs, ours = theirs[1:], ours[1:]
-        steps: list[Step] = []
+        steps: list[RouteStep] = []
         for step in [*(back for _, back in reversed(theirs)), *(forward for forward, _ in ours)]:
             if steps and _undoes(step, steps[-1]):
                 steps.pop()
@@ -49,18 +53,18 @@ class Routes:
                 steps.append(step)
         return steps
 
-    def _descent(self, base: str, tip: str) -> list[tuple[Step, Step]]:
+    def _descent(self, base: str, tip: str) -> list[tuple[RouteStep, RouteStep]]:
         """Each move from `base` to its descendant `tip`, forward and back."""
         if (base, tip) not in self._known:
             moves = history.moves_between(self._repository, self._reader, base, tip)
             self._known[base, tip] = [self._both_ways(past) for past in moves]
         return self._known[base, tip]
 
-    def _both_ways(self, past: PastMove) -> tuple[Step, Step]:
+    def _both_ways(self, past: PastMove) -> tuple[RouteStep, RouteStep]:
         before, after, pairs = past.before, past.after, past.pairs
         inverse = _inverted(pairs)
-        there = inference.as_mapping(pairs, before, after, _MAJORITY)
-        back = inference.as_mapping(inverse, after, before, _MAJORITY)
+        there = rename_detection.as_mapping(pairs, before, after, _MAJORITY)
+        back = rename_detection.as_mapping(inverse, after, before, _MAJORITY)
         split, merged = _split_directories(before, after, pairs), _split_directories(after, before, inverse)
         if past.record and past.record.mapping.wildcards:
             # The wildcards say where new files go, so nothing is inferred from their matches.
@@ -75,12 +79,12 @@ class Routes:
         opposite = history.opposite(record)._replace(mapping=back)
         is_recorded = past.record is not None
         return (
-            Step(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
-            Step(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
+            RouteStep(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
+            RouteStep(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
         )
 
     def _namespaces_changed(self, past: PastMove, mapping: Mapping) -> list[str]:
-        """A move made by hand took a namespace along if the moved file shows that."""
+        """Find the namespaces that a move by hand took along, as its moved files show."""
         move, changed = Move(past.before, past.before, mapping), set()
         for old, new, path, _ in mirroring(move, Sources(past.before)):
             text = self._reader.read(f"{past.commit}:{move.file(path)}") or b""
@@ -105,7 +109,7 @@ def _with_wildcards_reversed(back: Mapping, forward: Mapping, past: PastMove) ->
     return Mapping(held, wildcards=tuple(wildcards)).with_implied(back.rules | known)
 
 
-def _undoes(step: Step, earlier: Step) -> bool:
+def _undoes(step: RouteStep, earlier: RouteStep) -> bool:
     paths_return = step.pairs == _inverted(earlier.pairs)
     return paths_return and set(step.move.namespaces) == set(history.opposite(earlier.move).namespaces)
 
@@ -115,14 +119,15 @@ def _inverted(pairs: dict[str, str]) -> dict[str, str]:
 
 
 def _split_directories(before: Snapshot, after: Snapshot, pairs: dict[str, str]) -> frozenset[str]:
-    """A file or two leaving a large directory does not split it."""
+    """Find the directories whose files went several ways. A file or two leaving does not count."""
     split = set()
     for directory in {above for old in pairs for above in paths.ancestors(old)}:
         files = before.under(directory)
         direct = [path for path in files if paths.parent(path) == directory]
         if not direct and after.is_directory(directory):
             continue
-        homes = Counter(_home(path, pairs.get(path, path), directory) for path in direct or files)
+        voters = direct or files
+        homes = Counter(_home(path, pairs.get(path, path), directory) for path in voters)
         if len(homes) > 1 and homes[directory] <= _MAJORITY * homes.total():
             split.add(directory)
     return frozenset(split)

@@ -4,43 +4,47 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from relocate.commands.branches.conforming import Conformer
-from relocate.commands.branches.replaying import MovedTree, Replayer
-from relocate.commands.branches.routes import Step
+from relocate.commands.branches.moved_trees import MovedTree, Replayer
+from relocate.commands.branches.routes import RouteStep
+from relocate.commands.branches.their_spelling import SpellingMatcher
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
 from relocate.core.text import to_text
-from relocate.git import inference, rewriting
+from relocate.git import commit_building, rename_detection
 from relocate.git.entries import Difference, difference
-from relocate.git.inference import Side
 from relocate.git.objects import ObjectReader
+from relocate.git.rename_detection import Side
 from relocate.git.repository import Repository
 
 
-class Passage(NamedTuple):
-    """A commit to carry, and its way."""
+class RoutedCommit(NamedTuple):
+    """A commit to carry, and the steps to the layout that it goes to."""
 
     commit: str
     # The newest ancestor that is not carried with it.
     root: str
-    steps: list[Step]
+    steps: list[RouteStep]
 
 
 class Translation(NamedTuple):
+    """A commit in the other layout, and what could not be translated."""
+
     # None if the commit only did what the moves do.
     commit: str | None
     findings: list[Finding]
 
 
 class Translator:
+    """Rewrites commits for the layout of the commit `onto`."""
+
     def __init__(self, repository: Repository, reader: ObjectReader, options: Options, onto: str) -> None:
         self._repository, self._reader, self._onto = repository, reader, onto
         self._replayer = Replayer(repository, reader, options)
 
-    def translate(self, passage: Passage, note: str = "") -> Translation:
+    def translate(self, passage: RoutedCommit, note: str = "") -> Translation:
         """A commit that makes the same change in the other layout. `note` is a line for its message."""
         repository, (commit, root, steps) = self._repository, passage
         parent = repository.commit_id(f"{commit}^") or repository.empty_tree
@@ -57,8 +61,10 @@ class Translator:
         ]
         if changes and old_tree == new_tree:
             return Translation(None, findings)
-        stand_in = rewriting.copy_commit(repository, commit, old_tree, None)
-        return Translation(rewriting.copy_commit(repository, commit, new_tree, stand_in, note), findings)
+        stand_in = commit_building.copy_commit(repository, commit, old_tree, None)
+        return Translation(
+            commit_building.copy_commit(repository, commit, new_tree, stand_in, note), findings
+        )
 
     def _conform(
         self, fork: MovedTree, old: MovedTree, new: MovedTree, changes: Difference
@@ -70,17 +76,17 @@ class Translator:
             theirs = self._reader.read(f"{self._onto}:{path}") if all(texts) and "\n" not in path else None
             if theirs is None or to_text(theirs) is None or theirs == fork.files.read(path):
                 continue
-            conformer = Conformer(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
+            conformer = SpellingMatcher(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
             edited = new.files.read(path) if path in new.files else b""
             before[path], after[path] = conformer.conform(old.files.read(path), edited)
         return before, after
 
 
 def _with_rival_moves_left_open(old: MovedTree, new: MovedTree, changes: Difference) -> MovedTree:
-    """A file that the two sides sent to different places stays put in the parent, so git sees a conflict."""
+    """Put back in the parent each file that the two sides moved differently, so git sees a conflict."""
     deleted = {path: was.oid for path, (was, now) in changes.items() if was and not now}
     added = {path: now.oid for path, (was, now) in changes.items() if now and not was}
-    own_moves = inference.infer(Side(deleted, old.stored.read), Side(added, new.stored.read)).pairs
+    own_moves = rename_detection.infer(Side(deleted, old.stored.read), Side(added, new.stored.read)).pairs
     theirs, followed = old.places(), new.places()
     back = {
         theirs[source]: source
@@ -101,7 +107,7 @@ def _new_findings(old: MovedTree, new: MovedTree) -> list[Finding]:
     return [found for found in new.findings if (found.path, found.code, found.message) not in known]
 
 
-def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[Step]) -> Iterator[Finding]:
+def _in_split_directories(parent: Snapshot, changes: Difference, steps: list[RouteStep]) -> Iterator[Finding]:
     for path in (path for path, (was, _) in changes.items() if not was):
         entry, divided = _outermost_new(parent, path), None
         for step in steps:

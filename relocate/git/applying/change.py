@@ -23,6 +23,8 @@ class Write(NamedTuple):
 
 @dataclass
 class Change:
+    """Renames and writes in the work tree, and the index entries that go with them."""
+
     # Files and whole directories, tracked or not. They apply at once.
     renames: list[tuple[str, str]] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
@@ -35,8 +37,8 @@ class Change:
         return bool(self.renames or self.writes or self.entries)
 
 
-class Step(NamedTuple):
-    """Paths start from the root. No step deletes or rewrites a file, so each can be taken back."""
+class DiskStep(NamedTuple):
+    """One rename, mkdir or rmdir, from the root. None destroys a file, so each can be taken back."""
 
     action: Literal["rename", "mkdir", "rmdir"]
     path: str
@@ -65,30 +67,30 @@ def directories_above(files: Iterable[str]) -> set[str]:
     return {above for parent in parents for above in (parent, *paths.ancestors(parent))} - {""}
 
 
-def steps_for(repository: Repository, change: Change, hold: str) -> list[Step]:
-    """`hold` is a directory for files that are out of place. New contents already wait there."""
+def steps_for(repository: Repository, change: Change, hold: str) -> list[DiskStep]:
+    """Turn a change into steps. `hold` is for files that are out of place, and has the new contents."""
     replaced = {n: write.source for n, write in enumerate(change.writes) if write.before is not None}
-    steps = [Step("rename", source, held_old(hold, n)) for n, source in replaced.items()]
+    steps = [DiskStep("rename", source, held_old(hold, n)) for n, source in replaced.items()]
     held = set(replaced.values())
     renames = [(source, target) for source, target in change.renames if source not in held]
     placements = [
-        Step("rename", held_new(hold, n), write.path, digest(write.after), held_old(hold, n))
+        DiskStep("rename", held_new(hold, n), write.path, digest(write.after), held_old(hold, n))
         for n, write in enumerate(change.writes)
         if write.after is not None
     ]
     # Deepest first. A directory that is not empty by then stays.
     emptied = _modes(repository, _left_behind(change) - change.directory_modes.keys())
-    removals = [Step("rmdir", path, detail=str(emptied[path])) for path in sorted(emptied, reverse=True)]
+    removals = [DiskStep("rmdir", path, detail=str(emptied[path])) for path in sorted(emptied, reverse=True)]
     gone: set[str] = set()
     if _must_clear_first(change):
-        steps += [Step("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
+        steps += [DiskStep("rename", source, f"{hold}/moving-{n}") for n, (source, _) in enumerate(renames)]
         steps += removals
         renames = [(f"{hold}/moving-{n}", target) for n, (_, target) in enumerate(renames)]
         gone, removals = _vacated(change) | {step.path for step in removals}, []
     arrivals = {target for _, target in renames}
     for directory in _missing(repository, arrivals, [step.to for step in placements], gone):
-        steps.append(Step("mkdir", directory, detail=str(change.directory_modes.get(directory, ""))))
-    steps += [Step("rename", source, target) for source, target in renames]
+        steps.append(DiskStep("mkdir", directory, detail=str(change.directory_modes.get(directory, ""))))
+    steps += [DiskStep("rename", source, target) for source, target in renames]
     return steps + placements + removals
 
 
@@ -122,7 +124,7 @@ def _left_behind(change: Change) -> set[str]:
 
 
 def directories_to_restore(repository: Repository, change: Change) -> dict[str, int]:
-    """With their modes: those that the change may remove, and the empty ones that it fills."""
+    """Find the modes of the directories that the change may remove, and of the empty ones it fills."""
     filled = directories_above(target for _, target in change.renames) - _vacated(change)
     empty = {path for path in _modes(repository, filled) if not os.listdir(repository.path(path))}
     return _modes(repository, _left_behind(change) | empty)

@@ -11,7 +11,7 @@ from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping
 from relocate.core.snapshot import SYMLINK, Snapshot
 from relocate.git.applying.change import directories_above
-from relocate.git.applying.stepping import is_real_directory
+from relocate.git.applying.disk_steps import is_real_directory
 from relocate.git.repository import Repository
 
 _GIT_DIRECTORY = re.compile(r"(?i)(^|[/\\])(\.git|git~1)[. ]*($|[/\\:])")
@@ -67,7 +67,7 @@ def _check_depth(path: str) -> None:
 def _check_case(
     index: Snapshot, renames: dict[str, str], arrivals: dict[str, str], directories: set[str]
 ) -> None:
-    """Two names that differ only in case cannot both be checked out on macOS or Windows."""
+    """Refuse names that differ only in case, which macOS and Windows cannot both check out."""
     fresh = [path for path in (*arrivals, *directories) if path and not index.exists(path)]
     siblings: dict[str, str] = {}
     for parent in {paths.parent(path) for path in fresh}:
@@ -101,7 +101,7 @@ def _collided_before(first: str, second: str, arrivals: dict[str, str]) -> bool:
 
 
 def disk_renames(repository: Repository, index: Snapshot, mapping: Mapping) -> list[tuple[str, str]]:
-    """A directory moves in one rename where it can, which takes untracked files and checkouts along."""
+    """List the renames on disk. A directory goes whole where it can, with its untracked files."""
     divided = {above for old in mapping.rules for above in paths.ancestors(old)}
     targets = Counter(new for _, new in mapping.moves())
     shared = {above for new in targets for above in paths.ancestors(new)}
@@ -138,7 +138,7 @@ def _exists(place: str) -> bool:
 
 
 def _check_worktrees(repository: Repository, leaving: set[str]) -> None:
-    """Git would lose track of a linked worktree that travelled, and in time prune its index and HEAD."""
+    """Refuse to move a linked worktree: git would lose track of it, and in time prune it."""
     prefix = f"worktree {repository.root.as_posix()}/"
     for row in repository.line("worktree", "list", "--porcelain").split("\n"):
         path = row.removeprefix(prefix)
@@ -152,7 +152,7 @@ def _check_disk(repository: Repository, renames: list[tuple[str, str]]) -> None:
     folded = {_folded(old): old for old in leaving}
 
     def is_source(path: str) -> bool:
-        """Also under another letter case, where the file system ignores it."""
+        """Is this a path that leaves, perhaps in another letter case that the file system ignores?"""
         twin = folded.get(_folded(path))
         if path in leaving or twin is None:
             return path in leaving

@@ -31,7 +31,7 @@ _ATTEMPTS, _PAUSE_SECONDS = 20, 0.05
 
 
 def _lock(descriptor: int) -> None:
-    """A child that a killed run had just forked holds the lock for a moment longer, so keep trying."""
+    """Take the lock, trying for a while: a child of a killed run may hold it a moment longer."""
     for _ in range(_ATTEMPTS):
         try:
             _try_lock(descriptor)
@@ -45,7 +45,7 @@ def _lock(descriptor: int) -> None:
 
 @contextmanager
 def exclusive_run(repository: Repository) -> Iterator[None]:
-    """The system releases this lock when the process ends, however it ends."""
+    """Keep other runs out. The system releases the lock when the process ends, however it ends."""
     repository.state_dir.mkdir(exist_ok=True)
     descriptor = os.open(repository.state_dir / "lock", os.O_RDWR | os.O_CREAT, 0o666)
     try:
@@ -87,7 +87,7 @@ def replacing_index(repository: Repository, start: Path) -> Iterator[Repository]
 
 
 def lock_index(repository: Repository, scratch: Path) -> None:
-    """A hard link makes the lock appear whole, so a later run can always prove whose it is."""
+    """Take git's index lock. A hard link makes it appear whole, so a later run can prove whose it is."""
     token = scratch / "index-lock"
     token.unlink(missing_ok=True)
     token.write_bytes(_OURS)
@@ -104,7 +104,7 @@ def lock_index(repository: Repository, scratch: Path) -> None:
 
 
 def holds_index(repository: Repository) -> bool:
-    """Call this only within `exclusive_run`, which proves that the lock's maker is this run or is dead."""
+    """Is the index lock relocate's? Within `exclusive_run`, its maker is this run or is dead."""
     return read_disk(str(index_lock(repository))) == _OURS
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from relocate.core.errors import RelocateError
 from relocate.git.applying import transaction
 from relocate.git.applying.change import Change
-from relocate.git.applying.records import Record, newest_first, prune, read_record, record_files
+from relocate.git.applying.undo_records import Record, newest_first, prune, read_record, record_files
 from relocate.git.entries import Difference, staged_changes
 from relocate.git.message import Message
 from relocate.git.repository import Repository
@@ -29,7 +29,7 @@ def apply_and_record(repository: Repository, change: Change, index: IndexSnapsho
 
 
 def tidy_up(repository: Repository) -> None:
-    """The change stands, whether or not this succeeds."""
+    """Save the commit message and prune old records. The change stands even if this fails."""
     with suppress(OSError, RelocateError):
         message_file(repository).unlink(missing_ok=True)
         if messages := list(_staged_messages(repository)):
@@ -41,7 +41,7 @@ def tidy_up(repository: Repository) -> None:
 
 
 def _staged_messages(repository: Repository) -> Iterator[Message]:
-    """Newest first. Moves that were staged one on top of another go into one commit, which records all."""
+    """Yield the messages of the moves that are staged one on top of another, newest first."""
     later: Difference | None = None
     for directory in newest_first(repository):
         try:

@@ -14,8 +14,8 @@ from typing import Any, Literal
 
 from relocate.core import paths, signals
 from relocate.core.errors import RelocateError, UnfinishedError, listing
-from relocate.git.applying import locks, stepping, storage
-from relocate.git.applying.change import Change, Step, Write, digest, held_new, held_old, steps_for
+from relocate.git.applying import disk_steps, locks, state_files
+from relocate.git.applying.change import Change, DiskStep, Write, digest, held_new, held_old, steps_for
 from relocate.git.entries import Difference, Entry
 from relocate.git.objects import write_blobs
 from relocate.git.repository import Repository
@@ -40,6 +40,8 @@ def opened(repository: Repository) -> Iterator["Transaction"]:
 
 
 class Transaction:
+    """Applies changes under a journal, and rolls back one that a killed run left."""
+
     def __init__(self, repository: Repository, until_closed: ExitStack) -> None:
         self._repository = repository
         self._until_closed = until_closed
@@ -54,12 +56,12 @@ class Transaction:
 
     def make(self, change: Change, planned_on: IndexSnapshot, record: Path, files: dict[str, bytes]) -> None:
         """Apply a change, and with it create the directory `record`, which holds `files`."""
-        keep = Step("rename", self._spelled(self._running / "record"), self._spelled(record))
+        keep = DiskStep("rename", self._spelled(self._running / "record"), self._spelled(record))
         self._apply(change, planned_on, "move", keep, files)
 
     def unmake(self, reversal: Change, planned_on: IndexSnapshot, record: Path) -> None:
         """Apply a change, and with it delete the directory `record`."""
-        discard = Step("rename", self._spelled(record), self._spelled(self._running / "used-record"))
+        discard = DiskStep("rename", self._spelled(record), self._spelled(self._running / "used-record"))
         self._apply(reversal, planned_on, "undo", discard, {})
 
     def recover(self) -> Purpose | None:
@@ -76,7 +78,12 @@ class Transaction:
         return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
     def _apply(
-        self, change: Change, planned_on: IndexSnapshot, purpose: Purpose, last: Step, files: dict[str, bytes]
+        self,
+        change: Change,
+        planned_on: IndexSnapshot,
+        purpose: Purpose,
+        last: DiskStep,
+        files: dict[str, bytes],
     ) -> None:
         repository = self._repository
         repository.require_recovered()
@@ -88,14 +95,14 @@ class Transaction:
                 "Take out what you need, and delete it.",
             )
         steps = [*steps_for(repository, change, self._spelled(self._hold)), last]
-        journal = storage.encoded(JOURNAL_FORMAT, purpose=purpose, steps=steps, entries=change.entries)
+        journal = state_files.encoded(JOURNAL_FORMAT, purpose=purpose, steps=steps, entries=change.entries)
         try:
             self._begin(journal, files)
             locks.lock_index(repository, self._running)
             self._require_same_index(planned_on)
             self._require_same_files(change, lambda _, write: write.source)
             self._get_ready(change)
-            stepping.take(repository.root, steps, self._running / "progress")
+            disk_steps.take(repository.root, steps, self._running / "progress")
             # An editor may have saved a file since the first look. Now that it is held, none can.
             self._require_same_files(change, lambda number, _: held_old(str(self._hold), number))
             self._install_index(change)
@@ -117,7 +124,7 @@ class Transaction:
         os.mkdir(self._starting / "record")
         for name, data in files.items():
             (self._starting / "record" / name).write_bytes(data)
-        storage.write_durably(self._starting / "journal.json", journal)
+        state_files.write_durably(self._starting / "journal.json", journal)
         os.rename(self._starting, self._running)
 
     def _end(self) -> None:
@@ -145,7 +152,7 @@ class Transaction:
         )
 
     def _get_ready(self, change: Change) -> None:
-        """Whatever needs much disk space comes before the first step."""
+        """Write the new contents, blobs and copies of the index, so that a full disk shows first."""
         repository = self._repository
         os.mkdir(self._hold)
         for number, write in enumerate(change.writes):
@@ -170,10 +177,10 @@ class Transaction:
     def _journal(self) -> dict[str, Any]:
         remedy = f"Take your files out of {self._hold}, check `git status`, then delete {self._running}."
         keys = {"purpose", "steps", "entries"}
-        return storage.read(self._running / "journal.json", JOURNAL_FORMAT, keys, remedy)
+        return state_files.read(self._running / "journal.json", JOURNAL_FORMAT, keys, remedy)
 
     def _roll_back(self) -> None:
-        """Safe to stop at any point and run again."""
+        """Undo the running transaction. It is safe to stop at any point and run again."""
         repository, progress = self._repository, self._running / "progress"
         if not self._running.exists():
             with suppress(OSError):
@@ -184,8 +191,10 @@ class Transaction:
             locks.lock_index(repository, self._running)
         try:
             if journal:
-                stepping.take_back(repository.root, [Step(*step) for step in journal["steps"]], progress)
-                self._restore_index(storage.entries_from(journal["entries"]))
+                disk_steps.take_back(
+                    repository.root, [DiskStep(*step) for step in journal["steps"]], progress
+                )
+                self._restore_index(state_files.entries_from(journal["entries"]))
             self._end()
         except UnfinishedError:
             raise
@@ -213,7 +222,7 @@ class Transaction:
         os.replace(self._new_index, repository.index_file)
 
     def _sweep(self) -> None:
-        """Only `finished/` proves that nothing in the hold is needed, so it goes last."""
+        """Delete a finished transaction's files. `finished/` proves them needless, so it goes last."""
         _remove_tree(self._starting)
         if self._finished.exists():
             for file in (self._new_index, self._old_index, Path(f"{self._new_index}.lock")):

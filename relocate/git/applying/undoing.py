@@ -7,8 +7,8 @@ from relocate.core.errors import RelocateError, listing
 from relocate.core.snapshot import SUBMODULE
 from relocate.git.applying import destinations, recording, transaction
 from relocate.git.applying.change import Change, Write, digest
-from relocate.git.applying.records import Record, damage_remedy, newest_first, read_record
 from relocate.git.applying.transaction import entry_at
+from relocate.git.applying.undo_records import Record, damage_remedy, newest_first, read_record
 from relocate.git.entries import ASSUME_UNCHANGED, Difference, Entry, staged_changes
 from relocate.git.message import is_continuation
 from relocate.git.objects import ObjectReader
@@ -19,7 +19,7 @@ _PATHS_TO_FIND_A_COMMIT = 20
 
 
 def undo(repository: Repository) -> str:
-    """Returns what was taken back."""
+    """Take back the last change, or an interrupted one, and return what it was."""
     with transaction.opened(repository) as writer:
         if writer.recover() == "move":
             return "the interrupted move"
@@ -45,7 +45,7 @@ def _holds(index: IndexSnapshot, path: str, *entries: Entry | None) -> bool:
 
 
 def _was_taken_back(index: IndexSnapshot, record: Record) -> bool:
-    """As by `git reset --hard` or `git stash`. A plain `git reset` leaves the work tree moved."""
+    """Has `git reset --hard` or `git stash` undone it? A plain `git reset` leaves the files moved."""
     if any(not _holds(index, path, old) for path, (old, _) in record.entries.items()):
         return False
     arrivals = (path for path, (old, _) in record.entries.items() if old is None)

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from relocate.commands.branches.footprints import Footprint, WatchedSnapshot
-from relocate.commands.branches.routes import Step
+from relocate.commands.branches.plan_reuse import PlanInputs, WatchedSnapshot
+from relocate.commands.branches.routes import RouteStep
 from relocate.commands.clang_format import find_formatter
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import inference, rewriting
+from relocate.git import commit_building, rename_detection
 from relocate.git.entries import difference
 from relocate.git.message import RecordedMove
 from relocate.git.objects import ObjectReader
@@ -55,29 +55,31 @@ class MovedTree:
         return replace(self, stored=stored, files=Overlay(stored, self.places(), self._edits(), self.dropped))
 
     def write(self, contents: dict[str, bytes]) -> str:
-        """Returns the id of this tree, with `contents` in place of those files' own."""
+        """Write this tree, with `contents` in place of those files' own, and return its id."""
         present = {path: data for path, data in (self._edits() | contents).items() if path in self.files}
-        return rewriting.write_tree(self.stored, self.files, self.origins, present)
+        return commit_building.write_tree(self.stored, self.files, self.origins, present)
 
     def _edits(self) -> dict[str, bytes]:
         return {path: self.files.read(path) for path in self.edited}
 
 
 class _Replay(NamedTuple):
-    steps: list[Step]
+    steps: list[RouteStep]
     tree: MovedTree
-    footprint: Footprint
+    inputs: PlanInputs
 
 
 class Replayer:
+    """Makes the moves of a route on the trees of commits, and keeps the last few results."""
+
     def __init__(self, repository: Repository, reader: ObjectReader, options: Options) -> None:
         self._repository, self._reader, self._options = repository, reader, options
         self._blobs: dict[str, bytes] = {}
         # By commit, with the one that was asked for last at the end.
         self._recent: dict[str, _Replay] = {}
 
-    def tree(self, commit: str, steps: list[Step]) -> MovedTree:
-        """Ask for a commit just after its parent, whose plans may then serve for both."""
+    def tree(self, commit: str, steps: list[RouteStep]) -> MovedTree:
+        """Return a commit's tree after the steps. Asked just after its parent, it may reuse those plans."""
         replay = self._recent.pop(commit, None)
         if replay is None or replay.steps != steps:
             stored = WatchedSnapshot(self._repository, commit, self._reader, self._blobs)
@@ -87,28 +89,28 @@ class Replayer:
             del self._recent[next(iter(self._recent))]
         return replay.tree
 
-    def _reuse_last(self, stored: CommitSnapshot, steps: list[Step]) -> _Replay | None:
+    def _reuse_last(self, stored: CommitSnapshot, steps: list[RouteStep]) -> _Replay | None:
         last = next(reversed(self._recent.values()), None)
         if last is None or last.steps != steps:
             return None
         changes = difference(self._repository, "diff-tree", "-r", last.tree.stored.tree, stored.tree)
-        if all(last.footprint.is_blind_to(path, last.tree.stored, stored) for path in changes):
+        if all(last.inputs.is_blind_to(path, last.tree.stored, stored) for path in changes):
             return last._replace(tree=last.tree.laid_over(stored))
         return None
 
-    def _plan(self, stored: WatchedSnapshot, steps: list[Step]) -> _Replay:
+    def _plan(self, stored: WatchedSnapshot, steps: list[RouteStep]) -> _Replay:
         tree = MovedTree(stored, stored)
         for run in _runs(steps):
             tree = self._take(tree, run)
-        footprint = Footprint(
+        inputs = PlanInputs(
             tree.touched(),
             frozenset(stored.paths_read),
             frozenset(stored.searches),
             follows_namespaces=any(step.move.namespaces for step in steps),
         )
-        return _Replay(steps, tree, footprint)
+        return _Replay(steps, tree, inputs)
 
-    def _take(self, tree: MovedTree, run: list[Step]) -> MovedTree:
+    def _take(self, tree: MovedTree, run: list[RouteStep]) -> MovedTree:
         """Make a run of steps as one move."""
         pairs, dropped, collisions = _net_effect(tree.files, run)
         files = Overlay(tree.files, removed=dropped) if dropped else tree.files
@@ -118,7 +120,7 @@ class Replayer:
         if pairs:
             mapping = run[0].move.mapping.expanded(files.sorted_paths)
             if len(run) > 1 or collisions:
-                mapping = inference.as_mapping(pairs, files, Overlay(files, pairs))
+                mapping = rename_detection.as_mapping(pairs, files, Overlay(files, pairs))
             plan = planner.plan(files, files, mapping, self._options_for(run[0].move))
             files = Overlay(files, pairs, plan.contents)
             edited.update(plan.contents)
@@ -142,9 +144,9 @@ class Replayer:
         return options
 
 
-def _runs(steps: list[Step]) -> Iterator[list[Step]]:
-    """Moves made by hand are planned together: a long history holds many, and planning is the slow part."""
-    run: list[Step] = []
+def _runs(steps: list[RouteStep]) -> Iterator[list[RouteStep]]:
+    """Group the steps to plan together: a long history has many moves by hand, and planning is slow."""
+    run: list[RouteStep] = []
     for step in steps:
         if step.is_recorded or step.move.namespaces:
             yield from filter(None, (run, [step]))
@@ -155,7 +157,7 @@ def _runs(steps: list[Step]) -> Iterator[list[Step]]:
         yield run
 
 
-def _net_effect(files: Snapshot, run: list[Step]) -> tuple[dict[str, str], set[str], list[Finding]]:
+def _net_effect(files: Snapshot, run: list[RouteStep]) -> tuple[dict[str, str], set[str], list[Finding]]:
     """The renames that the steps come to, the forwarding headers that give way, and any collisions."""
     origins: dict[str, str] = {}
     dropped: set[str] = set()

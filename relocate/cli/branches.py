@@ -11,7 +11,7 @@ from relocate.core.errors import counted, listing
 from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
-    from relocate.commands.branches import Outcome
+    from relocate.commands.branches import CarryResult
 
 
 def rebase(
@@ -49,8 +49,8 @@ def cherry_pick(
     raise typer.Exit(_show(outcome, "cherry-pick", dry_run, verbose))
 
 
-def _show(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int:
-    """Returns the exit status."""
+def _show(outcome: "CarryResult", command: str, dry_run: bool, verbose: bool) -> int:
+    """Print the outcome, and return the exit status."""
     from relocate.cli import report
 
     terminal.write_patch(outcome.patch)
@@ -77,7 +77,7 @@ def _show(outcome: "Outcome", command: str, dry_run: bool, verbose: bool) -> int
     return int(has_stopped or errors > 0)
 
 
-def _summary(outcome: "Outcome", dry_run: bool) -> str:
+def _summary(outcome: "CarryResult", dry_run: bool) -> str:
     from relocate.cli import report
 
     if outcome.is_up_to_date:

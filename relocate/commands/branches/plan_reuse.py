@@ -22,7 +22,7 @@ _ONLY_CODE = filetypes.COMPILED | {".h", ".hh", ".hpp", ".hxx", ".cuh"}
 
 
 class WatchedSnapshot(CommitSnapshot):
-    """Notes what is asked of it. `blobs` is shared by the commits of a branch, which differ in few files."""
+    """A commit that records its reads and searches. `blobs` is a cache shared along a branch."""
 
     def __init__(
         self, repository: Repository, commit: str, reader: ObjectReader, blobs: dict[str, bytes]
@@ -44,7 +44,7 @@ class WatchedSnapshot(CommitSnapshot):
         return super().search(*patterns)
 
 
-class Footprint(NamedTuple):
+class PlanInputs(NamedTuple):
     """What the plans for a tree depended on."""
 
     # The files that they moved, edited or reported.
@@ -72,7 +72,7 @@ class Footprint(NamedTuple):
 
 
 def _include_lines(tree: Snapshot, path: str) -> list[tuple[bytes, bool]]:
-    """Whole lines, since one may carry a `relocate: ignore`. Each comes with whether it is live code."""
+    """List a file's include lines, whole for any `relocate: ignore`, each with whether it is live code."""
     sources, text = Sources(tree), tree.text(path)
     return [
         (text[line_start(text, include.at) : line_end(text, include.end)], sources.is_live(path, include.at))

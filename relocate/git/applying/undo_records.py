@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from relocate.git.applying import storage
+from relocate.git.applying import state_files
 from relocate.git.applying.change import Change, digest, directories_to_restore
 from relocate.git.entries import Difference
 from relocate.git.message import Message
@@ -29,6 +29,8 @@ class _Written(NamedTuple):
 
 @dataclass
 class Record:
+    """One applied change, with what it takes to undo it."""
+
     directory: Path
     head: str | None
     message: Message
@@ -43,7 +45,7 @@ def record_files(repository: Repository, change: Change, message: Message) -> di
         _Written(source, path, None if before is None else len(before), digest(after))
         for source, path, before, after in change.writes
     ]
-    record = storage.encoded(
+    record = state_files.encoded(
         RECORD_FORMAT,
         head=repository.commit_id("HEAD"),
         message=message._asdict(),
@@ -61,14 +63,14 @@ def damage_remedy(directory: Path) -> str:
 
 def read_record(directory: Path) -> Record:
     keys = {"head", "message", "renames", "writes", "entries", "directory_modes"}
-    stored = storage.read(directory / "record.json", RECORD_FORMAT, keys, damage_remedy(directory))
+    stored = state_files.read(directory / "record.json", RECORD_FORMAT, keys, damage_remedy(directory))
     return Record(
         directory,
         stored["head"],
         Message(**stored["message"]),
         [(old, new) for old, new in stored["renames"]],
         [_Written(*write) for write in stored["writes"]],
-        storage.entries_from(stored["entries"]),
+        state_files.entries_from(stored["entries"]),
         stored["directory_modes"],
     )
 

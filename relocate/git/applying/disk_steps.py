@@ -10,7 +10,7 @@ import stat
 from pathlib import Path
 
 from relocate.core.errors import RelocateError, UnfinishedError, listing
-from relocate.git.applying.change import Step, digest
+from relocate.git.applying.change import DiskStep, digest
 from relocate.git.snapshots import read_disk
 
 _BEGUN, _NEEDLESS = b".", b"-"
@@ -24,7 +24,7 @@ def _is_empty_directory(path: str) -> bool:
     return is_real_directory(path) and not os.listdir(path)
 
 
-def take(root: Path, steps: list[Step], progress_file: Path) -> None:
+def take(root: Path, steps: list[DiskStep], progress_file: Path) -> None:
     with open(progress_file, "xb", buffering=0) as progress:
         for step in steps:
             path, to = os.path.join(root, step.path), os.path.join(root, step.to)
@@ -63,8 +63,8 @@ def _rename(source: str, target: str) -> None:
         os.rmdir(source)
 
 
-def take_back(root: Path, steps: list[Step], progress_file: Path) -> None:
-    """Safe to stop at any point and run again."""
+def take_back(root: Path, steps: list[DiskStep], progress_file: Path) -> None:
+    """Reverse the steps that were begun. It is safe to stop at any point and run again."""
     marks = progress_file.read_bytes()
     begun = [(number, step) for number, step in enumerate(steps[: len(marks)]) if marks[number] in _BEGUN]
     _require_unedited(root, [step for _, step in begun])
@@ -81,8 +81,8 @@ def take_back(root: Path, steps: list[Step], progress_file: Path) -> None:
         os.truncate(progress_file, number)
 
 
-def _require_unedited(root: Path, begun: list[Step]) -> None:
-    """New contents are thrown away, so they must still be ours, or a copy of the file that they replaced."""
+def _require_unedited(root: Path, begun: list[DiskStep]) -> None:
+    """Refuse to throw away new contents that are neither ours nor a copy of what they replaced."""
     edited = []
     for step in begun:
         if step.action == "rename" and step.detail:
@@ -97,7 +97,7 @@ def _require_unedited(root: Path, begun: list[Step]) -> None:
 
 
 def _put_back(moved: str, home: str) -> None:
-    """Home may be taken: by half of a directory, or by the copy that a `git checkout` made."""
+    """Move a path home, which half of a directory or the copy from a `git checkout` may have taken."""
     if not os.path.lexists(home):
         _rename(moved, home)
     elif is_real_directory(moved) and is_real_directory(home):

@@ -21,7 +21,7 @@ def encoded(version: int, **content: object) -> bytes:
 
 
 def read(path: Path, version: int, keys: set[str], remedy: str) -> dict[str, Any]:
-    """`remedy` says what to do if the file is damaged."""
+    """Load a state file, and check its format and keys. `remedy` says what to do if it is damaged."""
     try:
         content: dict[str, Any] = json.loads(path.read_bytes())
         if content["format"] > version:

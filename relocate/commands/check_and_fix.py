@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relocate.commands import arguments, baselines, hand_moves, settings
-from relocate.commands.baselines import Comparison
-from relocate.commands.hand_moves import HandMove, OnDisk
+from relocate.commands.baselines import CheckScope
+from relocate.commands.hand_moves import HandMove, UnstagedRenames
 from relocate.commands.proposal import Proposal
 from relocate.commands.settings import Settings
 from relocate.core import paths
@@ -22,7 +22,7 @@ from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.options import Options
 from relocate.core.plan import BLOCKING_KINDS, Edit, Finding, Plan
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import inference
+from relocate.git import rename_detection
 from relocate.git.applying import destinations, locks
 from relocate.git.applying.change import Change
 from relocate.git.entries import Entry
@@ -37,7 +37,9 @@ _NOT_MADE = (
 )
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
+    """What `check` found."""
+
     plan: Plan
     patch: bytes
     # The edits without which this change breaks the build.
@@ -50,6 +52,8 @@ class Verdict(NamedTuple):
 
 @dataclass
 class Repair:
+    """What `fix` will do."""
+
     proposal: Proposal
     patch: Callable[[], bytes]
     # Files that are repaired in the work tree only, because a commit is under way or they have conflicts.
@@ -69,12 +73,12 @@ class Repair:
             self.proposal.apply()
 
 
-def check(repository: Repository, comparison: Comparison) -> Verdict:
-    stored = CommitSnapshot(repository, comparison.tip) if comparison.tip else IndexSnapshot(repository)
+def check(repository: Repository, scope: CheckScope) -> CheckResult:
+    stored = CommitSnapshot(repository, scope.tip) if scope.tip else IndexSnapshot(repository)
     chosen = settings.parse_settings(stored.read(settings.FILE) if settings.FILE in stored else None)
     moves = [
-        hand_moves.since_baseline(baseline, comparison, stored, stored, {}, None)
-        for baseline in comparison.baselines
+        hand_moves.since_baseline(baseline, scope, stored, stored, {}, None)
+        for baseline in scope.baselines
         if baseline.has_deletions
     ]
     plan, inherited = _plan_all(moves, stored, chosen.options())
@@ -83,11 +87,11 @@ def check(repository: Repository, comparison: Comparison) -> Verdict:
         for path, data in sorted(plan.contents.items())
     )
     blocking = [edit for edit in plan.edits if edit.kind in BLOCKING_KINDS and edit not in inherited]
-    return Verdict(plan, patch, blocking)
+    return CheckResult(plan, patch, blocking)
 
 
 def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tuple[Plan, set[Edit]]:
-    """In a merge each side may have moved files, and each plan starts from the one before.
+    """Plan each move on the result of the one before, as each side of a merge may have its own.
 
     Also returns the edits that one side of the merge needed already.
     """
@@ -110,12 +114,14 @@ def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tup
 def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Edit]:
     """Take from the plan what the side that made the move chose to leave, and return the edits it needed."""
     inherited: set[Edit] = set()
-    for other in move.others if plan.edits or plan.errors else ():
+    if not plan.edits and not plan.errors:
+        return inherited
+    for other in move.others:
         made = {old: new for old, new in move.mapping.renames(move.before).items() if new in other}
         theirs = planner.plan(
             move.before,
             other,
-            inference.as_mapping(made, move.before, other),
+            rename_detection.as_mapping(made, move.before, other),
             replace(options, unclear=move.unclear),
         )
         # The two trees may have a file at different paths, and its lines at different places.
@@ -189,23 +195,23 @@ def _propose(
     index: IndexSnapshot,
     since: str | None,
     options: Options,
-    on_disk: OnDisk,
+    on_disk: UnstagedRenames,
     given: Mapping | None,
     untracked: Future[list[str]],
 ) -> Proposal:
-    comparison = baselines.for_fix(index.repository, since)
+    scope = baselines.for_fix(index.repository, since)
     unstaged = {old: new for old, new in on_disk.pairs.items() if old in index}
     current = Overlay(index, unstaged) if unstaged else index
     moves = [
-        hand_moves.since_baseline(baseline, comparison, index, current, on_disk.pairs, given)
-        for baseline in comparison.baselines
+        hand_moves.since_baseline(baseline, scope, index, current, on_disk.pairs, given)
+        for baseline in scope.baselines
         if baseline.has_deletions or given
     ]
     # A file that is new since the baseline has only the index to say where it was.
     followed = {new for move in moves for new in move.mapping.renames(move.before).values()}
     if rest := {old: new for old, new in unstaged.items() if new not in followed}:
         before = Overlay(current, {new: old for old, new in rest.items()})
-        moves.append(HandMove(before, inference.as_mapping(rest, before, current), {}, []))
+        moves.append(HandMove(before, rename_detection.as_mapping(rest, before, current), {}, []))
     if given:
         _require_made(given, moves, current)
     proposal = Proposal(index, _plan_all(moves, current, options)[0], unstaged)

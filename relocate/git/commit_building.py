@@ -35,7 +35,7 @@ def write_tree(
 
 
 def copy_commit(repository: Repository, commit: str, tree: str, parent: str | None, note: str = "") -> str:
-    """The same author, date and message over another tree. `note` is a line to add to the message."""
+    """Write a commit with another's author, date and message. `note` is a line to add to that."""
     head, _, message = repository.run("cat-file", "commit", commit).partition(b"\n\n")
     kept = [line for line in head.split(b"\n") if line.startswith((b"author ", b"committer ", b"encoding "))]
     if note:

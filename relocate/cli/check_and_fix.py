@@ -14,7 +14,7 @@ from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
-    from relocate.commands.repairing import Repair
+    from relocate.commands.check_and_fix import Repair
 
 Since = Annotated[
     str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
@@ -35,11 +35,11 @@ def check(
     if as_json and github:
         raise RelocateError("--json and --github both use standard output", "Choose one.")
     repository = Repository()
-    comparison = baselines.for_check(repository, since)
-    if comparison.has_deletions or as_json:
-        from relocate.cli import checking
+    scope = baselines.for_check(repository, since)
+    if scope.has_deletions or as_json:
+        from relocate.cli import check_output
 
-        raise typer.Exit(checking.run(repository, comparison, as_json, github, verbose))
+        raise typer.Exit(check_output.run(repository, scope, as_json, github, verbose))
 
 
 def fix(
@@ -61,11 +61,11 @@ def fix(
     It finds moves made with git mv or plain mv. Your other edits stay unstaged.
     """
     from relocate.cli import report
-    from relocate.commands import moving, repairing
+    from relocate.commands import check_and_fix, moving
 
     repository = Repository()
     with terminal.progress("Planning"):
-        repair = repairing.propose_fix(repository, since, moving.read_settings(repository, {}), map_file)
+        repair = check_and_fix.propose_fix(repository, since, moving.read_settings(repository, {}), map_file)
     if not dry_run:
         repair.apply()
     with report.after_applying() if repair.change and not dry_run else nullcontext():

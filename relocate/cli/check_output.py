@@ -3,8 +3,8 @@
 import shlex
 
 from relocate.cli import report, terminal
-from relocate.commands import repairing
-from relocate.commands.baselines import Comparison
+from relocate.commands import check_and_fix
+from relocate.commands.baselines import CheckScope
 from relocate.core.codes import Code
 from relocate.core.errors import counted
 from relocate.git.repository import Repository
@@ -12,14 +12,14 @@ from relocate.git.repository import Repository
 
 def run(
     repository: Repository,
-    comparison: Comparison,
+    scope: CheckScope,
     as_json: bool = False,
     github: bool = False,
     verbose: bool = False,
 ) -> int:
-    """Returns the exit status."""
+    """Run the check, print its result, and return the exit status."""
     with terminal.progress("Checking"):
-        verdict = repairing.check(repository, comparison)
+        verdict = check_and_fix.check(repository, scope)
     if as_json:
         report.write_json(verdict.plan)
     elif github:
@@ -29,11 +29,11 @@ def run(
     shows_findings = verdict.failed or verbose
     if shows_findings:
         report.show_findings(verdict.plan.findings, verbose)
-    _show_verdict(verdict, comparison.since, 0 if shows_findings else len(verdict.plan.findings))
+    _show_verdict(verdict, scope.since, 0 if shows_findings else len(verdict.plan.findings))
     return int(verdict.failed)
 
 
-def _show_verdict(verdict: repairing.Verdict, since: str | None, hidden_notes: int) -> None:
+def _show_verdict(verdict: check_and_fix.CheckResult, since: str | None, hidden_notes: int) -> None:
     plan = verdict.plan
     command = f"relocate fix --since {shlex.quote(since)}" if since else "relocate fix"
     if verdict.blocking:

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from relocate.commands import repairing
-from relocate.commands.baselines import Baseline, Comparison
+from relocate.commands import check_and_fix
+from relocate.commands.baselines import Baseline, CheckScope
 from relocate.commands.branches.routes import Routes
-from relocate.commands.branches.translation import Passage, Translator
+from relocate.commands.branches.translation import RoutedCommit, Translator
 from relocate.commands.moving import read_settings
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
-from relocate.git import rewriting, sequencer
+from relocate.git import commit_building, sequencer
 from relocate.git.applying import locks
 from relocate.git.entries import difference
 from relocate.git.objects import ObjectReader
@@ -23,7 +23,9 @@ Progress = Callable[[str], None]
 
 
 @dataclass
-class Outcome:
+class CarryResult:
+    """What a rebase or cherry-pick did, or would do."""
+
     # For each original commit, what git is given to apply. None if it only did what the moves do.
     translations: dict[str, str | None] = field(default_factory=dict)
     moves: list[tuple[str, str]] = field(default_factory=list)
@@ -40,7 +42,7 @@ class Outcome:
         return list(filter(None, self.translations.values()))
 
 
-def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progress) -> Outcome:
+def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progress) -> CarryResult:
     head, onto = _require_clean(repository), repository.require_commit(upstream)
     walk = ("rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only")
     commits = repository.line(*walk, f"{onto}...{head}").split()
@@ -49,7 +51,9 @@ def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progr
         routes, passages = Routes(repository, reader), []
         for commit in commits:
             base = _merge_base(repository, commit, onto)
-            passages.append(Passage(commit, base or commit, routes.between(base, base, onto) if base else []))
+            passages.append(
+                RoutedCommit(commit, base or commit, routes.between(base, base, onto) if base else [])
+            )
         outcome = _translate(repository, reader, passages, onto, progress, name_origin=False)
         outcome.merges_dropped = int(repository.line("rev-list", "--count", "--merges", f"{onto}..{head}"))
         outcome.is_up_to_date = not outcome.merges_dropped and _merge_base(repository, head, onto) == onto
@@ -61,7 +65,7 @@ def rebase(repository: Repository, upstream: str, dry_run: bool, progress: Progr
 
 def cherry_pick(
     repository: Repository, revisions: Sequence[str], record_origin: bool, dry_run: bool, progress: Progress
-) -> Outcome:
+) -> CarryResult:
     head, commits = _require_clean(repository), _named_commits(repository, revisions)
     _require_parents(repository, commits)
     with repository.scratch_objects() if dry_run else nullcontext():
@@ -82,7 +86,7 @@ def cherry_pick(
 
 
 def _require_clean(repository: Repository) -> str:
-    """Returns the id of HEAD."""
+    """Refuse uncommitted changes and operations in progress, and return the id of HEAD."""
     repository.require_recovered()
     locks.require_index_unlocked(repository)
     repository.require_idle()
@@ -108,7 +112,7 @@ def _too_shallow(lacking: str) -> RelocateError:
 
 
 def _require_parents(repository: Repository, commits: list[str]) -> None:
-    """Git takes a commit at the edge of a shallow clone for a first one, which adds every file it has."""
+    """Refuse a commit at a shallow clone's edge: git would take it for one that adds every file."""
     for commit in commits:
         if repository.commit_id(f"{commit}^") is None:
             header = repository.run("cat-file", "commit", commit).partition(b"\n\n")[0]
@@ -138,27 +142,27 @@ def _named_commits(repository: Repository, revisions: Sequence[str]) -> list[str
 
 def _passage_of_pick(
     repository: Repository, routes: Routes, commit: str, head: str, picked: list[str]
-) -> Passage:
-    """The route starts before the whole run of picked commits, so a move that is itself picked is made."""
+) -> RoutedCommit:
+    """Find a picked commit's route. It starts before the whole run, so a picked move is made too."""
     root = repository.commit_id(f"{commit}^")
     while root in picked:
         root = repository.commit_id(f"{root}^")
     base = root and _merge_base(repository, root, head)
     if not root or not base:
-        return Passage(commit, commit, [])
-    return Passage(commit, root, routes.between(base, root, head))
+        return RoutedCommit(commit, commit, [])
+    return RoutedCommit(commit, root, routes.between(base, root, head))
 
 
 def _translate(
     repository: Repository,
     reader: ObjectReader,
-    passages: list[Passage],
+    passages: list[RoutedCommit],
     onto: str,
     progress: Progress,
     name_origin: bool,
-) -> Outcome:
+) -> CarryResult:
     translator = Translator(repository, reader, read_settings(repository, {}).options(), onto)
-    outcome = Outcome()
+    outcome = CarryResult()
     for number, passage in enumerate(passages, 1):
         if not passage.steps and not name_origin:
             outcome.translations[passage.commit] = passage.commit
@@ -175,13 +179,13 @@ def _translate(
 
 
 def _look_ahead(
-    repository: Repository, outcome: Outcome, passages: list[Passage], onto: str, dry_run: bool
+    repository: Repository, outcome: CarryResult, passages: list[RoutedCommit], onto: str, dry_run: bool
 ) -> list[str]:
     """Find out what git will make of the commits. Returns those that will change nothing."""
     _require_room(repository, onto, outcome.commits)
     if not dry_run and not outcome.moves:
         return []
-    forecast = rewriting.forecast(repository, onto, outcome.commits)
+    forecast = commit_building.forecast(repository, onto, outcome.commits)
     if forecast.tree and outcome.moves:
         known = {(finding.path, finding.line) for finding in outcome.findings if finding.severity == "error"}
         stale = _stale_references(repository, passages[-1].commit, onto, forecast.tree)
@@ -194,7 +198,7 @@ def _look_ahead(
 
 
 def _require_room(repository: Repository, onto: str, commits: list[str]) -> None:
-    """Git would find an untracked file in its way only half way through."""
+    """Refuse if an untracked file is in the way, which git would find only half way through."""
     untracked = set(nul_split(repository.run("ls-files", "--others", "--exclude-standard", "-z")))
     if not untracked:
         return
@@ -208,7 +212,7 @@ def _require_room(repository: Repository, onto: str, commits: list[str]) -> None
 def _stale_references(repository: Repository, original: str, onto: str, tree: str) -> list[Finding]:
     """Audit the result as a merge of the two sides, for what was right in each and is wrong in it."""
     changes = difference(repository, "diff-tree", "-r", original, tree)
-    verdict = repairing.check(repository, Comparison([Baseline(original, changes, [onto])], tree))
+    verdict = check_and_fix.check(repository, CheckScope([Baseline(original, changes, [onto])], tree))
     touched = difference(repository, "diff-tree", "-r", onto, tree)
     findings = verdict.plan.errors
     for edit in verdict.blocking:
@@ -219,7 +223,7 @@ def _stale_references(repository: Repository, original: str, onto: str, tree: st
     return [finding for finding in findings if finding.path in touched]
 
 
-def _conclude(repository: Repository, outcome: Outcome, result: GitResult) -> None:
+def _conclude(repository: Repository, outcome: CarryResult, result: GitResult) -> None:
     """Note in the outcome why git stopped, if it did."""
     if not result.status:
         return

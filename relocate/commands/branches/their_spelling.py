@@ -13,11 +13,12 @@ _DIRECTORIES = re.compile(rb"[\w.${}+-]*[/\\]")
 _LAYOUT = re.compile(rb'[\s"<>]')
 _LIST_ENTRY = re.compile(rb'\s*(?:#\s*include\b|"?[\w${}/.+-]+\.\w+"?,?\s*\\?\s*$)')
 
-Lines = list[bytes]
 
+class SpellingMatcher:
+    """Respells one file's lines as the other side has them.
 
-class Conformer:
-    """For one file: as it was where the sides parted, that as translated, and as the other side has it."""
+    It learns from the file as it was where the sides parted, as translated, and on the other side.
+    """
 
     def __init__(self, original: bytes, translated: bytes, theirs: bytes) -> None:
         mine, other = _lines(translated), _lines(theirs)
@@ -34,14 +35,14 @@ class Conformer:
         self._displaced = _displaced(self._reference, other)
 
     def conform(self, old: bytes, new: bytes) -> tuple[bytes, bytes]:
-        """The file in a translated commit's parent, and in the commit."""
+        """Respell the file as a translated commit's parent has it, and as the commit does."""
         sides = _lines(old), _lines(new)
         swaps = {line: other for line, other in self._changed.items() if all(line in side for side in sides)}
         swaps |= self._respelled
         before, after = (b"".join(self._reorder([swaps.get(line, line) for line in side])) for side in sides)
         return before, after
 
-    def _reorder(self, lines: Lines) -> Lines:
+    def _reorder(self, lines: list[bytes]) -> list[bytes]:
         """Puts the list entries that the other side sorted where it has them."""
         if not self._displaced:
             return lines
@@ -55,18 +56,18 @@ class Conformer:
         return [lines[at] for at in sorted(range(len(lines)), key=lambda at: order.get(at, (at, 0)))]
 
 
-def _lines(text: bytes) -> Lines:
+def _lines(text: bytes) -> list[bytes]:
     return text.splitlines(keepends=True)
 
 
-def _hunks(old: Lines, new: Lines) -> Iterator[tuple[range, range]]:
+def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[tuple[range, range]]:
     """The indexes of the removed and the added lines of each change."""
     for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal":
             yield range(i1, i2), range(j1, j2)
 
 
-def _replacements(old: Lines, new: Lines) -> Iterator[tuple[bytes, bytes]]:
+def _replacements(old: list[bytes], new: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
     for removed, added in _hunks(old, new):
         if len(removed) == len(added):
             yield from ((old[i], new[j]) for i, j in zip(removed, added, strict=True))
@@ -77,7 +78,7 @@ def _gist(line: bytes) -> bytes:
     return _LAYOUT.sub(b"", _DIRECTORIES.sub(b"", line))
 
 
-def _respellings(untranslated: Lines, mine: Lines, other: Lines) -> dict[bytes, bytes]:
+def _respellings(untranslated: list[bytes], mine: list[bytes], other: list[bytes]) -> dict[bytes, bytes]:
     """Lines that the other side left as they were, or has with other directories or delimiters."""
     only_mine, only_other = set(mine) - set(other), set(other) - set(mine)
     found = {
@@ -94,7 +95,7 @@ def _respellings(untranslated: Lines, mine: Lines, other: Lines) -> dict[bytes, 
     return found
 
 
-def _displaced(mine: Lines, other: Lines) -> list[tuple[int, int]]:
+def _displaced(mine: list[bytes], other: list[bytes]) -> list[tuple[int, int]]:
     """List entries that the other side has elsewhere: the index of each, and of the line it goes before."""
     hunks = list(_hunks(mine, other))
     counts = Counter(mine + other)

@@ -31,13 +31,15 @@ class Side(NamedTuple):
 
 
 class Inferred(NamedTuple):
+    """The renames that were found, and those in doubt."""
+
     pairs: dict[str, str]
     # Deleted files that may be one of these added ones.
     unclear: dict[str, list[str]]
 
 
 def infer(deleted: Side, added: Side, hints: dict[str, str] | None = None) -> Inferred:
-    """Goes from the surest evidence to the least. `hints` are renames that git saw along the way."""
+    """Pair deleted files with added ones, surest evidence first. `hints` are renames that git saw."""
     if not deleted.ids or not added.ids:
         return Inferred({}, {})
     pairing = _Pairing(deleted, added)
@@ -125,7 +127,7 @@ class _Pairing:
         self._pair_best({pair: self._likeness(*pair) for pair in candidates})
 
     def by_contents(self) -> None:
-        """Empty files are all alike, so they must also share a directory and an extension."""
+        """Pair identical files. Empty ones must also share a directory and an extension."""
         candidates = self._candidates(self._old.get, self._new.get)
         self._pair_best(
             {
@@ -149,7 +151,7 @@ class _Pairing:
         self._pair_best({pair: score for pair, score in scores.items() if score >= RENAME_SIMILARITY})
 
     def by_siblings(self) -> None:
-        """If `a.c` became `b.c`, then `a.h` became `b.h`."""
+        """Pair `a.h` with `b.h` if `a.c` became `b.c`."""
         stems = {paths.stem(old): paths.stem(new) for old, new in self.pairs.items()}
         for old in list(self._old):
             stem = paths.stem(old)
@@ -181,7 +183,9 @@ class _Pairing:
         groups: dict[Hashable, tuple[list[str], list[str]]] = {}
         for old in self._old:
             groups.setdefault(old_key(old), ([], []))[0].append(old)
-        for new in self._new if groups else ():
+        if not groups:
+            return
+        for new in self._new:
             if (key := new_key(new)) in groups:
                 groups[key][1].append(new)
         for olds, news in groups.values():
@@ -215,7 +219,7 @@ class _Pairing:
                 self._rivals[old] = rivals
 
     def _similarity(self, old: str, new: str) -> float:
-        """A small header is mostly its guard, which a rename changes along with the file's name."""
+        """Score two files by their lines. A small header's guard may have changed along with its name."""
         before, after = self._old_chunks(old), self._new_chunks(new)
         score = similarity(before, after)
         if score < RENAME_SIMILARITY and _size(before) < _TINY_BYTES:
@@ -226,7 +230,7 @@ class _Pairing:
         return score
 
     def _likeness(self, old: str, new: str) -> float:
-        """Lines are too coarse a measure for a tiny file, so compare its characters too."""
+        """Score two files by their lines and, since those are too coarse for a tiny file, its characters."""
         if self._deleted.ids[old] == self._added.ids[new]:
             return 1
         score = self._similarity(old, new)
@@ -270,7 +274,7 @@ def _sharing_most(lines: Counter[bytes], holders: dict[bytes, list[str]]) -> lis
 
 
 def as_mapping(pairs: dict[str, str], before: Snapshot, after: Snapshot, majority: float = 1) -> Mapping:
-    """Directories that went whole get a rule of their own, so that whatever else is in them follows.
+    """Turn renames into rules. A directory that went whole gets one, so all that is in it follows.
 
     A directory went whole if it is gone, and this `majority` of its files went to one place.
     """

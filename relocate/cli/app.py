@@ -6,12 +6,12 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from relocate.cli import carry, move, repair
+from relocate.cli import branches, check_and_fix, move
 from relocate.core.errors import RelocateError
 
 
 class _Command(TyperCommand):
-    """Arguments are hidden and shown by their metavar alone, since typer adds Python types and braces."""
+    """A command whose usage shows each argument by its metavar alone, without Python types and braces."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (param for param in self.params if param.param_type_name == "argument")
@@ -19,7 +19,7 @@ class _Command(TyperCommand):
 
 
 class _CarryingCommand(_Command):
-    """Once it has stopped at a conflict, git's command of the same name takes over."""
+    """A command that sends the user to git's own for --continue, --skip and --abort."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if args[:1] in (["--continue"], ["--skip"], ["--abort"]) and not ctx.resilient_parsing:
@@ -36,9 +36,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (move.move, repair.check, repair.fix, move.undo):
+for command in (move.move, check_and_fix.check, check_and_fix.fix, move.undo):
     app.command(cls=_Command)(command)
-for carrier in (carry.rebase, carry.cherry_pick):
+for carrier in (branches.rebase, branches.cherry_pick):
     app.command(cls=_CarryingCommand)(carrier)
 
 
