@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
@@ -23,7 +22,6 @@ class Interrupted(BaseException):
     """A signal stopped the run. Not KeyboardInterrupt, which typer turns into an exit status of its own."""
 
 
-@dataclass
 class _State:
     # False under the Python API, where the signals belong to the caller.
     is_installed: bool = False

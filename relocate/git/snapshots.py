@@ -10,7 +10,7 @@ from functools import cached_property
 
 from relocate.core import filetypes, limits, paths
 from relocate.core.errors import RelocateError
-from relocate.core.snapshot import SUBMODULE, SYMLINK, Snapshot
+from relocate.core.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot
 from relocate.core.text import is_lfs_pointer, to_text
 from relocate.git.conversions import Conversions
 from relocate.git.entries import (
@@ -114,13 +114,14 @@ class StoredSnapshot(Snapshot):
         return result.output.decode().strip() == self.entry(path).oid
 
     def why_unread(self, path: str) -> str | None:
-        name = self.conversions.filters.get(path)
-        if name is None or self.modes[path] in (SYMLINK, SUBMODULE) or self.text(path):
+        if self.modes.get(path) not in (REGULAR, EXECUTABLE) or self.text(path):
             return None
         data = self.read(path)
+        # With or without the attribute, which git may not see outside a sparse cone.
         if is_lfs_pointer(data):
             return "it is in LFS, and `git lfs pull` has not brought it here"
-        if to_text(data) is None and filetypes.is_code(path) and path not in self._converted:
+        name = self.conversions.filters.get(path)
+        if name and data and filetypes.is_code(path) and path not in self._converted:
             return f"git's {name} filter gave no text for it"
         return None
 
