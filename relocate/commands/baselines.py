@@ -65,7 +65,7 @@ def _compare(repository: Repository, since: str | None, tip: str | None) -> Chec
 def _changes(repository: Repository, commit: str, tip: str | None) -> Difference:
     if tip is None:
         return staged_changes(repository, commit)
-    return difference(repository, "diff-tree", "-r", commit, tip)
+    return difference(repository, "diff-tree", commit, tip)
 
 
 def _sides_of_commit(repository: Repository) -> dict[str, list[str]]:

@@ -20,7 +20,10 @@ Difference = dict[str, tuple[Entry | None, Entry | None]]
 
 def difference(repository: Repository, command: str, *arguments: str) -> Difference:
     """What `diff-index`, `diff-tree` or `diff-files` finds, path by path."""
-    fields = nul_split(repository.run(command, "--raw", "-z", "--no-renames", "--no-abbrev", *arguments))
+    # Without -r, even diff-index lists a directory, if a sparse index has collapsed the one above it.
+    fields = nul_split(
+        repository.run(command, "-r", "--raw", "-z", "--no-renames", "--no-abbrev", *arguments)
+    )
     found: Difference = {}
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old, new, status = header[1:].split()

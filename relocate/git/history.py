@@ -83,7 +83,7 @@ def _likely_steps(repository: Repository, line: dict[str, str]) -> Iterator[tupl
 
 def _moves_of(repository: Repository, reader: ObjectReader, parent: str, commit: str) -> Iterator[PastMove]:
     messages = nul_split(repository.run(*_LOG, "--format=%B", f"{parent}..{commit}", "--"))
-    changes = difference(repository, "diff-tree", "-r", parent, commit)
+    changes = difference(repository, "diff-tree", parent, commit)
     result = CommitSnapshot(repository, commit, reader)
     earlier = EarlierSnapshot(result, changes)
     recorded = _borne_out(_records(repository, messages), commit, earlier, result, changes)

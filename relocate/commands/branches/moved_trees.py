@@ -93,7 +93,7 @@ class Replayer:
         last = next(reversed(self._recent.values()), None)
         if last is None or last.steps != steps:
             return None
-        changes = difference(self._repository, "diff-tree", "-r", last.tree.stored.tree, stored.tree)
+        changes = difference(self._repository, "diff-tree", last.tree.stored.tree, stored.tree)
         if all(last.inputs.is_blind_to(path, last.tree.stored, stored) for path in changes):
             return last._replace(tree=last.tree.laid_over(stored))
         return None

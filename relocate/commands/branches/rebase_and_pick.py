@@ -211,9 +211,9 @@ def _require_room(repository: Repository, onto: str, commits: list[str]) -> None
 
 def _stale_references(repository: Repository, original: str, onto: str, tree: str) -> list[Finding]:
     """Audit the result as a merge of the two sides, for what was right in each and is wrong in it."""
-    changes = difference(repository, "diff-tree", "-r", original, tree)
+    changes = difference(repository, "diff-tree", original, tree)
     verdict = check_and_fix.check(repository, CheckScope([Baseline(original, changes, [onto])], tree))
-    touched = difference(repository, "diff-tree", "-r", onto, tree)
+    touched = difference(repository, "diff-tree", onto, tree)
     findings = verdict.plan.errors
     for edit in verdict.blocking:
         action = f"change {edit.old} to {edit.new}" if edit.old else f"add {edit.new.strip()}"

@@ -49,7 +49,7 @@ class Translator:
         repository, (commit, root, steps) = self._repository, passage
         parent = repository.commit_id(f"{commit}^") or repository.empty_tree
         fork, old, new = (self._replayer.tree(tree, steps) for tree in (root, parent, commit))
-        changes = difference(repository, "diff-tree", "-r", parent, commit)
+        changes = difference(repository, "diff-tree", parent, commit)
         old_texts, new_texts = self._conform(fork, old, new, changes)
         if not any(step.is_backwards for step in steps):
             old = _with_rival_moves_left_open(old, new, changes)
