@@ -1,4 +1,4 @@
-"""Hands commits to `git rebase` or `git cherry-pick`, and puts everything back if that is interrupted."""
+"""Hands commits to `git rebase` or `git cherry-pick`, and puts everything back if git is stopped."""
 
 import os
 import shlex
@@ -16,6 +16,7 @@ from relocate.git.entries import staged_changes
 from relocate.git.repository import GitResult, Repository, configured, nul_joined, nul_split, one_a_line
 
 _OWN_TODO_LIST = configured("rebase.missingCommitsCheck=ignore", "rebase.rebaseMerges=false")
+_STOPPED = 1  # git's exit status at a conflict; a fatal error has another
 _UPDATE_REFS_SINCE = (2, 38)
 
 
@@ -26,18 +27,18 @@ def rebase(repository: Repository, onto: str, translations: Mapping[str, str | N
     followers = [branch for commit in translations for branch in stacked.get(commit, ())]
     with _undone_if_stopped(repository, "rebase", onto, picks, followers) as scratch:
         if picks == list(translations):
-            return repository.run_with_hooks("rebase", "--quiet", onto)
+            return _run(repository, "rebase", "--quiet", onto)
         # An interactive rebase, given its list. A conflict then stops as usual, and --abort works.
         todo = scratch / "todo"
         todo.write_bytes(_todo_list(repository, translations, stacked))
         arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", onto)
         editor = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(todo.as_posix())}"}
-        return repository.run_with_hooks(*_OWN_TODO_LIST, *arguments, env=editor)
+        return _run(repository, *_OWN_TODO_LIST, *arguments, env=editor)
 
 
 def cherry_pick(repository: Repository, commits: Sequence[str], record_origin: bool) -> GitResult:
     with _undone_if_stopped(repository, "cherry-pick", "HEAD", commits, []):
-        return repository.run_with_hooks("cherry-pick", *(["-x"] if record_origin else []), *commits)
+        return _run(repository, "cherry-pick", *(["-x"] if record_origin else []), *commits)
 
 
 def written_paths(repository: Repository, onto: str, commits: Sequence[str], *filters: str) -> set[str]:
@@ -47,6 +48,14 @@ def written_paths(repository: Repository, onto: str, commits: Sequence[str], *fi
     return set(
         nul_split(checked_out + repository.run(*names, "--root", "--stdin", stdin=one_a_line(commits)))
     )
+
+
+def _run(repository: Repository, *arguments: str, env: Mapping[str, str] | None = None) -> GitResult:
+    """Run git, which must finish or stop where the user can go on. It may give up after writing files."""
+    result = repository.run_with_hooks(*arguments, env=env)
+    if result.status and not (result.status == _STOPPED and repository.operation_in_progress()):
+        raise RelocateError(f"git refused:\n{result.errors}", "Correct that, and run this again.")
+    return result
 
 
 def _stacked_branches(repository: Repository) -> dict[str, list[str]]:
@@ -105,7 +114,7 @@ class _Checkpoint:
     def __init__(self, repository: Repository, files: set[str], branches: list[str], scratch: Path) -> None:
         self._repository = repository
         self._head = repository.require_commit("HEAD")
-        self._branch = paths.decode(repository.attempt("symbolic-ref", "--quiet", "HEAD").output).strip()
+        self._branch = self._current_branch()
         self._tips = {name: repository.require_commit(name) for name in [*branches, self._branch] if name}
         self._stamps = {path: self._stamp(path) for path in files}
         self._status = self._read_status()
@@ -129,6 +138,10 @@ class _Checkpoint:
                 f"See `git status`. To go back, run `git {command} --quit; git checkout -f {target} "
                 f"{self._head[:12]}`.",
             ) from None
+
+    def _current_branch(self) -> str:
+        """The branch's full name, or nothing if HEAD is detached."""
+        return paths.decode(self._repository.attempt("symbolic-ref", "--quiet", "HEAD").output).strip()
 
     def _stamp(self, path: str) -> tuple[int, ...] | None:
         """A value that changes when git writes the file. It is empty for a directory."""
@@ -162,6 +175,8 @@ class _Checkpoint:
         for branch, tip in self._tips.items():
             if repository.commit_id(branch) != tip:
                 repository.run("update-ref", *reason, branch, tip)
+        if (self._current_branch(), repository.commit_id("HEAD")) == (self._branch, self._head):
+            return
         if self._branch:
             repository.run("symbolic-ref", *reason, "HEAD", self._branch)
         else:

@@ -227,7 +227,5 @@ def _conclude(repository: Repository, outcome: CarryResult, result: GitResult) -
     """Note in the outcome why git stopped, if it did."""
     if not result.status:
         return
-    if not repository.operation_in_progress():
-        raise RelocateError(f"git refused:\n{result.errors}", "Correct that, and run this again.")
     outcome.stopped = result.errors or "Git stopped."
     outcome.conflicts = nul_split(repository.attempt("diff", "--name-only", "-z", "--diff-filter=U").output)

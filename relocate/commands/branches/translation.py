@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from relocate.commands.branches.moved_trees import MovedTree, Replayer
@@ -12,12 +13,12 @@ from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.core.text import to_text
 from relocate.git import commit_building, rename_detection
 from relocate.git.entries import Difference, difference
 from relocate.git.objects import ObjectReader
 from relocate.git.rename_detection import Side
 from relocate.git.repository import Repository
+from relocate.git.snapshots import CommitSnapshot
 
 
 class RoutedCommit(NamedTuple):
@@ -43,6 +44,10 @@ class Translator:
     def __init__(self, repository: Repository, reader: ObjectReader, options: Options, onto: str) -> None:
         self._repository, self._reader, self._onto = repository, reader, onto
         self._replayer = Replayer(repository, reader, options)
+
+    @cached_property
+    def _their_tree(self) -> CommitSnapshot:
+        return CommitSnapshot(self._repository, self._onto, self._reader)
 
     def translate(self, passage: RoutedCommit, note: str = "") -> Translation:
         """A commit that makes the same change in the other layout. `note` is a line for its message."""
@@ -73,8 +78,10 @@ class Translator:
         before, after, places = {}, {}, old.places()
         for path in (places.get(changed, changed) for changed in changes):
             texts = [tree.files.text(path) if path in tree.files else b"" for tree in (fork, old)]
-            theirs = self._reader.read(f"{self._onto}:{path}") if all(texts) and "\n" not in path else None
-            if theirs is None or to_text(theirs) is None or theirs == fork.files.read(path):
+            if not all(texts) or not self._their_tree.text(path):
+                continue
+            theirs = self._their_tree.read(path)
+            if theirs == fork.files.read(path):
                 continue
             conformer = SpellingMatcher(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
             edited = new.files.read(path) if path in new.files else b""
