@@ -1,6 +1,7 @@
 """Pairs each old reference with its twins: those of the result that are used at the same place."""
 
 from collections.abc import Collection
+from itertools import product
 
 from relocate.core import paths
 from relocate.core.codes import Code
@@ -34,14 +35,21 @@ class Twins:
         """What one twin finds. A guess counts only from a start for which the old tree gave evidence."""
         if not later.is_guess:
             return later.paths
+        images = {self.sides.change.image(path) for path in earlier.paths}
+        gained = {
+            self.move.file(path) for path in earlier.paths if self.move.has_gained_root(path, twin.name)
+        }
+        return (self._from_evident_starts(twin, later, reference, earlier) & images) | gained
+
+    def _from_evident_starts(
+        self, twin: Reference, later: Meaning, reference: Reference, earlier: Meaning
+    ) -> set[str]:
         move, starts = self.move, set(self.sides.old.assumed_roots(reference.at.path))
         if earlier.is_guess or not later.contexts:
             roots = (paths.without_tail(path, paths.join("", reference.name)) for path in earlier.paths)
             starts.update(root for root in roots if root is not None)
         followed = {move.search_root(start) for start in starts} | {move.directory(start) for start in starts}
-        found = {paths.join(start, twin.name) for start in followed if start is not None}
-        found &= {self.sides.change.image(path) for path in earlier.paths}
-        return found | {move.file(path) for path in earlier.paths if move.has_gained_root(path, twin.name)}
+        return {paths.join(start, twin.name) for start in followed if start is not None}
 
     def report(self, reference: Reference, code: Code, message: str) -> None:
         """Report that a reference breaks, unless its author has dealt with it."""
@@ -61,5 +69,14 @@ class Twins:
         same = [twin for twin in self.of(reference) if comparison.in_old(twin.at) == (path, start)]
         if any(comparison.is_edited(twin.at) for twin in same):
             return False
-        means = {file for twin in same for file in twin.paths}
+        means: set[str] = set()
+        for twin in same:
+            for later, earlier in product(twin.meanings, reference.meanings):
+                evident = (
+                    self._from_evident_starts(twin, later, reference, earlier)
+                    if later.is_guess
+                    else later.paths
+                )
+                means |= later.paths & evident
+        means -= self.move.deleted  # one that is still on disk is no part of the commit
         return self.move.is_settled(path, comparison.draft.source(path)[start:end], reference.paths, means)

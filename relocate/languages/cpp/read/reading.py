@@ -1,6 +1,5 @@
 """The includes of a tree."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
@@ -8,19 +7,12 @@ from relocate.core import filetypes, paths, patterns
 from relocate.core.build import Known
 from relocate.core.codes import Code
 from relocate.core.reading import Project, Reading
-from relocate.core.references import Expects, Fault, Meaning, Names, Place, Reference, Referent, Unexplained
-from relocate.core.text import line_end, line_start
+from relocate.core.references import Fault, Meaning, Names, Place, Reference, Referent, Unexplained
 from relocate.languages.cpp import system
 from relocate.languages.cpp.directives import Include, Sources
-from relocate.languages.cpp.read import faults
+from relocate.languages.cpp.read import faults, unexplained
 from relocate.languages.cpp.read.binding import Binder, Binding, BoundInclude
 from relocate.languages.cpp.read.macros import SEARCH_PATTERN, ComputedIncludes, as_include
-
-# A statement of any dialect that takes in another file: an assembler's, a linker's, a generator's.
-_LIKE_AN_INCLUDE = re.compile(
-    rb"""(?im)^[ \t]*(?:[.%@$!][ \t]*)?(?:include|incbin|import|embed)[ \t]*[ \t("<']+([^\s"'<>();]+)"""
-)
-_PLAIN_C = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"})
 
 
 class CppReading(Reading):
@@ -108,18 +100,11 @@ class CppReading(Reading):
 
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
         for path in self._files_among(names.holders):
-            if path in names.holders and paths.suffix(path) not in _PLAIN_C:
-                yield from self._unknown_directives(path)
-
-    def _unknown_directives(self, path: str) -> Iterator[Unexplained]:
-        text, known = self.tree.text(path), {include.start for include in self.sources.includes(path)}
-        for found in _LIKE_AN_INCLUDE.finditer(text):
-            keyword_end = (
-                found.start() + len(found[0][: found.start(1) - found.start()].rstrip(b" \t(\"<'")) - 1
-            )
-            if found.start(1) not in known and keyword_end not in self.sources.inert(path, keyword_end):
-                line = line_start(text, found.start(1)), line_end(text, found.end())
-                yield Unexplained(Place(path, *found.span(1)), line, Expects.ANYTHING, Code.INCLUDE)
+            if path in names.holders:
+                yield from unexplained.in_dialect(self.sources, path)
+        yield from unexplained.under_generated_directories(
+            self.binder, self.sources, names, self.project.build
+        )
 
     def faults(self, names: Names) -> Iterator[Fault]:
         yield from faults.hidden_standard_headers(self.tree, self.binder.reach.roots)
