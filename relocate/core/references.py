@@ -54,6 +54,8 @@ class Reference(NamedTuple):
     # The build goes on if it finds nothing, so what it means may be deleted.
     is_optional: bool = False
     severity: Severity = "error"
+    # Where the text does not say what it starts from: what it leads to from each possible start.
+    may_mean: frozenset[str] = frozenset()
 
     @property
     def site(self) -> Place:

@@ -10,7 +10,8 @@ from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.read import LinkReading
 from relocate.languages.links.rewrite import LinkRewriter
-from relocate.languages.text.follow import TextReading, TextRewriter
+from relocate.languages.text.read.reading import TextReading
+from relocate.languages.text.rewrite.rewriter import TextRewriter
 
 
 class Table(NamedTuple):

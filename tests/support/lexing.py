@@ -6,7 +6,7 @@ from relocate.core.mapping import Mapping
 from relocate.languages.cmake import lexer as cmake_lexer
 from relocate.languages.cpp import directives
 from relocate.languages.cpp import lexer as cpp_lexer
-from relocate.languages.text.scanning import Scanner
+from relocate.languages.text.read.scanning import Scanner
 from tests.support.random_trees import HOLDERS, check_plan
 from tests.support.snapshots import MemorySnapshot
 

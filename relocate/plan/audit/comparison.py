@@ -38,9 +38,7 @@ class Comparison:
         self.languages = [self._read(language) for language in languages]
         # The files that have a finding, or an ignore comment in place of one. Another would repeat it.
         self.explained: set[str] = set()
-        self._given_up = {
-            (found.path, found.line) for found in self.draft.findings() if found.severity == "error"
-        }
+        self._reported = {(found.path, found.line, found.severity) for found in self.draft.findings()}
 
     def _read(self, language: type[Reading]) -> Sides:
         old, new = self.job.old.reading(language), self.result.reading(language)
@@ -104,9 +102,12 @@ class Comparison:
 
     def report(self, at: Position, code: Code, message: str, severity: Severity = "error") -> None:
         """Unless a rewriter has given up on that line: it has told why, which the audit cannot."""
-        path, offset = at
-        if (self.move.file(path), self.draft.position(path, offset)[0]) not in self._given_up:
-            self.draft.report(path, offset, severity, code, message)
+        if not self.was_reported(at, "error"):
+            self.draft.report(*at, severity, code, message)
+
+    def was_reported(self, at: Position, severity: Severity) -> bool:
+        """Has a rewriter left a finding on that line?"""
+        return (self.move.file(at[0]), self.draft.position(*at)[0], severity) in self._reported
 
 
 def _units_of(reference: Reference) -> list[str]:

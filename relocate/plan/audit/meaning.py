@@ -31,6 +31,8 @@ def _is_kept(twins: Twins, reference: Reference, meaning: Meaning, path: str) ->
     comparison, move, images = twins.comparison, twins.move, _images(twins, reference.referent, path)
     if not images.isdisjoint(twins.surely_find(reference)):
         return True
+    if any(not images.isdisjoint(twin.may_mean) for twin in twins.of(reference)):
+        return True
     guesses = ((twin, later) for twin in twins.of(reference) for later in twin.meanings if later.is_guess)
     if any(not images.isdisjoint(twins.found_by(twin, later, reference, meaning)) for twin, later in guesses):
         return True

@@ -53,9 +53,14 @@ class Twins:
 
     def report(self, reference: Reference, code: Code, message: str) -> None:
         """Report that a reference breaks, unless its author has dealt with it."""
-        if not self._is_settled(reference):
-            self.comparison.explained.update(reference.paths)
-            self.comparison.report(reference.at[:2], code, message, reference.severity)
+        comparison, at = self.comparison, reference.at[:2]
+        is_known = comparison.was_reported(at, "note") or reference.at.path in comparison.job.options.leave
+        if reference.severity == "note":
+            if not is_known and not self._is_settled(reference):
+                comparison.report(at, code, message, "note")
+        elif not self._is_settled(reference):
+            comparison.explained.update(reference.paths)
+            comparison.report(at, code, message)
 
     def report_deleted(self, reference: Reference, path: str, verb: str) -> None:
         if places := self.comparison.job.options.unclear.get(path):

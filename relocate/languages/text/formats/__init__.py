@@ -8,7 +8,7 @@ import re
 from relocate.core import filetypes, paths
 from relocate.languages.text.formats.build_files import BUILD_FILES
 from relocate.languages.text.formats.documents import COMMENT, DOCUMENTS, MACRO, STRING, TEXT
-from relocate.languages.text.formats.schema import NEVER, Format, Origin, Role, Syntax
+from relocate.languages.text.formats.schema import NEVER, Format, Origin, PathRole, Syntax
 from relocate.languages.text.formats.scripts import SCRIPTS
 
 __all__ = [
@@ -22,7 +22,7 @@ __all__ = [
     "TEXT",
     "Format",
     "Origin",
-    "Role",
+    "PathRole",
     "Syntax",
     "format_of",
     "is_history",

@@ -22,6 +22,7 @@ _MAKE = Format(
     comment=HASH_COMMENT,
     assignment=r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[:?]*=[ \t]*([^\r\n#]*?)[ \t]*(?:#.*)?\r?$",
     side_tasks=partial(side_tasks.in_makefile, is_whole=True),
+    joins_names=True,
     inherits_from=("Makefile",),
     own_variables=r"(abs_)?srcdir|src|obj|CURDIR|LOCAL_PATH|D|reldir",
     implied_suffixes=(".in", ".am"),

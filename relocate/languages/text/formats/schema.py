@@ -17,7 +17,7 @@ Origin = Literal[
     "root",
 ]
 # What a path is for, as far as the words before it tell.
-Role = Literal[
+PathRole = Literal[
     "none",  # no path in this repository, whatever it looks like
     "include",  # found through a search path
     "link",  # relative to its file
@@ -45,11 +45,13 @@ class Format:
     separator: str = "/"  # for a path that had none
 
     # Each pattern matches the end of the statement before a path. The first that matches wins.
-    roles: tuple[tuple[Role, str], ...] = ()
+    roles: tuple[tuple[PathRole, str], ...] = ()
     # Statements run over lines without a backslash.
     is_free_form: bool = False
     # Its lines are commands, whose words are files unless they are known to be something else.
     has_commands: bool = False
+    # It can join a name to a directory or search for it, as with `addprefix` and VPATH.
+    joins_names: bool = False
     # Found in the line before a path that is in a comment.
     comment: str = NEVER
 
@@ -74,7 +76,7 @@ class Format:
     # The files that make a directory a "subdirectory".
     entry_files: tuple[str, ...] = ()
     # Roles in which a path may not hold `..`. None stands for a path with no role.
-    confined: tuple[Role | None, ...] = ()
+    confined: tuple[PathRole | None, ...] = ()
     # `//dir:target` names a directory with an entry file. A relative label may leave out the `//`.
     labels: Literal["none", "absolute", "relative"] = "none"
     # A file belongs to the nearest directory with an entry file, and only that can name it.

@@ -1,4 +1,4 @@
-"""Finding the text that looks like a path."""
+"""Cuts text into mentions: the runs that look like a path."""
 
 import html
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote
 
-from relocate.core import paths
+from relocate.core import compiler_flags, paths
 from relocate.core.patterns import any_of
 from relocate.core.text import Span, line_end, line_start
 
@@ -25,7 +25,7 @@ CHOICE = (
 # Letters beyond ASCII, but not the quotes, dashes and full stops of UTF-8 text.
 _WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x80-\xbf]*"
 _PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
-_LEADING_FLAG = re.compile(r"(?:-I|-L|-isystem|-iquote|/I)(?=[\w$.%@])|-[A-Za-z](?=\$[({])")
+_LEADING_FLAG = re.compile(rf"(?:{compiler_flags.ROOT_PATTERN}|-L)(?=[\w$.%@])|-[A-Za-z](?=\$[({{])")
 _OTHER_ESCAPES = {" ": [rb"\[\[:space:\]\]"], "'": [b"''", b"&apos;"]}
 _LONGEST_CONTEXT = 2000
 _MOST_NAMES_ONE_BY_ONE = 3

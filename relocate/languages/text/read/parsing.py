@@ -1,4 +1,4 @@
-"""Taking a mention apart: what it starts from, its components, and what it is for."""
+"""Takes a mention apart: what it starts from, its components, and what it is for."""
 
 import html
 import re
@@ -7,12 +7,14 @@ from functools import cache, cached_property
 from typing import Literal
 from urllib.parse import unquote
 
+from relocate.core import filetypes, paths
 from relocate.languages.text import formats
-from relocate.languages.text.formats import Format, Role
-from relocate.languages.text.scanning import VARIABLE, Mention
+from relocate.languages.text.formats import Format, PathRole
+from relocate.languages.text.formats.shared import INCLUDE
+from relocate.languages.text.read.scanning import VARIABLE, Mention
 
 # What stands before the first component.
-Start = Literal[
+PathStart = Literal[
     "nothing",
     "variable",
     "top",  # the format's mark for a path from the top
@@ -46,7 +48,7 @@ _LOOKS_LIKE_REGEX = re.compile(r"(?:^|/)\.[*+]|[^.\\]\\{1,2}\.(?:[A-Za-z*]\w*$|$
 _ANY_PREFIX = re.compile(r"\.[*+](?:\\*/)?|\\*/")
 _REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
 # A backslash before a character that needs one is an escape.
-_SEPARATOR = re.compile(r"""((?:/|\\(?![ #&()\[\]+"'`;<>|!=~]))+)""")
+_SEPARATOR = re.compile(r"""((?:/|\\(?![ #&()\[\]+"'`;<>|!=]))+)""")
 _FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
 _TAKES_TREE = re.compile(
     r"\b(?:rm|rmdir|rd|del|rmtree|cp|rsync|tar|zip|find|COPY|ADD|install_subdir)\b[^;&|]*\Z"
@@ -57,23 +59,23 @@ _LONGEST_OPERATOR, _LONGEST_OPERAND = 20, 80
 
 
 @dataclass(frozen=True)
-class Reading:
+class WrittenPath:
     mention: Mention
     form: Format  # of the passage: a comment is plain text in any file
-    role: Role | None
+    role: PathRole | None
     is_regex: bool
-    start: Start = "nothing"
+    start: PathStart = "nothing"
     lead: str = ""  # the text of the start, which never changes
     name: str = ""  # of the variable, or of the repository in a URL
 
     @property
-    def written(self) -> str:
+    def raw(self) -> str:
         return self.mention.text[len(self.lead) :]
 
     @cached_property
     def pieces(self) -> list[str]:
         """Components and separators in turn, as they are written."""
-        return (_REGEX_SEPARATOR if self.is_regex else _SEPARATOR).split(self.written)
+        return (_REGEX_SEPARATOR if self.is_regex else _SEPARATOR).split(self.raw)
 
     @cached_property
     def parts(self) -> list[str]:
@@ -101,6 +103,11 @@ class Reading:
     def is_bare(self) -> bool:
         """One name, with no slash."""
         return self.start == "nothing" and len(self.pieces) == 1
+
+    @property
+    def is_file_name(self) -> bool:
+        """One name, with an extension or a wildcard."""
+        return self.is_bare and ("*" in self.spelling or _FILE_NAME.fullmatch(self.spelling) is not None)
 
     def unescaped(self, piece: str) -> str:
         if self.role == "link" or self.start == "url" or self.form.syntax == "msbuild":
@@ -134,22 +141,33 @@ class Reading:
             return mention.start not in form.side_tasks(mention.source)
         return form.nature == "build"
 
-    def before_escape(self) -> "Reading | None":
+    @property
+    def is_include_name(self) -> bool:
+        """A page that shows `#include <lib/a.h>` means an include by `lib/b.h` too."""
+        if self.form.nature == "build":
+            return False
+        if self.role or not filetypes.is_header(self.spelling):
+            return self.role == "include"
+        example = rb'#\s*include\s*["<]' + re.escape(paths.encode(self.parts[0])) + b"/"
+        return re.search(example, self.mention.source) is not None
+
+    @property
+    def is_quoted_include(self) -> bool:
+        """Is it one name, in an `#include` that the file quotes from some source?"""
+        return self.role == "include" and self.is_bare and INCLUDE in self.form.roles
+
+    def before_escape(self) -> "WrittenPath | None":
         """The path of `src/a.h\\n`, where a string goes on after it."""
-        found = re.match(r"(.+?\.\w+|.+/[^\\]+)\\+[nrt0]", self.written)
+        found = re.match(r"(.+?\.\w+|.+/[^\\]+)\\+[nrt0]", self.raw)
         return found and replace(self, mention=replace(self.mention, text=self.lead + found[1]))
 
-    def up_to(self, count: int) -> "Reading":
+    def up_to(self, count: int) -> "WrittenPath":
         """Only the first components."""
         text = self.lead + "".join(self.pieces[: 2 * count - 1])
         return replace(self, mention=replace(self.mention, text=text))
 
 
-def is_file_name(name: str) -> bool:
-    return _FILE_NAME.fullmatch(name) is not None
-
-
-def read(mention: Mention, form: Format) -> Reading | None:
+def parse(mention: Mention, form: Format) -> WrittenPath | None:
     """None for text that is no path."""
     if form.comment != formats.NEVER and re.search(form.comment, mention.before):
         form = formats.COMMENT
@@ -161,14 +179,14 @@ def read(mention: Mention, form: Format) -> Reading | None:
         or mention.before.endswith(("^", "^(", "^<", '^"'))
         or ("/" in mention.text and _LOOKS_LIKE_REGEX.search(mention.text) is not None)
     )
-    reading = _with_start(Reading(mention, form, None if role == "regex" else role, is_regex))
-    if reading is None or not reading.parts:
+    written = _with_start(WrittenPath(mention, form, None if role == "regex" else role, is_regex))
+    if written is None or not written.parts:
         return None
-    has_more_slashes = not reading.pieces[0]
-    return replace(reading, lead=reading.lead + reading.pieces[1]) if has_more_slashes else reading
+    has_more_slashes = not written.pieces[0]
+    return replace(written, lead=written.lead + written.pieces[1]) if has_more_slashes else written
 
 
-def _role(mention: Mention, form: Format) -> Role | None:
+def _role(mention: Mention, form: Format) -> PathRole | None:
     statement = mention.earlier if form.is_free_form else mention.before
     return next((role for role, pattern in form.roles if _at_end(pattern).search(statement)), None)
 
@@ -178,29 +196,29 @@ def _at_end(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{pattern})\Z")
 
 
-def _with_start(reading: Reading) -> Reading | None:
-    text, before, top = reading.mention.text, reading.mention.before, reading.form.top
+def _with_start(written: WrittenPath) -> WrittenPath | None:
+    text, before, top = written.mention.text, written.mention.before, written.form.top
     if variable := _LEADING_VARIABLE.match(text):
         if re.fullmatch(OWN_DIRECTORY, variable[1]):
-            return replace(reading, start="own directory", lead=variable[0])
+            return replace(written, start="own directory", lead=variable[0])
         name = re.sub(r"^\$env:|:-.*|\W", "", variable[1])
         if variable[1] in ("%s", "{}"):
-            argument = _FORMAT_ARGUMENT.search(reading.mention.after)
+            argument = _FORMAT_ARGUMENT.search(written.mention.after)
             name = argument[1] if argument else ""
-        return replace(reading, start="variable", lead=variable[0], name=name)
+        return replace(written, start="variable", lead=variable[0], name=name)
     if text.startswith("//") and before.endswith(":"):
         url = _BRANCH_URL.match(text)
-        return url and replace(reading, start="url", lead=url[0], name=url[1])
+        return url and replace(written, start="url", lead=url[0], name=url[1])
     if _AFTER_OWN_DIRECTORY.search(before):
-        return replace(reading, start="own directory", lead="/" if text.startswith("/") else "")
-    if reading.is_regex and (prefix := _ANY_PREFIX.match(text)):
-        return replace(reading, start="expression", lead=prefix[0])
+        return replace(written, start="own directory", lead="/" if text.startswith("/") else "")
+    if written.is_regex and (prefix := _ANY_PREFIX.match(text)):
+        return replace(written, start="expression", lead=prefix[0])
     slashes = text[: len(text) - len(text.lstrip("/\\"))]
     if not slashes:
-        return reading
-    if top and slashes == top[0] and (reading.form.nature != "prose" or reading.role == "link"):
-        return replace(reading, start="top", lead=slashes)
+        return written
+    if top and slashes == top[0] and (written.form.nature != "prose" or written.role == "link"):
+        return replace(written, start="top", lead=slashes)
     if slashes != "//" and _AFTER_EXPRESSION.search(before[-_LONGEST_OPERATOR:]):
         operand = _OPERAND.search(before[-_LONGEST_OPERAND:])
-        return replace(reading, start="expression", lead=slashes, name=operand[1] if operand else "")
-    return replace(reading, start="absolute", lead=slashes) if slashes == "/" else None
+        return replace(written, start="expression", lead=slashes, name=operand[1] if operand else "")
+    return replace(written, start="absolute", lead=slashes) if slashes == "/" else None

@@ -5,8 +5,8 @@ from typing import Literal
 
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
-from relocate.languages.text.quoting import Place, place_of, yaml_parents
-from relocate.languages.text.reading import Reading
+from relocate.languages.text.read.parsing import WrittenPath
+from relocate.languages.text.read.quoting import Quoting, quoting_of, yaml_parents
 
 # What the place of a word says that it is. In "text" it is what a file is called, but not the way there.
 Sense = Literal["file", "name", "text", "unknown"]
@@ -43,31 +43,31 @@ _VALUE = re.compile(r"""(?:"[^"]*"|'[^']*')(?!\]?\s*[:=])""")
 _LIST_ITEM = re.compile(r"[\w./+-]+\.\w+|[\w.+-]+/[\w./+*-]*")
 
 
-def sense_of(reading: Reading, tree: Snapshot, directory: str, is_projects_name: bool) -> Sense:
+def sense_of(written: WrittenPath, tree: Snapshot, directory: str, is_projects_name: bool) -> Sense:
     """`directory` is where the word would name a file."""
-    mention, form = reading.mention, reading.form
-    if _NAMING.search(mention.before) or _PATTERN.search(mention.before) or _is_used_as_directory(reading):
+    mention, form = written.mention, written.form
+    if _NAMING.search(mention.before) or _PATTERN.search(mention.before) or _is_used_as_directory(written):
         return "name"
-    if reading.role:
+    if written.role:
         return "file"
-    if form.nature == "prose" or _is_message(reading):
+    if form.nature == "prose" or _is_message(written):
         return "name" if is_projects_name else "text"
-    place = place_of(mention, form.syntax)
-    by_key = _sense_of_key(reading, place)
+    quoting = quoting_of(mention, form.syntax)
+    by_key = _sense_of_key(written, quoting)
     if form.nature == "build":
         is_assigned = re.search(r"=\s*[\"']?\Z", mention.before)
         return "name" if is_projects_name and is_assigned and by_key == "name" else "file"
-    if _is_argument(reading, place) or (by_key == "file" and not place.is_shared):
+    if _is_argument(written, quoting) or (by_key == "file" and not quoting.is_shared):
         return "file"
     if by_key == "name":
         return "name"
-    if _is_among_files(reading, place, tree, directory):
+    if _is_among_files(written, quoting, tree, directory):
         return "file"
-    return "name" if is_projects_name else "text" if place.is_shared or not place.quote else "unknown"
+    return "name" if is_projects_name else "text" if quoting.is_shared or not quoting.quote else "unknown"
 
 
-def _is_message(reading: Reading) -> bool:
-    before, after = reading.mention.before, reading.mention.after
+def _is_message(written: WrittenPath) -> bool:
+    before, after = written.mention.before, written.mention.after
     found = _MESSAGE.search(before)
     if not found or re.search(r"\$\((?:wildcard|shell|cat)\b[^)]*\Z", found[0]):
         return False
@@ -77,24 +77,24 @@ def _is_message(reading: Reading) -> bool:
     return not _CAPTURED_BEFORE.search(before) and not _CAPTURED_AFTER.match(open_quote + after)
 
 
-def _is_used_as_directory(reading: Reading) -> bool:
+def _is_used_as_directory(written: WrittenPath) -> bool:
     """A script that enters a directory of this name does not mean the file anywhere."""
-    entering = rb"""\b(?:cd|pushd) +["']?%s(?![\w.-])""" % re.escape(paths.encode(reading.written))
-    return reading.form.nature == "script" and re.search(entering, reading.mention.source) is not None
+    entering = rb"""\b(?:cd|pushd) +["']?%s(?![\w.-])""" % re.escape(paths.encode(written.raw))
+    return written.form.nature == "script" and re.search(entering, written.mention.source) is not None
 
 
-def _is_argument(reading: Reading, place: Place) -> bool:
+def _is_argument(written: WrittenPath, quoting: Quoting) -> bool:
     """Is it a word of a command, and so a file unless the command is known to take something else?"""
-    if not place.is_command and not (reading.form.has_commands and not place.is_shared):
+    if not quoting.is_command and not (written.form.has_commands and not quoting.is_shared):
         return False
     return (
-        not re.search(r"""(?:^|[\s;"])\w+=\(?["']?\Z""", reading.mention.before) and "<<" not in place.quote
+        not re.search(r"""(?:^|[\s;"])\w+=\(?["']?\Z""", written.mention.before) and "<<" not in quoting.quote
     )
 
 
-def _sense_of_key(reading: Reading, place: Place) -> Sense:
+def _sense_of_key(written: WrittenPath, quoting: Quoting) -> Sense:
     """What the nearest key, variable, option or function that tells anything says of its values."""
-    mention = reading.mention
+    mention = written.mention
     lines = [mention.before, *yaml_parents(mention.earlier)[:2]]
     for line in lines:
         for key in reversed(_KEY.findall(_VALUE.sub('""', line))):
@@ -108,9 +108,9 @@ def _sense_of_key(reading: Reading, place: Place) -> Sense:
     return "unknown"
 
 
-def _is_among_files(reading: Reading, place: Place, tree: Snapshot, directory: str) -> bool:
+def _is_among_files(written: WrittenPath, quoting: Quoting, tree: Snapshot, directory: str) -> bool:
     """Is the item before it or after it a tracked path too?"""
-    mention = reading.mention
+    mention = written.mention
     gap = r"""[\s,"'\\-]*"""
     before = re.search(rf"({_LIST_ITEM.pattern}){gap}\Z", mention.earlier[-200:])
     after = re.match(rf"{gap}({_LIST_ITEM.pattern})", mention.later)

@@ -1,0 +1,148 @@
+"""The references of build files, scripts and documents, for the audit to compare."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+from relocate.core import filetypes, paths
+from relocate.core.codes import Code
+from relocate.core.reading import Project, Reading
+from relocate.core.references import Expects, Meaning, Names, Place, Reference, Referent, Unexplained
+from relocate.core.text import Span, Spans, line_end, line_start
+from relocate.languages.text.read import evidence, wildcards
+from relocate.languages.text.read.bases import Layout
+from relocate.languages.text.read.documents import Document
+from relocate.languages.text.read.locating import Base, Location, entry_file
+from relocate.languages.text.read.parsing import WrittenPath
+from relocate.languages.text.read.resolving import Resolved, Standing
+from relocate.languages.text.read.selection import Selection
+
+
+class TextReading(Reading):
+    """It leaves out the comments and strings of code: they break nothing, and their start is a guess."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._documents = cache(self._read)
+
+    def owns(self, path: str) -> bool:
+        return path != ".gitmodules" and bool(self.tree.text(path))
+
+    def _read(self, names: Names) -> list[tuple[Document, list[Resolved]]]:
+        layout, selection = Layout(self.project, names), Selection(names)
+        files = (path for path in selection.files(self.tree) if not layout.is_code(path) and self.owns(path))
+        documents = (Document(layout, selection, path, in_full=path in names.whole) for path in files)
+        return [(document, _plain_paths(document)) for document in documents]
+
+    def references(self, names: Names) -> Iterator[Reference]:
+        for document, found in self._documents(names):
+            is_build = document.form.nature == "build"
+            for label in document.labels:
+                if label.file:
+                    yield _reference(document, label.span, label.file, is_build)
+            for span, pieces, _, joined in document.joined_paths:
+                if joined.is_whole and len(pieces) > 1:
+                    yield _reference(document, span, joined.path, is_build)
+            yield from (_of_path(document, resolved, names) for resolved in found)
+
+    def unexplained(self, names: Names) -> Iterator[Unexplained]:
+        """Where a build can join a name to a directory, one that leads nowhere may still mean a file."""
+        for document, found in self._documents(names):
+            for resolved in found if document.form.joins_names else ():
+                if resolved.written.feeds_build and _is_lost(document, resolved):
+                    mention = resolved.written.mention
+                    line = line_start(mention.source, mention.start), line_end(mention.source, mention.end)
+                    at = Place(document.path, mention.start, mention.end)
+                    yield Unexplained(at, line, Expects.ANYTHING, Code.SEARCH_PATH)
+
+
+def _is_lost(document: Document, resolved: Resolved) -> bool:
+    written, location, standing = resolved
+    if location and location.is_pattern:
+        return False
+    if standing is Standing.SEARCHED:
+        namesakes = document.layout.locator.namesakes(written.spelling)
+        return not any(evidence.is_on_search_path(written, each.base.path) for each in namesakes)
+    return standing is Standing.LOOKALIKE and not written.lead
+
+
+def _plain_paths(document: Document) -> list[Resolved]:
+    pieces = Spans(joined.span for joined in document.joined_paths if len(joined.pieces) > 1)
+    return list(document.paths(lambda mention: mention.start not in pieces))
+
+
+def _of_path(document: Document, resolved: Resolved, names: Names) -> Reference:
+    """It has a meaning only where that is evident, and may else mean whatever it leads to from any base."""
+    (written, location, _), tree = resolved, document.layout.tree
+    span = written.mention.start, written.mention.end
+    path = paths.child(location.path, location.tail) if location else written.spelling
+    entry = entry_file(tree, path, written.form.entry_files) if written.role == "subdirectory" else None
+    reference = _reference(document, span, entry or path, written.feeds_build)
+    reference = reference._replace(name=written.spelling, may_mean=_possible_meanings(document, written))
+    if location is None or not _is_firm(document, resolved, location):
+        return reference._replace(meanings=())
+    if location.is_pattern:
+        meanings = (Meaning(_some_matches(document, written, location, names)),)
+        return reference._replace(referent=Referent.GLOB, meanings=meanings, code=Code.PATTERN)
+    if written.role == "search root" and location.is_whole:
+        return reference._replace(referent=Referent.SEARCH_ROOT)
+    return reference._replace(is_optional=not _must_exist(written, location))
+
+
+def _is_firm(document: Document, resolved: Resolved, location: Location) -> bool:
+    """Must it go on leading to the same thing?"""
+    written = resolved.written
+    if resolved.standing is not Standing.PATH or (location.base.is_output and not location.derivation):
+        return False
+    # An include, and prose that is no link, may stay right by starting from somewhere else.
+    if written.is_include_name or written.is_quoted_include:
+        return False
+    if written.form.nature == "prose" and written.role != "link" and location.base != Base(""):
+        return False
+    if location.is_pattern:
+        return evidence.matches_tracked_files(written, location) and ".." not in location.rest
+    # An untracked source may have been deleted, and an object file follows its source's name.
+    name = written.parts[-1]
+    is_elusive = filetypes.is_compiled(name) or any(document.layout.locator.derivations(name))
+    return (location.depth > 0 or written.climbs) and (location.is_whole or not is_elusive)
+
+
+def _possible_meanings(document: Document, written: WrittenPath) -> frozenset[str]:
+    layout, form, found = document.layout, written.form, set()
+    for base in (*document.bases.of(written), Base("")):
+        path = paths.join(base.path, written.spelling)
+        derived = (each.source_of(path) for each in layout.locator.derivations(path, form.implied_suffixes))
+        found |= {path, entry_file(layout.tree, path, form.entry_files) or path, *derived}
+    return frozenset(found)
+
+
+def _reference(document: Document, span: Span, path: str, feeds_build: bool) -> Reference:
+    return Reference(
+        Place(document.path, *span),
+        path,
+        Referent.DIRECTORY if document.layout.tree.is_directory(path) else Referent.FILE,
+        (Meaning(frozenset([path])),),
+        Code.STALE_PATH,
+        is_optional=True,
+        severity="error" if feeds_build else "note",
+    )
+
+
+def _some_matches(
+    document: Document, written: WrittenPath, location: Location, names: Names
+) -> frozenset[str]:
+    """The files of interest that it, or a pattern beside it, matches. Failing those, any one match."""
+    tree, matches = document.layout.tree, wildcards.matcher(location.path, location.tail, written.is_regex)
+    by_sibling = wildcards.sibling_matcher(written, location.base.path)
+    found = frozenset(path for path in names.files if path in tree and (matches(path) or by_sibling(path)))
+    return found or frozenset(islice(filter(matches, tree.under(location.path)), 1))
+
+
+def _must_exist(written: WrittenPath, location: Location) -> bool:
+    """Is it surely a source of the build, which no rule of the file could make?"""
+    is_certain = location.is_whole and not location.base.is_guess and not location.derivation
+    if not is_certain or not written.feeds_build or not filetypes.is_compiled(location.path):
+        return False
+    rule = rb"(?m)^\S*" + re.escape(paths.encode(paths.name(location.path))) + rb"[^\n=]*:"
+    return re.search(rule, written.mention.source) is None

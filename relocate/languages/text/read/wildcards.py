@@ -1,0 +1,70 @@
+"""Paths that stand for many files: globs, pattern rules, regular expressions, and paths with variables."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice, product
+
+from relocate.core import paths
+from relocate.core.patterns import glob_regex
+from relocate.languages.text.read.parsing import WrittenPath
+from relocate.languages.text.read.scanning import CHOICE, VARIABLE
+
+_OPEN_ENDED = re.compile(rf"{VARIABLE}|[*?%]|[{{(][^/]*[,|]|\[.*\]")
+# A run of wildcards counts as one, so that matching stays quick.
+_GLOB_MARK = re.compile(rf"((?:\*\*/)+|(?:{VARIABLE}|[*%])+|{CHOICE})")
+_REGEX_MARK = re.compile(rf"((?:\.[*+]\??)+|\[\^/\][*+]|{CHOICE})")
+_MOST_MARKS, _MOST_CHOICES = 6, 256
+_GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
+_PATTERN_RULE = re.compile(r":[ \t]*([\w./-]*%[\w.]*)")
+
+
+def is_open_ended(part: str) -> bool:
+    return _OPEN_ENDED.search(part) is not None
+
+
+def is_specific(tail: str) -> bool:
+    """`*.c` and `$(NAME).c` say something about their files. `$(NAME)` does not."""
+    return re.search(r"[\w*]", re.sub(VARIABLE, "", tail)) is not None
+
+
+@lru_cache(maxsize=1024)
+def matcher(directory: str, tail: str, is_regex: bool = False) -> Callable[[str], bool]:
+    """Tells the files that `tail` matches from a directory, and those in a directory that it matches."""
+    pieces = (_REGEX_MARK if is_regex else _GLOB_MARK).split(tail)
+    if len(pieces) // 2 > _MOST_MARKS:
+        return lambda path: False
+    choices = (_as_globs(piece) if index % 2 else [piece] for index, piece in enumerate(pieces))
+    globs = ["".join(choice) for choice in islice(product(*choices), _MOST_CHOICES)]
+    ending = "" if is_regex else r"(?:/|\Z)"
+    pattern = re.compile("|".join(glob_regex(glob).pattern + ending for glob in globs))
+    return lambda path: paths.is_within(path, directory) and bool(pattern.match(paths.below(path, directory)))
+
+
+def _as_globs(mark: str) -> list[str]:
+    """The plain globs for one wildcard, choice or variable."""
+    if mark.startswith("**/"):
+        return ["**/"]
+    if mark[0] in "{(" and re.search("[,|]", mark):
+        return re.split("[,|]", mark[1:-1].removeprefix("?:"))
+    if mark[0] == "[":
+        return ["*" if "/" in mark else mark]
+    return ["**" if "**" in mark or mark == "%" or mark[0] == "." else "*"]
+
+
+def sibling_matcher(written: WrittenPath, directory: str) -> Callable[[str], bool]:
+    """Tells the files that another pattern of the same list, or another pattern rule, matches."""
+    mention = written.mention
+    before, after = mention.before, mention.after
+    if written.form.is_free_form:
+        before, after = mention.earlier.rpartition("[")[2], mention.later.partition("]")[0]
+    siblings = _GLOB.findall(f"{before} {after}")
+    if "%" in written.spelling:
+        siblings = [rule for rule in _pattern_rules(mention.source) if rule != mention.text]
+    matchers = [matcher(directory, sibling) for sibling in set(siblings)]
+    return lambda path: any(matches(path) for matches in matchers)
+
+
+@lru_cache(maxsize=2)
+def _pattern_rules(makefile: bytes) -> list[str]:
+    return _PATTERN_RULE.findall(paths.decode(makefile))

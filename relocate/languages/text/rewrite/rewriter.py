@@ -1,0 +1,53 @@
+"""Takes each file that may hold a moved path through the stages of rewriting."""
+
+from relocate.core import paths
+from relocate.core.language import Rewriter
+from relocate.core.move import Move
+from relocate.core.options import Options
+from relocate.core.references import Names
+from relocate.languages.text.read.bases import Layout
+from relocate.languages.text.read.documents import Document
+from relocate.languages.text.read.reading import TextReading
+from relocate.languages.text.read.selection import Selection
+from relocate.languages.text.rewrite.deciding import decide
+from relocate.languages.text.rewrite.decisions import MovedDocument
+from relocate.languages.text.rewrite.git_rules import report_changed_rules
+from relocate.languages.text.rewrite.joined_paths import report_joined_paths
+from relocate.languages.text.rewrite.labels import follow_labels
+from relocate.languages.text.rewrite.writing import record
+
+
+class TextRewriter(Rewriter):
+    @classmethod
+    def search_terms(cls, move: Move, options: Options) -> set[str]:
+        return Selection(_names(move)).search_terms()
+
+    def rewrite(self) -> None:
+        job, move = self.job, self.move
+        layout, selection = Layout(job.old, job.names()), Selection(_names(move, job.holders))
+        for path in selection.files(move.old):
+            if job.old.reading(TextReading).owns(path) and path not in job.options.leave:
+                self._follow(Document(layout, selection, path, in_full=_leaves_its_neighbours(move, path)))
+        report_changed_rules(self.draft, job.options.travellers)
+
+    def _follow(self, document: Document) -> None:
+        draft, file = self.draft, MovedDocument(document, self.move)
+        follow_labels(draft, document)
+        report_joined_paths(draft, file)
+        for resolved in document.paths(lambda found: not draft.is_claimed(file.path, found.start, found.end)):
+            for decision in decide(file, resolved):
+                record(draft, file.path, decision)
+
+
+def _names(move: Move, holders: frozenset[str] = frozenset()) -> Names:
+    """Only what moves. A search path that changes does not change what text means."""
+    vacated = [path for path in move.touched_directories if move.directory(path) != path]
+    arrived = [path for new in move.files.values() for path in paths.ancestors(new)]
+    vacated += [path for path in set(arrived) if not move.old.is_directory(path)]
+    return Names(move.names, [*move.files, *move.files.values(), *move.deleted], vacated, holders, move.files)
+
+
+def _leaves_its_neighbours(move: Move, path: str) -> bool:
+    """Then a path in it can break without naming anything that moved."""
+    home, new_home = paths.parent(path), paths.parent(move.file(path))
+    return new_home != home and (move.directory(home) != new_home or move.new.is_directory(home))
