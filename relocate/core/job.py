@@ -47,7 +47,8 @@ class Job:
             files += [*move.old.under(root), *move.new.under(root)]
             files += [path for path in change.before.generated if paths.is_within(path, root)]
         vacated = [path for path in move.touched_directories if move.directory(path) != path]
-        return Names(move.names, files, vacated, self.holders, move.files, self.draft.old_spans())
+        edited = self.draft.old_spans()
+        return Names(move.names, files, vacated, self.holders.union(edited), move.files, edited)
 
     def names_in_result(self) -> Names:
         """The same question, for the result."""

@@ -1,11 +1,14 @@
 """What a reading reports of a tree, in the terms that every language shares."""
 
+import re
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.codes import Code
+from relocate.core.patterns import any_of
 from relocate.core.plan import Severity
 from relocate.core.text import Span, Spans
 
@@ -132,6 +135,10 @@ class Names:
         for path in self.files:
             self._by_name.setdefault(paths.name(path).lower(), []).append("/" + path.lower())
 
+    @cached_property
+    def word_finder(self) -> re.Pattern[bytes]:
+        return re.compile(any_of(self.words))
+
     def has_namesake(self, spelling: str) -> bool:
         return paths.name(spelling).lower() in self._by_name
 
@@ -143,7 +150,3 @@ class Names:
         namesakes = self._by_name.get(last.lower(), ())
         tail = "/" + paths.join("", spelling).lower()
         return any(".." in through or path.endswith(tail) for path in namesakes)
-
-    def asks_for(self, path: str, offset: int) -> bool:
-        """Is a reference at this place of interest, whatever it spells?"""
-        return path in self.whole or offset in self.spans.get(path, ())

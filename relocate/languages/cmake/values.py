@@ -188,8 +188,10 @@ def _is_line(text: str) -> bool:
 
 
 def _is_stage(text: str) -> bool:
-    """A string of flags, or of settings without a path, such as one that is built up piece by piece."""
-    return " -" in text or len(text) > _LONGEST_PATH or (" = " in text and "/" not in text)
+    """A string that is built up piece by piece: of flags, of several paths, or of settings without a path."""
+    if " -" in text or len(text) > _LONGEST_PATH or text.count(ROOT) > 1:
+        return True
+    return " = " in text and "/" not in text
 
 
 def concat_values(left: Value, right: Value) -> Value:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
-from relocate.core.patterns import any_of
 from relocate.core.references import Expects, Place, Unexplained
 from relocate.core.snapshot import under
 from relocate.plan.audit.comparison import Comparison
@@ -46,7 +45,7 @@ def account_for_names(comparison: Comparison) -> None:
 class _Accountant:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._move = comparison, comparison.move
-        self._name = re.compile(any_of(comparison.new_names.words))
+        self._name = comparison.new_names.word_finder
 
     @cached_property
     def _referenced(self) -> set[tuple[str, int]]:

@@ -47,7 +47,9 @@ class Twins:
         move, starts = self.move, set(self.sides.old.assumed_roots(reference.at.path))
         if earlier.is_guess or not later.contexts:
             roots = (paths.without_tail(path, paths.join("", reference.name)) for path in earlier.paths)
-            starts.update(root for root in roots if root is not None)
+            # A file that was found beside the reference says nothing of the search path.
+            beside = None if earlier.is_guess else paths.parent(reference.at.path)
+            starts.update(root for root in roots if root is not None and root != beside)
         followed = {move.search_root(start) for start in starts} | {move.directory(start) for start in starts}
         return {paths.join(start, twin.name) for start in followed if start is not None}
 

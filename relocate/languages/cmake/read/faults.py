@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from relocate.core import paths
 from relocate.core.codes import Code
-from relocate.core.references import Fault
+from relocate.core.references import Fault, Place
+from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Evaluation
 
 
@@ -37,3 +38,14 @@ def in_containers(evaluation: Evaluation) -> Iterator[Fault]:
         if strays:
             message = f"{strays[0]} is outside the directories of this command; add one that holds it"
             yield Fault(command.at, Code.CMAKE_PATH, message)
+
+
+def in_names(evaluation: Evaluation) -> Iterator[Fault]:
+    """A target or test that is used is defined. Those of other packages are not, but were not before."""
+    for (_, kind, name), words in evaluation.names.items():
+        if not any(words.values()) and "/" not in name and "." not in name:
+            for literal in filter(None, map(tracing.last_literal, words)):
+                at = Place(literal.argument.command.path, literal.start, literal.end)
+                yield Fault(
+                    at, Code.TARGET_CHANGED, f"there would be no {kind} called {name}; change this by hand"
+                )

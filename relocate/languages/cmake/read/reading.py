@@ -63,7 +63,7 @@ class CMakeReading(BuildReading):
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
         remainder = Remainder(self.evaluation, self.uses)
         for path in sorted(names.holders & self.evaluation.files_read):
-            yield from remainder.of(path)
+            yield from remainder.of(path, names.word_finder)
 
     def gaps(self) -> Iterator[Gap]:
         return (Gap(command.at, cause) for command, cause in self.evaluation.bounds_reached.items())
@@ -71,6 +71,7 @@ class CMakeReading(BuildReading):
     def faults(self, names: Names) -> Iterator[Fault]:
         yield from faults.in_subdirectories(self.evaluation)
         yield from faults.in_containers(self.evaluation)
+        yield from faults.in_names(self.evaluation)
 
     def prose(self, path: str) -> list[Span]:
         """Comments, messages and regular expressions: the text that no command takes as a path."""

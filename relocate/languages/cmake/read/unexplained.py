@@ -1,5 +1,6 @@
 """The text of a CMake file that the evaluation could neither resolve nor show to be no path of this tree."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -24,16 +25,25 @@ class Remainder:
     def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
         self._evaluation, self._uses = evaluation, uses
 
-    def of(self, path: str) -> Iterator[Unexplained]:
-        for command in syntax.commands_in(syntax.parse(path, self._evaluation.snapshot.text(path))):
-            usual = Expects.TEXT if command.name in _TAKE_TEXT else Expects.ANYTHING
-            for argument in command.arguments:
-                if argument in self._evaluation.prose:
-                    continue
-                explained = self._uses.understood.get(argument, set()) | self._explained.get(argument, set())
-                expects = self._expected.get(argument, usual)
-                for start, end in _without(argument.inner, explained):
-                    yield Unexplained(Place(path, start, end), command.at[1:], expects, Code.COMPUTED_PATH)
+    def of(self, path: str, name: re.Pattern[bytes]) -> Iterator[Unexplained]:
+        """At least what holds the name."""
+        text = self._evaluation.snapshot.text(path)
+        for command in syntax.commands_in(syntax.parse(path, text)):
+            if name.search(text, command.start, command.end):
+                for argument in command.arguments:
+                    yield from self._in_argument(argument, name)
+
+    def _in_argument(self, argument: Argument, name: re.Pattern[bytes]) -> Iterator[Unexplained]:
+        command, understood = argument.command, self._uses.understood.get(argument, set())
+        if argument in self._evaluation.prose:
+            return
+        if not any(name.search(command.text, *span) for span in _without(argument.inner, understood)):
+            return
+        expects = self._expected.get(
+            argument, Expects.TEXT if command.name in _TAKE_TEXT else Expects.ANYTHING
+        )
+        for start, end in _without(argument.inner, understood | self._explained.get(argument, set())):
+            yield Unexplained(Place(command.path, start, end), command.at[1:], expects, Code.COMPUTED_PATH)
 
     @cached_property
     def _explained(self) -> LiteralSpans:
@@ -52,9 +62,11 @@ class Remainder:
         if not word.text.startswith(UNKNOWN):
             return word.text.startswith("/") and values.ROOT not in word.text
         variable = tracing.unknown_start(word)
-        if is_elsewhere(variable) or variable.startswith("CMAKE_"):
-            return True
-        return any(variable.lower().startswith(package + "_") for package in self._evaluation.packages)
+        return is_elsewhere(variable) or variable.lower().startswith(self._foreign_prefixes)
+
+    @cached_property
+    def _foreign_prefixes(self) -> tuple[str, ...]:
+        return ("cmake_", *(package + "_" for package in self._evaluation.packages))
 
     @cached_property
     def _expected(self) -> dict[Argument, Expects]:
