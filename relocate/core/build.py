@@ -53,13 +53,14 @@ class Generated(NamedTuple):
 
 
 class SuppliedHeader(NamedTuple):
-    """A header name in a build file: a macro's value, or a header forced on a unit."""
+    """A header name in a build file: a macro's value, a header forced on a unit, or a written include."""
 
     written: str
     angled: bool
     at: Place
     macro: str = ""
     unit: str = ""
+    includer: str = ""  # a generated file
 
 
 @dataclass

@@ -11,9 +11,9 @@ def _suffixes(names: str) -> frozenset[str]:
 
 HEADERS = _suffixes("h hh hpp hxx h++ hp cuh inc inl ipp tpp tcc txx icc def pch hin")
 COMPILED = _suffixes("c cc cpp cxx c++ cp cu hip m mm s sx asm ixx cppm ccm cxxm rc f f90 ispc")
-_PREPROCESSED = _suffixes(
-    "i ii swg y yy ypp l ll lpp lex rl re gperf idl odl rc2 cl metal glsl hlsl hlsli vert frag comp "
-    "ino lds ld dts dtsi dtso mc"
+_GRAMMARS = _suffixes("y yy ypp l ll lpp lex rl re gperf")
+_PREPROCESSED = _GRAMMARS | _suffixes(
+    "i ii swg idl odl rc2 cl metal glsl hlsl hlsli vert frag comp ino lds ld dts dtsi dtso mc"
 )
 _C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
 TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
@@ -54,6 +54,11 @@ def is_header(path: str) -> bool:
 
 def is_compiled(path: str) -> bool:
     return paths.suffix(path) in COMPILED
+
+
+def is_grammar(path: str) -> bool:
+    """Does a generator turn it into a source, which gets its includes?"""
+    return paths.suffix(path) in _GRAMMARS
 
 
 def is_linker_script(path: str) -> bool:

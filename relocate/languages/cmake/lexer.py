@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 from relocate.core import paths
 from relocate.core.references import Place
 
-Quoting = Literal["unquoted", "quoted", "bracket"]
+# "verbatim" is a line of a file that CMake reads as data.
+Quoting = Literal["unquoted", "quoted", "bracket", "verbatim"]
 
 _TOKEN = re.compile(
     rb"""
@@ -53,7 +54,7 @@ class Argument:
     @property
     def inner(self) -> tuple[int, int]:
         """The span between the delimiters."""
-        if self.quoting == "unquoted":
+        if self.quoting in ("unquoted", "verbatim"):
             return self.start, self.end
         width = 1 if self.quoting == "quoted" else self.raw.index(b"[", 1) + 1
         return self.start + width, max(self.end - width, self.start + width)

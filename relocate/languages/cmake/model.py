@@ -11,7 +11,7 @@ from relocate.core.references import Expects, Place
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import tracing
 from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.values import Anchor, Word, absolute, anchored, to_path
+from relocate.languages.cmake.values import Anchor, Value, Word, absolute, anchored, to_path
 
 
 class Role(IntEnum):
@@ -69,6 +69,14 @@ class Directory:
         # From variables, which count as they stand when the directory ends.
         self.final_search: list[SearchEntry] = []
         self.exports_itself = False
+        self.runs_script = False
+
+    def for_script(self, working: Word) -> "Directory":
+        """A `cmake -P` script has its working directory for both its source and its build directory."""
+        place = to_path(working.text) or self.binary
+        other = Directory(self.list_file, place, None)
+        other.source, other.source_word, other.binary_word, other.runs_script = place, working, working, True
+        return other
 
 
 @dataclass(eq=False, slots=True)
@@ -154,6 +162,14 @@ class Glob:
     variable: Argument
 
 
+class ScriptRun(NamedTuple):
+    """A `cmake -P` in some command line."""
+
+    path: str
+    directory: Directory
+    definitions: dict[str, Value]
+
+
 class Output(NamedTuple):
     word: Word
     directory: Directory
@@ -187,6 +203,8 @@ class Filter(NamedTuple):
 class Evaluation:
     snapshot: Snapshot
     files_read: set[str] = field(default_factory=set)
+    # Tracked files whose text went into the evaluation, though they are not code.
+    data_read: set[str] = field(default_factory=set)
     directories: list[Directory] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)

@@ -43,10 +43,10 @@ Node = Command | Block
 
 @lru_cache(maxsize=8192)  # every evaluation of a move reads mostly the same texts
 def parse(path: str, text: bytes) -> list[Node]:
-    return _nest(lexer.commands(path, text))
+    return nest(lexer.commands(path, text))
 
 
-def _nest(commands: list[Command]) -> list[Node]:
+def nest(commands: list[Command]) -> list[Node]:
     top: list[Node] = []
     open_blocks: list[Block] = []
     for command in commands:

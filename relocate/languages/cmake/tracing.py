@@ -92,6 +92,11 @@ def is_traced(word: Word) -> bool:
     return not any(isinstance(part, Fixed) and part.name == UNTRACED for part in leaves(word))
 
 
+def is_plain(word: Word) -> bool:
+    """Is it put together without any operation, so that a piece of it keeps its origins?"""
+    return not any(isinstance(part, Derived) for part in leaves(word))
+
+
 def last_literal(word: Word) -> Literal | None:
     """The literal that says most about the file's name."""
     found = list(literals(word))

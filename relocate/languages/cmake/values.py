@@ -24,6 +24,7 @@ UNTRACED = "(untraced)"  # the name of a Fixed part whose origins were let go
 _MOST_NESTED = 300
 _MOST_PARTS = 400
 _LONGEST_PATH = 300
+_MOST_DOCUMENTS = 4
 
 
 @dataclass(eq=False, slots=True)
@@ -172,7 +173,8 @@ def concat_slots(left: Slot, right: Slot) -> Slot:
     if tails and _end_alike(heads):
         pairs = islice(zip(cycle(heads), cycle(tails)), max(len(heads), len(tails)))
     present = [concat(*pair) for pair in islice(pairs, limits.CMAKE_ALTERNATIVES + 1)]
-    return bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
+    slot = bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
+    return _keeping_fullest(slot, _is_document, _MOST_DOCUMENTS)
 
 
 def _end_alike(lines: list[Word]) -> bool:
@@ -185,6 +187,11 @@ def _end_alike(lines: list[Word]) -> bool:
 def _is_line(text: str) -> bool:
     """Flags, a command or a file's contents: not one path, though it may hold some."""
     return "\n" in text or _is_stage(text)
+
+
+def _is_document(text: str) -> bool:
+    """A program, a log or a whole list in one string."""
+    return len(text) > _LONGEST_PATH or "\n" in text
 
 
 def _is_stage(text: str) -> bool:
@@ -261,7 +268,9 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
     missing = ABSENT if first is None or second is None else EMPTY
     first, second = first or (), second or ()
     if len(first) == 1 == len(second):
-        return (_without_stages(bounded(first[0] + second[0])),)
+        if len(first[0]) + len(second[0]) > _MOST_DOCUMENTS and _only_adds_paths(first[0], second[0]):
+            return (bounded((*first[0], ABSENT)),)
+        return (_keeping_fullest(bounded(first[0] + second[0]), _is_stage, 2),)
     if not first and not second:
         return ((EMPTY, ABSENT),)
     common = min(len(first), len(second))
@@ -278,12 +287,18 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
     return head + tuple(slots.values())
 
 
-def _without_stages(slot: Slot) -> Slot:
-    """Each `if` that adds to a string of flags would double the alternatives. Keep the two fullest."""
-    strings = [word for word in slot if _is_stage(word.text)]
-    if len(strings) <= 2:
+def _only_adds_paths(longer: Slot, shorter: Slot) -> bool:
+    """A loop that may or may not add each path to one string would give every subset of them."""
+    texts = [word.text for word in longer if ROOT in word.text[1:]]
+    return all(any(text.startswith(word.text) for text in texts) for word in shorter)
+
+
+def _keeping_fullest(slot: Slot, is_built_up: Callable[[str], bool], most: int) -> Slot:
+    """Each `if` that adds to a long string would double the alternatives."""
+    strings = [word for word in slot if is_built_up(word.text)] if len(slot) > most else []
+    if len(strings) <= most:
         return slot
-    dropped = sorted(strings, key=lambda word: len(word.text))[:-2]
+    dropped = sorted(strings, key=lambda word: len(word.text))[:-most]
     return bounded([*(word for word in slot if word not in dropped), ABSENT])
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable
 
 from relocate.core import filetypes, paths
-from relocate.languages.cmake import values
+from relocate.languages.cmake import documents, values
+from relocate.languages.cmake.documents import Document
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, record, record_assigned
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Filter, Role
 from relocate.languages.cmake.regexes import regex
-from relocate.languages.cmake.values import UNKNOWN, Value
+from relocate.languages.cmake.values import UNKNOWN, Value, Word
 
 _TRUE = frozenset({"1", "ON", "YES", "TRUE", "Y"})
 _FALSE = frozenset({"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"})
@@ -133,7 +134,7 @@ def _operand(state: State, arg: Arg) -> str | None:
 def _binary(state: State, first: Arg, test: str, second: Arg) -> bool | None:
     left = _operand(state, first)
     if test == "MATCHES":
-        return _matches(state, left, values.certain(second.value))
+        return _matches(state, first, left, values.certain(second.value))
     if test == "IN_LIST":
         members = values.certain(_in_scope(state, second.text))
         return None if left is None or members is None else left in members.split(";")
@@ -148,20 +149,26 @@ def _binary(state: State, first: Arg, test: str, second: Arg) -> bool | None:
         return None
 
 
-def _matches(state: State, text: str | None, pattern: str | None) -> bool | None:
+def _matches(state: State, subject: Arg, text: str | None, pattern: str | None) -> bool | None:
     compiled = None if pattern is None else regex(pattern)
     if text is None or compiled is None:
         remember_groups(state, None)
         return None
     found = compiled.search(text)
     if found:
-        remember_groups(state, found)
+        words = values.words(state.scope.get(subject.text) or subject.value)
+        is_read = len(words) == 1 and words[0].text == text and documents.is_read(words[0])
+        remember_groups(state, found, words[0] if is_read else None)
     return found is not None
 
 
-def remember_groups(state: State, found: re.Match[str] | None) -> None:
+def remember_groups(state: State, found: re.Match[str] | None, subject: Word | None = None) -> None:
+    """`subject` is the word that was matched, if the groups are to keep their origins in it."""
     groups: list[Value] = [values.UNKNOWN_VALUE] * 4
-    if found:
+    if found and subject:
+        pieces = (Document(subject).cut(*found.span(number)) for number in range(found.re.groups + 1))
+        groups = [values.single(piece) if piece.text else () for piece in pieces]
+    elif found:
         groups = [values.constant(text or "") for text in (found[0], *found.groups())]
     for number, group in enumerate(groups):
         state.scope.set(f"CMAKE_MATCH_{number}", group)

@@ -2,9 +2,9 @@
 
 import re
 
-from relocate.core import filetypes, paths
+from relocate.core import filetypes, limits, paths
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake import values
+from relocate.languages.cmake import documents, values
 from relocate.languages.cmake.evaluation.commands.handler import by_signature
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.inclusion import (
@@ -51,6 +51,22 @@ class _Evaluator(Interpreter):
             if path not in self.state.found.files_read:
                 self._run_unreached(path)
                 self._run_skipped()
+                self._run_scripts()
+
+    def _run_scripts(self) -> None:
+        """Each `cmake -P` is a run of its own, which knows only what it is given."""
+        state, outer = self.state, (self.state.cache, self._definitions)
+        seen: set[tuple[object, ...]] = set()
+        while state.scripts:
+            path, directory, definitions = state.scripts.pop()
+            given = (path, directory.source_word.text, *definitions.items())
+            if given not in seen and len(seen) < limits.CMAKE_LOOP_TURNS:
+                seen.add(given)
+                state.directory, state.scope, state.cache, self._definitions = directory, Scope(), {}, {}
+                state.scope.supply(directory_variables(directory) | definitions)
+                self._run_file(path)
+                self._run_skipped()
+        state.cache, self._definitions = outer
 
     def _run_unreached(self, path: str) -> None:
         state = self.state
@@ -100,7 +116,10 @@ class _Evaluator(Interpreter):
 
     def _include(self, command: Command, args: list[Arg]) -> None:
         for path in find_modules(self.state, command.name, args):
-            self._run_file(path)
+            if path in self.state.snapshot:
+                self._run_file(path)
+            else:
+                self._run_code(documents.pasted(self.state.written[path]), args[0].node)
 
     def _include_guard(self, command: Command, args: list[Arg]) -> None:
         if args and args[0].text == "GLOBAL":

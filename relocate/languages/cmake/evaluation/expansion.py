@@ -29,6 +29,8 @@ class Variable(NamedTuple):
     start: int
     end: int
     from_environment: bool
+    # False in computed code, where the offsets are those of no file.
+    is_written: bool = True
 
 
 @dataclass(eq=False, slots=True)
@@ -53,8 +55,8 @@ class Template:
 
     __slots__ = ("args", "has_literal", "is_constant", "pieces", "takes_whole_list", "value", "variable")
 
-    def __init__(self, argument: Argument) -> None:
-        self.pieces = _parse(argument)
+    def __init__(self, argument: Argument, pieces: list[Value | Variable]) -> None:
+        self.pieces = pieces
         variables = [piece for piece in self.pieces if isinstance(piece, Variable)]
         self.is_constant = not variables
         self.has_literal = any(not isinstance(p, Variable) and p is not _SEPARATOR for p in self.pieces)
@@ -78,7 +80,7 @@ def _literal(argument: Argument, start: int, end: int) -> list[Value | Variable]
     return [values.single(Word(text, (Literal(text, argument, start, end),)))]
 
 
-def _parse(argument: Argument) -> list[Value | Variable]:
+def parse_pieces(argument: Argument) -> list[Value | Variable]:
     done, end = argument.inner
     text = argument.command.text
     pieces: list[Value | Variable] = []
@@ -110,7 +112,7 @@ def expand(command: Command, lookup: Lookup, directory: Directory) -> list[Arg]:
     args: list[Arg] = []
     for node in command.arguments:
         if node.template is None:
-            node.template = Template(node)
+            node.template = Template(node, parse_pieces(node))
         parsed: Template = node.template
         if parsed.value is None or not parsed.is_constant:
             value = lookup(parsed.variable) if parsed.variable else None
@@ -143,7 +145,11 @@ def _expand_pieces(
     for piece in pieces:
         if isinstance(piece, Variable):
             value = _read(piece, argument, lookup, place)
-            if len(value) == 1 and (len(pieces) > 1 or value[0][0].text.startswith(ROOT)):
+            if (
+                len(value) == 1
+                and piece.is_written
+                and (len(pieces) > 1 or value[0][0].text.startswith(ROOT))
+            ):
                 value = (_referred(value[0], argument, piece.start, piece.end, place),)
         else:
             value = piece

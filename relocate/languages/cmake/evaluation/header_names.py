@@ -16,21 +16,28 @@ _FORCED_FLAG = re.compile(rf"(?:^|[\s:])(?:{_FORCING})$")
 _FORCED_NAME = r"(?P<name>\w[\w./+-]*\.\w+)(?![^\s>])"
 _FORCED_ALONE = re.compile("^" + _FORCED_NAME)
 _FORCED_IN_ONE_WORD = re.compile(rf"(?:^|[\s:])(?:{_FORCING}|/Y[uc]) ?" + _FORCED_NAME)
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^<>\n]+)>)')
 _PRECOMPILED = re.compile(r'(?:^|:)(?:"([^"]+)"|<([^<>$]+)(?:>|\$<ANGLE-R>))')
 
 
-def _note(
-    state: State, word: Word, found: re.Match[str], group: int, macro: str = "", unit: str = ""
-) -> None:
+def _note(state: State, word: Word, found: re.Match[str], group: int, **receiver: str) -> None:
     angled = found[group] is None
-    _supply(state, tracing.cut(word, *found.span(group + angled)), angled, macro, unit)
+    _supply(state, tracing.cut(word, *found.span(group + angled)), angled, **receiver)
 
 
-def _supply(state: State, word: Word, angled: bool, macro: str, unit: str) -> None:
+def _supply(state: State, word: Word, angled: bool, **receiver: str) -> None:
+    """`receiver` is the macro, the unit or the generated includer that gets the name."""
     parts = list(tracing.leaves(word))
     if len(parts) == 1 and isinstance(name := parts[0], Literal):
         at = Place(name.argument.command.path, name.start, name.end)
-        state.found.supplied[SuppliedHeader(name.text, angled, at, macro, unit)] = None
+        state.found.supplied[SuppliedHeader(name.text, angled, at, **receiver)] = None
+
+
+def note_written_includes(state: State, path: str, pieces: list[Word]) -> None:
+    """The includes in a source that CMake writes."""
+    for piece in pieces:
+        for found in _INCLUDE.finditer(piece.text):
+            _note(state, piece, found, 1, includer=path)
 
 
 def note_definitions(state: State, word: Word) -> None:
@@ -59,4 +66,4 @@ def forced_names(state: State, args: list[Arg]) -> list[Word]:
 
 def note_forced_names(state: State, unit: str, names: list[Word]) -> None:
     for name in names:
-        _supply(state, name, True, "", unit)  # angled, since no source's own directory is searched
+        _supply(state, name, True, unit=unit)  # angled, since no source's own directory is searched

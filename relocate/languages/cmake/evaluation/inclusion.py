@@ -56,7 +56,7 @@ def finish_directory(state: State) -> None:
 
 
 def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
-    """The tracked files that an `include()` or `find_package()` reads."""
+    """The tracked or written files that an `include()` or `find_package()` reads."""
     if command == "find_package":
         note_package(state, command, args)
     found = []
@@ -70,7 +70,7 @@ def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
         is_file = command != "find_package" and ("/" in word.text or "." in word.text)
         if use := (module or is_file) and record_path(state, module or word, Role.FILE, args[0].node):
             found.append(state.snapshot.known_as(use.path))
-    return [path for path in found if path in state.snapshot]
+    return [path for path in found if path in state.snapshot or path in state.written]
 
 
 def _in_module_path(state: State, file_name: Word) -> Word | None:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import limits
-from relocate.languages.cmake import values
-from relocate.languages.cmake.evaluation import conditions, loops
+from relocate.languages.cmake import documents, values
+from relocate.languages.cmake.evaluation import computed_code, conditions, loops
 from relocate.languages.cmake.evaluation.commands import HANDLERS, handler_of
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.purity import pure_inputs
@@ -16,10 +16,10 @@ from relocate.languages.cmake.evaluation.recording import record_assigned
 from relocate.languages.cmake.evaluation.scope import Changes, Scope
 from relocate.languages.cmake.evaluation.signatures import is_ignored
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.lexer import Command
+from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, with_condition
 from relocate.languages.cmake.syntax import Block, Clause, Node
-from relocate.languages.cmake.values import Value
+from relocate.languages.cmake.values import Value, Word
 
 _WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
 _LONG_CALL = 16
@@ -308,8 +308,21 @@ class Interpreter:
         state.scope = outer
         return None
 
+    def _run_code(self, code: Word, host: Argument) -> Jump | None:
+        if self._active[host]:
+            return None
+        self._active[host] += 1
+        jump = self._run(computed_code.parse(code, host))
+        self._active[host] -= 1
+        return jump
+
     def _cmake_language(self, command: Command, args: list[Arg]) -> Jump | None:
         words = [arg.text for arg in args]
+        if words[:2] == ["EVAL", "CODE"]:
+            pieces = (
+                piece for arg in args[2:] for piece in (documents.as_text(arg.value), values.fixed(" "))
+            )
+            return self._run_code(documents.pasted(pieces), args[2].node)
         if "CALL" not in words:
             return None
         at = words.index("CALL")

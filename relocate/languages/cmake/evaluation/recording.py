@@ -37,6 +37,10 @@ class Field:
     arg: Arg
     # The last of PRIVATE, PUBLIC and INTERFACE before it.
     visibility: str = ""
+    # It is the first after its keyword.
+    is_first: bool = False
+    # Where a relative path in it starts, if that is not the usual place for its role.
+    base: Word | None = None
 
 
 @dataclass(slots=True)
@@ -57,11 +61,12 @@ def parse(signature: Signature, args: list[Arg]) -> list[Field]:
     fields = []
     lead = list(signature.lead)
     keyword, role, visibility = "", signature.rest, ""
-    single = ""
+    single, is_first = "", True
     for arg in args:
         text = arg.text
         if not (single or lead or text in signature.keywords):
-            fields.append(Field(keyword, role, arg, visibility))
+            fields.append(Field(keyword, role, arg, visibility, is_first))
+            is_first = False
         elif single:
             fields.append(Field(single, signature.one[single], arg, visibility))
             single = ""
@@ -70,7 +75,7 @@ def parse(signature: Signature, args: list[Arg]) -> list[Field]:
         elif text in signature.one:
             single = text
         elif text in signature.many:
-            keyword, role, lead = text, signature.many[text], []
+            keyword, role, lead, is_first = text, signature.many[text], [], True
             visibility = text if text.endswith(("PRIVATE", "PUBLIC", "INTERFACE")) else visibility
         else:
             fields.append(Field(text, Role.TEXT, arg))
@@ -80,7 +85,6 @@ def parse(signature: Signature, args: list[Arg]) -> list[Field]:
 def record(state: State, fields: list[Field]) -> list[Item]:
     items: list[Item] = []
     expressions = GeneratorExpressions()
-    working_directory = _working_directory(state, fields)
     surely, maybe = state.conditions, with_condition(state.conditions, "?")
     previous = ""
     for field in fields:
@@ -103,7 +107,7 @@ def record(state: State, fields: list[Field]) -> list[Item]:
                     continue
                 for fragment in expressions.split(word):
                     under = maybe if fragment.conditional else conditions
-                    items += _record_fragment(state, field, fragment, under, working_directory, previous)
+                    items += _record_fragment(state, field, fragment, under, previous)
             previous = slot[0].text
     return items
 
@@ -130,16 +134,8 @@ def _record_other(state: State, field: Field) -> None:
         state.found.not_paths += [word for word in field.arg.words if "/" in word.text or "." in word.text]
 
 
-def _working_directory(state: State, fields: list[Field]) -> Word:
-    for field in fields:
-        if field.keyword == "WORKING_DIRECTORY" and field.arg.words:
-            return values.rooted(field.arg.words[0], state.directory.binary_word)
-    at_configure_time = fields and fields[0].arg.node.command.name == "execute_process"
-    return state.directory.source_word if at_configure_time else state.directory.binary_word
-
-
 def _record_fragment(
-    state: State, field: Field, fragment: Fragment, conditions: frozenset[str], working: Word, previous: str
+    state: State, field: Field, fragment: Fragment, conditions: frozenset[str], previous: str
 ) -> list[Item]:
     word, role, node = fragment.word, field.role, field.arg.node
     if fragment.is_opaque:
@@ -162,12 +158,12 @@ def _record_fragment(
         if "/" not in word.text and "." not in word.text:
             _record_bare_word(state, field, word)
             return []
-        base = working if role is Role.COMMAND else state.directory.source_word
+        base = field.base or state.directory.source_word
         embedded = _record_embedded(state, word, role, node, base, previous)
         return [Item(field, use.word, use, conditions, flag) for use, flag in embedded]
     runs_in_build_tree = role is Role.OUTPUT or field.keyword == "WORKING_DIRECTORY"
     base = state.directory.binary_word if runs_in_build_tree else state.directory.source_word
-    if use := record_path(state, word, role, node, base):
+    if use := record_path(state, word, role, node, field.base or base):
         use.conditions = conditions
     return [Item(field, word, use, conditions)]
 

@@ -8,7 +8,7 @@ from relocate.languages.cmake.evaluation import expansion
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.model import Directory, Evaluation, Link, Target, Use, target_key
+from relocate.languages.cmake.model import Directory, Evaluation, Link, ScriptRun, Target, Use, target_key
 from relocate.languages.cmake.values import Value, Word
 
 
@@ -24,6 +24,10 @@ class State:
         self.conditions: frozenset[str] = frozenset()
         self.call: Command | None = None
         self.speculative = False
+        # The text of each file that has been written, in case it is included.
+        self.written: dict[str, list[Word]] = {}
+        self.made_directories: set[str] = set()
+        self.scripts: list[ScriptRun] = []
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}
         self.linked: dict[tuple[object, ...], list[Link]] = {}

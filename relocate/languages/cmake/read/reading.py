@@ -55,7 +55,8 @@ class CMakeReading(BuildReading):
     def holds_for(self, tree: Snapshot) -> bool:
         if tree.modes is not self.tree.modes and tree.modes.keys() != self.tree.modes.keys():
             return False
-        return all(tree.text(path) == self.tree.text(path) for path in self.evaluation.files_read)
+        read = self.evaluation.files_read | self.evaluation.data_read
+        return all(tree.text(path) == self.tree.text(path) for path in read)
 
     def references(self, names: Names) -> Iterable[Reference]:
         return References(self.evaluation, self.uses)

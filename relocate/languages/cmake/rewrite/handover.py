@@ -33,7 +33,8 @@ def _list_entry(use: Use) -> Argument | None:
     last = last_literal(use.word)
     if last is None or not last.text.endswith(paths.name(use.path)) or b";" in last.argument.raw:
         return None
-    return last.argument
+    shares_a_line = last.argument.quoting == "verbatim" and paths.encode(last.text) != last.argument.raw
+    return None if shares_a_line else last.argument
 
 
 def hand_over(

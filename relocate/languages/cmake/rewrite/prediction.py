@@ -66,6 +66,8 @@ class Prediction:
         return anchor.text if moved is None or moved == anchor.path else values.absolute(moved)
 
     def source(self, directory: Directory) -> str:
+        if directory.runs_script:
+            return self.path(directory.source_word) or ""
         return paths.parent(self.move.file(directory.list_file))
 
     def binary(self, directory: Directory) -> str:

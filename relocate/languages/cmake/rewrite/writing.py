@@ -56,7 +56,7 @@ def write_replacements(
             continue
         if (isinstance(site, Literal) or variable == "") and _starts_a_word(site):
             text = _as_relative(text)
-        if site.argument.quoting != "bracket":
+        if site.argument.quoting in ("quoted", "unquoted"):
             text = _escape(text, quoted=site.argument.quoting == "quoted" or site.argument in to_quote)
         if variable is not None:
             text = (f"${{{variable}}}" if variable else "") + text

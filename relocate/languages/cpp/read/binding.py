@@ -55,7 +55,7 @@ class Binder:
 
     def compiled_as(self, path: str) -> str:
         """The file that the compiler reads: for a template, what the build makes of it."""
-        is_template = paths.suffix(path) != filetypes.language_suffix(path)
+        is_template = paths.suffix(path) != filetypes.language_suffix(path) or filetypes.is_grammar(path)
         return self._outputs.get(path, path) if is_template else path
 
     def bind(self, path: str, include: Include) -> BoundInclude:

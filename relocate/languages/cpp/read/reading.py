@@ -46,7 +46,8 @@ class CppReading(Reading):
     def includes(self, names: Names) -> Iterator[BoundInclude]:
         """The includes that `names` asks for, with what they mean."""
         supplied, is_wanted = self._supplied(names), cache(lambda written: self._is_wanted(names, written))
-        for path in self._files_among(names.holders):
+        written = [path for path in supplied if path not in self.tree]
+        for path in (*self._files_among(names.holders), *written):
             is_whole = path in names.whole or self.binder.compiled_as(path) in names.files
             for include in self.sources.includes(path) + supplied.get(path, []):
                 is_asked = (is_whole and not include.angled) or is_wanted(include.written)
@@ -73,7 +74,9 @@ class CppReading(Reading):
         held = self.computed(names.holders).held_names(build.supplied)
         for header in build.supplied:
             unit = build.units.get(header.unit)
-            if unit and (source := min(filter(filetypes.is_compiled, unit.sources), default=None)):
+            if header.includer:
+                held.setdefault(header.includer, []).append(as_include(header))
+            elif unit and (source := min(filter(filetypes.is_compiled, unit.sources), default=None)):
                 held.setdefault(source, []).append(as_include(header))
         return held
 

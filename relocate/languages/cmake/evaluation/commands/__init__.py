@@ -1,10 +1,12 @@
 """What each built-in command does to the state. Control flow is the evaluator's."""
 
 from relocate.languages.cmake.evaluation.commands import (
+    contents,
     files,
     finding,
     lists,
     pathnames,
+    processes,
     properties,
     strings,
     targets,
@@ -17,8 +19,10 @@ HANDLERS: dict[str, Handler] = {
     **lists.HANDLERS,
     **strings.HANDLERS,
     **pathnames.HANDLERS,
+    **contents.HANDLERS,
     **files.HANDLERS,
     **finding.HANDLERS,
+    **processes.HANDLERS,
     **targets.HANDLERS,
     **properties.HANDLERS,
 }

@@ -5,6 +5,7 @@ import itertools
 from relocate.core import filetypes, paths
 from relocate.core.patterns import split_glob
 from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands import contents
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature, fields_of
 from relocate.languages.cmake.evaluation.commands.pathnames import relative_text
 from relocate.languages.cmake.evaluation.expansion import Arg
@@ -76,22 +77,50 @@ def _aux_word(state: State, directory: Word, path: str) -> Word:
 
 
 def _generate(state: State, name: str, args: list[Arg]) -> None:
-    """Commands that make an output from a template, or copy files into a directory."""
+    """Commands that make an output from a template, or copy or link files."""
+    if name == "file GENERATE" and after(args, "CONTENT"):
+        contents.write(state, name, args)
+        return
     uses = [item.use for item in by_signature(state, name, args) if item.use]
-    sources = [use for use in uses if use.role in (Role.FILE, Role.CONTENTS)]
     for output in (use for use in uses if use.role is Role.OUTPUT):
-        into_directory = name in ("file COPY", "file INSTALL") or output.path == state.directory.binary
-        for source in sources:
-            if not into_directory:
-                state.found.outputs[output.path] = Output(output.whole, state.directory, source.path)
-                continue
-            start = (
-                source.whole if source.word.text.endswith("/") else values.derive(paths.parent, source.whole)
-            )
-            for path in state.snapshot.under(source.path) or [source.path]:
-                below = values.derive(relative_text, values.anchored(path), start)
-                copy = values.concat(output.whole, values.SLASH, below)
-                state.found.outputs[values.to_path(copy.text) or ""] = Output(copy, state.directory, path)
+        for source in (use for use in uses if use.role in (Role.FILE, Role.CONTENTS, Role.LOOSE)):
+            if name in ("file COPY", "file INSTALL"):
+                note_copies(state, source.whole, output.whole, into=not source.word.text.endswith("/"))
+            else:
+                note_copies(
+                    state, source.whole, output.whole, into=None if name == "configure_file" else False
+                )
+
+
+def note_copies(state: State, source: Word, target: Word, into: bool | None) -> None:
+    """A file or directory becomes `target`, or goes `into` it. None leaves that to what `target` is."""
+    found, path, place = state.found, values.to_path(source.text), values.to_path(target.text)
+    if path is None or place is None:
+        return
+    if into is None:
+        into = (
+            target.text.endswith("/") or place in state.made_directories or _is_build_directory(state, place)
+        )
+    files = state.snapshot.under(path) if path else []
+    if not into and not files:
+        found.outputs[place] = Output(target, state.directory, path)
+        return
+    start = values.derive(paths.parent, source) if into else source
+    for file in files or [path]:
+        below = values.derive(relative_text, values.anchored(file), start)
+        copy = values.concat(target, values.SLASH, below)
+        made = values.to_path(copy.text) or ""
+        found.outputs[made] = Output(copy, state.directory, file)
+        state.made_directories.add(paths.parent(made))
+
+
+def _is_build_directory(state: State, path: str) -> bool:
+    directory = state.directory
+    return path in (directory.binary, directory.project.binary) or paths.is_within(directory.binary, path)
+
+
+def _make_directory(state: State, name: str, args: list[Arg]) -> None:
+    state.made_directories.update(item.use.path for item in by_signature(state, name, args) if item.use)
 
 
 def _protobuf(state: State, name: str, args: list[Arg]) -> None:
@@ -145,6 +174,8 @@ HANDLERS: dict[str, Handler] = {
     "file COPY": _generate,
     "file COPY_FILE": _generate,
     "file INSTALL": _generate,
+    "file CREATE_LINK": _generate,
+    "file MAKE_DIRECTORY": _make_directory,
     "protobuf_generate_cpp": _protobuf,
     "generate_export_header": _export_header,
     "install": _install,

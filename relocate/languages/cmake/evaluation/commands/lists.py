@@ -113,7 +113,7 @@ def _transformed(action: str, slot: Slot, args: list[Arg]) -> Slot:
     if action == "REPLACE":
         return tuple(strings.regex_replaced(word, args[2], args[3]) for word in slot)
     operation = strings.SIMPLE_OPERATIONS.get(action)
-    return tuple(values.derive(operation, word) for word in slot) if operation else slot
+    return tuple(strings.excerpt(operation, word) for word in slot) if operation else slot
 
 
 def _length(state: State, _: str, args: list[Arg]) -> None:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from relocate.languages.cmake import tracing, values
+from relocate.languages.cmake import documents, tracing, values
+from relocate.languages.cmake.documents import Document
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.commands.variables import note_values
 from relocate.languages.cmake.evaluation.conditions import remember_groups
@@ -18,6 +19,8 @@ SIMPLE_OPERATIONS: dict[str, Callable[[str], str]] = {
     "STRIP": str.strip,
     "MAKE_C_IDENTIFIER": lambda text: re.sub(rf"[^\w{UNKNOWN}]", "_", text),
 }
+_AT_VARIABLE = re.compile(r"@([\w/.+-]+)@")
+_ANY_VARIABLE = re.compile(_AT_VARIABLE.pattern + r"|\$\{([\w/.+-]+)\}")
 
 
 def _glued(args: list[Arg]) -> Value:
@@ -47,8 +50,7 @@ def _split(value: Value, separator: str) -> Value:
     slots: list[Slot] = []
     for slot in value:
         for word in slot:
-            for found in re.finditer(f"(?:(?!{separator}).)+", word.text, re.DOTALL):
-                piece = tracing.cut(word, *found.span())
+            for piece in Document(word).matches(re.compile(f"(?:(?!{separator}).)+", re.DOTALL)):
                 slots.append((piece,) if len(slot) == 1 else (piece, values.EMPTY))
     return tuple(slots)
 
@@ -72,6 +74,8 @@ def _replaced(word: Word, old: Word, new: Word) -> Word:
     # Flag strings are long and often edited; leaving them whole keeps their paths reachable.
     if " " in word.text and old.text not in word.text:
         return word
+    if documents.is_read(word):
+        return Document(word).replaced(old.text, new)
     return values.derive(_replace_text, word, old, new)
 
 
@@ -88,6 +92,8 @@ def _substitute(text: str, pattern: str, replacement: str) -> str:
 
 
 def regex_replaced(word: Word, pattern: Arg, replacement: Arg) -> Word:
+    if documents.is_read(word) and (compiled := regex(_word(pattern).text)):
+        return Document(word).substituted(compiled, _word(replacement).text)
     return values.derive(_substitute, word, _word(pattern), _word(replacement))
 
 
@@ -102,17 +108,28 @@ def _first_match(text: str, pattern: str) -> str:
 def _regex(state: State, _: str, args: list[Arg]) -> None:
     state.found.prose.add(args[1].node)
     if args[0].text == "REPLACE":
-        state.assign(
-            args[3], values.each(_glued(args[4:]), lambda word: regex_replaced(word, args[1], args[2]))
-        )
+        result = values.each(_glued(args[4:]), lambda word: regex_replaced(word, args[1], args[2]))
+        state.assign(args[3], _as_list(result) if ";" in _word(args[2]).text else result)
         return
     value, pattern = _glued(args[3:]), _word(args[1])
-    text, compiled = values.certain(value), regex(pattern.text)
+    text, compiled = values.certain(value), None if UNKNOWN in pattern.text else regex(pattern.text)
+    is_all = args[0].text == "MATCHALL"
+    if compiled and text is not None and (is_all or any(map(documents.is_read, values.words(value)))):
+        whole = documents.as_text(value)
+        remember_groups(state, compiled.search(text), whole)
+        found = Document(whole).matches(compiled)[: None if is_all else 1]
+        state.assign(args[2], tuple((word,) for word in found))
+        return
     remember_groups(state, compiled.search(text) if compiled and text is not None else None)
-    if args[0].text == "MATCH" and len(value) == 1:
+    if not is_all and len(value) == 1:
         state.assign(args[2], values.each(value, lambda word: values.derive(_first_match, word, pattern)))
     else:
         state.assign(args[2], values.UNKNOWN_VALUE)
+
+
+def _as_list(value: Value) -> Value:
+    is_one_text = len(value) == 1 == len(value[0]) and any(tracing.literals(value[0][0]))
+    return Document(value[0][0]).elements() if is_one_text and tracing.is_plain(value[0][0]) else value
 
 
 def _append(state: State, name: str, args: list[Arg]) -> None:
@@ -131,7 +148,14 @@ def _join(state: State, _: str, args: list[Arg]) -> None:
 
 def _simple(state: State, name: str, args: list[Arg]) -> None:
     operation = SIMPLE_OPERATIONS[name.split()[1]]
-    state.assign(args[-1], values.each(_glued(args[:-1]), lambda word: values.derive(operation, word)))
+    state.assign(args[-1], values.each(_glued(args[:-1]), lambda word: excerpt(operation, word)))
+
+
+def excerpt(operation: Callable[..., str], word: Word, *others: Word) -> Word:
+    """The result of an operation. Where it only picks out a piece of a file's text, it is that piece."""
+    result = values.derive(operation, word, *others)
+    start = word.text.rfind(result.text) if documents.is_read(word) else -1
+    return result if start < 0 else Document(word).cut(start, start + len(result.text))
 
 
 def _substring_text(text: str, start: str, length: str) -> str:
@@ -143,7 +167,7 @@ def _substring_text(text: str, start: str, length: str) -> str:
 def _substring(state: State, _: str, args: list[Arg]) -> None:
     start, length = _word(args[1]), _word(args[2])
     state.assign(
-        args[3], values.each(args[0].value, lambda w: values.derive(_substring_text, w, start, length))
+        args[3], values.each(args[0].value, lambda word: excerpt(_substring_text, word, start, length))
     )
 
 
@@ -163,6 +187,25 @@ def _measure(state: State, name: str, args: list[Arg]) -> None:
 
 def _pass_through(state: State, _: str, args: list[Arg]) -> None:
     state.assign(args[1], args[0].value)
+
+
+def configured(state: State, template: Word, at_only: bool) -> Word:
+    """The text with its variables filled in."""
+    marks = (_AT_VARIABLE if at_only else _ANY_VARIABLE).finditer(template.text)
+    names = ((found, found[found.lastindex or 0]) for found in marks)
+    return Document(template).spliced(
+        (
+            found,
+            [values.unknown(name) if (value := state.variable(name)) is None else documents.as_text(value)],
+        )
+        for found, name in names
+    )
+
+
+def _configure(state: State, _: str, args: list[Arg]) -> None:
+    at_only = any(arg.text == "@ONLY" for arg in args[2:])
+    result = values.each(args[0].value, lambda word: configured(state, word, at_only))
+    state.assign(args[1], _as_list(result))
 
 
 def _separate_arguments(state: State, _: str, args: list[Arg]) -> None:
@@ -185,7 +228,7 @@ HANDLERS: dict[str, Handler] = {
     "string LENGTH": _measure,
     "string FIND": _measure,
     "string GENEX_STRIP": _pass_through,
-    "string CONFIGURE": _pass_through,
+    "string CONFIGURE": _configure,
     "separate_arguments": _separate_arguments,
     **{f"string {name}": _simple for name in SIMPLE_OPERATIONS},
     **{f"string {name}": _opaque(0) for name in ("MD5", "SHA1", "SHA256", "TIMESTAMP", "UUID", "JSON")},

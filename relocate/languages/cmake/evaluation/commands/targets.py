@@ -9,7 +9,7 @@ from relocate.languages.cmake.evaluation.header_names import (
     note_forced_names,
     note_precompiled_headers,
 )
-from relocate.languages.cmake.evaluation.recording import Item, record_name
+from relocate.languages.cmake.evaluation.recording import Item
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Container, Link, Role, SearchEntry, Target
 
@@ -142,14 +142,6 @@ def _directory_search(state: State, name: str, args: list[Arg]) -> None:
     directory.forced_names += forced_names(state, args)
 
 
-def _add_test(state: State, name: str, args: list[Arg]) -> None:
-    if args[0].text != "NAME":
-        for word in args[0].words:
-            record_name(state, "test", word, defines=True)
-        args = args[1:]
-    by_signature(state, name, args)
-
-
 HANDLERS: dict[str, Handler] = {
     "add_executable": _add_target,
     "add_library": _add_target,
@@ -166,5 +158,4 @@ HANDLERS: dict[str, Handler] = {
     "add_compile_options": _directory_search,
     "add_definitions": _directory_search,
     "source_group": _source_group,
-    "add_test": _add_test,
 }

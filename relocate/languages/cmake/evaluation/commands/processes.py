@@ -1,0 +1,150 @@
+"""Commands that run programs: where each command line runs, and what it copies or hands to a script."""
+
+import re
+
+from relocate.core import filetypes, paths
+from relocate.languages.cmake import tracing, values
+from relocate.languages.cmake.evaluation.commands.files import note_copies
+from relocate.languages.cmake.evaluation.commands.handler import Handler, fields_of
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_name, record_path
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.model import Output, Role, ScriptRun, target_key
+from relocate.languages.cmake.values import Value, Word
+
+_DEFINITION = re.compile(r"(?:-D)?(\w[\w.-]*)(?::[A-Z]+)?=")
+_RELATIVE_PATH = re.compile(r"[\w.][\w.+-]*(/[\w.+-]+)+")
+_SEPARATORS = frozenset({"&&", "||", "|", ";"})
+_COPY_FILES = frozenset({"copy", "copy_if_different"})
+_COPY_TREES = frozenset(
+    {"copy_directory", "copy_directory_if_different", "create_symlink", "create_hardlink"}
+)
+
+CommandLine = list[Field]
+
+
+def _run(state: State, name: str, args: list[Arg]) -> None:
+    if name == "add_test" and args[0].text != "NAME":
+        for word in args[0].words:
+            record_name(state, "test", word, defines=True)
+        args = args[1:]
+    fields = fields_of(name, args)
+    lines = _command_lines(fields, _working_directory(state, name, fields))
+    for field in fields:
+        if field.keyword == "DEPENDS" and _is_tracked_name(state, field.arg.text):
+            field.role = Role.PATH
+    items = record(state, fields)
+    for line in lines:
+        _note_built_program(state, line[0])
+        _note_script(state, line)
+        _note_copy(state, line)
+    _note_grammar(state, items)
+
+
+def _is_tracked_name(state: State, text: str) -> bool:
+    """A bare dependency is a target if there is one, and else a file of this directory."""
+    is_file = (
+        "." not in text and "/" not in text and paths.child(state.directory.source, text) in state.snapshot
+    )
+    return is_file and target_key(state.directory.top.source, text) not in state.found.targets
+
+
+def _working_directory(state: State, name: str, fields: list[Field]) -> Word:
+    for field in fields:
+        if field.keyword == "WORKING_DIRECTORY" and field.arg.words:
+            return values.rooted(field.arg.words[0], state.directory.binary_word)
+    return state.directory.source_word if name == "execute_process" else state.directory.binary_word
+
+
+def _command_lines(fields: list[Field], start: Word) -> list[CommandLine]:
+    """Split at each COMMAND and shell operator, and tell each word the directory in which it is read."""
+    lines: list[CommandLine] = [[]]
+    working, previous = start, ""
+    for field in fields:
+        if field.role is not Role.COMMAND:
+            continue
+        text, line = field.arg.text, lines[-1]
+        if field.is_first and field.keyword != "ARGS":
+            working, line = start, []
+            lines.append(line)
+        field.base = working
+        if text in _SEPARATORS:
+            lines.append([])
+        elif field.arg.words and ((previous == "cd" and len(line) == 1) or _follows_tool(line, "chdir")):
+            working = values.rooted(field.arg.words[0], working)
+            field.role = Role.DIRECTORY
+            lines.append([])
+        else:
+            line.append(field)
+        previous = text
+    return [line for line in lines if line]
+
+
+def _follows_tool(line: CommandLine, tool: str) -> bool:
+    return len(line) > 1 and line[-1].arg.text == tool and line[-2].arg.text == "-E"
+
+
+def _note_built_program(state: State, program: Field) -> None:
+    """`tools/generate` is found from the working directory, though no tracked file is there."""
+    if program.base and paths.in_build_tree(values.to_path(program.base.text) or ""):
+        for word in program.arg.words:
+            if _RELATIVE_PATH.fullmatch(word.text):
+                record_path(state, word, Role.LOOSE, program.arg.node, program.base)
+
+
+def _note_script(state: State, line: CommandLine) -> None:
+    """`cmake -DNAME=value -P script`, which is read later with those values."""
+    texts = [field.arg.text for field in line]
+    if "-P" not in texts[1:-1]:
+        return
+    at = texts.index("-P", 1)
+    definitions: dict[str, Value] = {}
+    for previous, field in zip(texts, line[1:at], strict=False):
+        found = _DEFINITION.match(field.arg.text)
+        if found and (previous == "-D" or found[0].startswith("-D")):
+            definitions[found[1]] = _defined_value(field.arg.value, found.end())
+    script = line[at + 1]
+    working = script.base or state.directory.binary_word
+    for word in script.arg.words:
+        path = state.snapshot.known_as(values.to_path(values.rooted(word, working).text) or "")
+        if path in state.snapshot:
+            state.scripts.append(ScriptRun(path, state.directory.for_script(working), definitions))
+
+
+def _defined_value(value: Value, start: int) -> Value:
+    def unquoted(word: Word) -> Word:
+        quotes = int(word.text[start : start + 1] == '"' and word.text.endswith('"'))
+        return tracing.cut(word, start + quotes, len(word.text) - quotes)
+
+    return values.each(value[:1], unquoted) + value[1:]
+
+
+def _note_copy(state: State, line: CommandLine) -> None:
+    """What `cmake -E` copies or links into the build tree may be included from there."""
+    if (
+        len(line) < 5
+        or line[1].arg.text != "-E"
+        or (tool := line[2].arg.text) not in _COPY_FILES | _COPY_TREES
+    ):
+        return
+    *sources, target = (
+        values.rooted(word, field.base or word) for field in line[3:] for word in field.arg.words
+    )
+    if paths.in_build_tree(values.to_path(target.text) or ""):
+        for source in sources:
+            note_copies(state, source, target, into=tool in _COPY_FILES and (len(sources) > 1 or None))
+
+
+def _note_grammar(state: State, items: list[Item]) -> None:
+    """The includes of a grammar are read from the source that is made of it."""
+    uses = [item.use for item in items if item.use]
+    grammars = {use.path for use in uses if filetypes.is_grammar(use.path) and use.path in state.snapshot}
+    if len(grammars) == 1:
+        for use in uses:
+            if use.role is Role.OUTPUT and filetypes.is_compiled(use.path):
+                state.found.outputs[use.path] = Output(use.whole, state.directory, min(grammars))
+
+
+HANDLERS: dict[str, Handler] = dict.fromkeys(
+    ["add_custom_command", "add_custom_target", "add_test", "execute_process"], _run
+)
