@@ -10,7 +10,7 @@ from relocate.core import paths
 from relocate.core.text import line_end, line_start
 
 # A span, and the bytes that replace it.
-Replacement = tuple[int, int, bytes]
+SpanEdit = tuple[int, int, bytes]
 
 # Each finds the padding before a mark.
 _COMMENT = re.compile(rb"(?<=\S)[ \t]++(?=#|//|/\*|<!--)")
@@ -27,7 +27,7 @@ class _Mark(NamedTuple):
     padding: bytes
 
 
-def realigned(text: bytes, edits: Sequence[Replacement]) -> Iterator[Replacement]:
+def realigned(text: bytes, edits: Sequence[SpanEdit]) -> Iterator[SpanEdit]:
     """The changes of padding that go with sorted edits. Lines without an edit stay as they are."""
     starts = [0] * len(edits)
     for index, (at, _, _) in enumerate(edits):
@@ -44,9 +44,7 @@ def realigned(text: bytes, edits: Sequence[Replacement]) -> Iterator[Replacement
                 yield change
 
 
-def _new_padding(
-    text: bytes, start: int, padding: re.Match[bytes], edits: list[Replacement]
-) -> Replacement | None:
+def _new_padding(text: bytes, start: int, padding: re.Match[bytes], edits: list[SpanEdit]) -> SpanEdit | None:
     old_head = new_head = text[start : padding.start()]
     for at, stop, new in reversed(edits):
         if stop <= padding.start():

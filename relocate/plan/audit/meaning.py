@@ -88,9 +88,12 @@ def _is_generated_now(twins: Twins, reference: Reference) -> bool:
 
 
 def _check_glob(twins: Twins, reference: Reference) -> None:
-    """Each match is judged where it is used. This is for an unused glob that comes to match nothing."""
+    """Each match is judged where it is used. This is for an unused glob that loses them all."""
     remaining = sorted(path for path in reference.paths if twins.move.path(path) is not None)
-    if remaining and twins.comparison.listed.isdisjoint(remaining) and not twins.surely_find(reference):
+    found = twins.surely_find(reference)
+    if any(twins.comparison.is_edited(twin.at) for twin in twins.of(reference)):
+        found = found & set(map(twins.move.file, remaining))
+    if remaining and twins.comparison.listed.isdisjoint(remaining) and not found:
         message = f"this pattern no longer matches {listing(remaining, 3)}; change it by hand"
         twins.report(reference, reference.code, message)
 

@@ -6,7 +6,8 @@ from typing import Literal
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.quoting import Quoting, quoting_of, yaml_parents
+from relocate.languages.text.read.quoting import Enclosure, quoting_of, yaml_parents
+from relocate.languages.text.read.scanning import all_matches
 
 # What the place of a word says that it is. In "text" it is what a file is called, but not the way there.
 Sense = Literal["file", "name", "text", "unknown"]
@@ -46,28 +47,27 @@ _LIST_ITEM = re.compile(r"[\w./+-]+\.\w+|[\w.+-]+/[\w./+*-]*")
 def sense_of(written: WrittenPath, tree: Snapshot, directory: str, is_projects_name: bool) -> Sense:
     """`directory` is where the word would name a file."""
     mention, form = written.mention, written.form
-    if _NAMING.search(mention.before) or _PATTERN.search(mention.before) or _is_used_as_directory(written):
+    if _NAMING.search(mention.lead_in) or _PATTERN.search(mention.lead_in) or _is_used_as_directory(written):
         return "name"
     if written.role:
         return "file"
     if form.nature == "prose" or _is_message(written):
         return "name" if is_projects_name else "text"
-    quoting = quoting_of(mention, form.syntax)
-    by_key = _sense_of_key(written, quoting)
     if form.nature == "build":
-        is_assigned = re.search(r"=\s*[\"']?\Z", mention.before)
-        return "name" if is_projects_name and is_assigned and by_key == "name" else "file"
+        is_assigned = is_projects_name and re.search(r"=\s*[\"']?\Z", mention.lead_in)
+        return "name" if is_assigned and _sense_of_key(written) == "name" else "file"
+    quoting, by_key = quoting_of(mention, form.syntax), _sense_of_key(written)
     if _is_argument(written, quoting) or (by_key == "file" and not quoting.is_shared):
         return "file"
     if by_key == "name":
         return "name"
-    if _is_among_files(written, quoting, tree, directory):
+    if _is_among_files(written, tree, directory):
         return "file"
     return "name" if is_projects_name else "text" if quoting.is_shared or not quoting.quote else "unknown"
 
 
 def _is_message(written: WrittenPath) -> bool:
-    before, after = written.mention.before, written.mention.after
+    before, after = written.mention.lead_in, written.mention.after
     found = _MESSAGE.search(before)
     if not found or re.search(r"\$\((?:wildcard|shell|cat)\b[^)]*\Z", found[0]):
         return False
@@ -79,11 +79,11 @@ def _is_message(written: WrittenPath) -> bool:
 
 def _is_used_as_directory(written: WrittenPath) -> bool:
     """A script that enters a directory of this name does not mean the file anywhere."""
-    entering = rb"""\b(?:cd|pushd) +["']?%s(?![\w.-])""" % re.escape(paths.encode(written.raw))
-    return written.form.nature == "script" and re.search(entering, written.mention.source) is not None
+    entered = all_matches(rb"""\b(?:cd|pushd) +["']?([\w.+-]+)""", written.mention.source)
+    return written.form.nature == "script" and written.raw in entered
 
 
-def _is_argument(written: WrittenPath, quoting: Quoting) -> bool:
+def _is_argument(written: WrittenPath, quoting: Enclosure) -> bool:
     """Is it a word of a command, and so a file unless the command is known to take something else?"""
     if not quoting.is_command and not (written.form.has_commands and not quoting.is_shared):
         return False
@@ -92,10 +92,10 @@ def _is_argument(written: WrittenPath, quoting: Quoting) -> bool:
     )
 
 
-def _sense_of_key(written: WrittenPath, quoting: Quoting) -> Sense:
+def _sense_of_key(written: WrittenPath) -> Sense:
     """What the nearest key, variable, option or function that tells anything says of its values."""
     mention = written.mention
-    lines = [mention.before, *yaml_parents(mention.earlier)[:2]]
+    lines = [mention.lead_in, *yaml_parents(mention.earlier)[:2]]
     for line in lines:
         for key in reversed(_KEY.findall(_VALUE.sub('""', line))):
             words = re.findall(r"[A-Z]?[a-z]+\d?|[A-Z]+", "".join(key))
@@ -108,7 +108,7 @@ def _sense_of_key(written: WrittenPath, quoting: Quoting) -> Sense:
     return "unknown"
 
 
-def _is_among_files(written: WrittenPath, quoting: Quoting, tree: Snapshot, directory: str) -> bool:
+def _is_among_files(written: WrittenPath, tree: Snapshot, directory: str) -> bool:
     """Is the item before it or after it a tracked path too?"""
     mention = written.mention
     gap = r"""[\s,"'\\-]*"""

@@ -13,7 +13,7 @@ from relocate.languages.text.read.bases import Bases, Layout
 from relocate.languages.text.read.joined_paths import JoinedPath, joined_paths
 from relocate.languages.text.read.labels import Label, LabelReader
 from relocate.languages.text.read.parsing import parse
-from relocate.languages.text.read.resolving import Resolved, resolve
+from relocate.languages.text.read.resolving import ResolvedPath, resolve
 from relocate.languages.text.read.scanning import Mention
 from relocate.languages.text.read.selection import Selection
 
@@ -39,7 +39,7 @@ class Document:
                 self.labels = list(LabelReader(layout.tree, path, self.form).labels())
                 self.joined_paths = list(joined_paths(self.bases, text, self.form))
 
-    def paths(self, is_wanted: Callable[[Mention], bool]) -> Iterator[Resolved]:
+    def paths(self, is_wanted: Callable[[Mention], bool]) -> Iterator[ResolvedPath]:
         """Those that are no part of a label."""
         in_labels = Spans(label.span for label in self.labels)
         mentions = (each for each in self._mentions if is_wanted(each) and each.end - 1 not in in_labels)

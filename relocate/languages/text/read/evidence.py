@@ -7,11 +7,11 @@ from relocate.core.snapshot import Snapshot
 from relocate.languages.text.read import wildcards
 from relocate.languages.text.read.locating import Location, Locator
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.scanning import VARIABLE
+from relocate.languages.text.read.scanning import VARIABLE, all_matches
 
 # Every installed package has these.
 _INSTALLED = frozenset({"include", "lib", "lib64", "bin", "share"})
-_VPATH = re.compile(rb"(?m)^[ \t]*(?i:vpath)\b(?:\\\r?\n|.)*")
+_VPATH = rb"(?m)^[ \t]*(?i:vpath)\b(?:\\\r?\n|.)*"
 _BEFORE_COMMAND = re.compile(r"(?:^|[;&|(`]|\w=\S+\s|\brun:|\s-o)\s*\Z")
 
 
@@ -97,6 +97,6 @@ def matches_tracked_files(written: WrittenPath, location: Location) -> bool:
 def is_on_search_path(written: WrittenPath, directory: str) -> bool:
     """Does VPATH, or the statement that holds a bare name, name this directory?"""
     mention = written.mention
-    lines = [paths.decode(line) for line in _VPATH.findall(mention.source)] + [mention.before + mention.after]
+    lines = [*all_matches(_VPATH, mention.source), mention.before + mention.after]
     name = re.compile(rf"(?<![\w.-]){re.escape(paths.name(directory))}/?(?![\w./-])")
     return bool(directory) and any(map(name.search, lines))

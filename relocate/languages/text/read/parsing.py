@@ -7,11 +7,11 @@ from functools import cache, cached_property
 from typing import Literal
 from urllib.parse import unquote
 
-from relocate.core import filetypes, paths
+from relocate.core import filetypes
 from relocate.languages.text import formats
 from relocate.languages.text.formats import Format, PathRole
 from relocate.languages.text.formats.shared import INCLUDE
-from relocate.languages.text.read.scanning import VARIABLE, Mention
+from relocate.languages.text.read.scanning import VARIABLE, Mention, all_matches
 
 # What stands before the first component.
 PathStart = Literal[
@@ -148,8 +148,7 @@ class WrittenPath:
             return False
         if self.role or not filetypes.is_header(self.spelling):
             return self.role == "include"
-        example = rb'#\s*include\s*["<]' + re.escape(paths.encode(self.parts[0])) + b"/"
-        return re.search(example, self.mention.source) is not None
+        return self.parts[0] in all_matches(rb'#\s*include\s*["<]([^/">\n]+)/', self.mention.source)
 
     @property
     def is_quoted_include(self) -> bool:
@@ -187,7 +186,7 @@ def parse(mention: Mention, form: Format) -> WrittenPath | None:
 
 
 def _role(mention: Mention, form: Format) -> PathRole | None:
-    statement = mention.earlier if form.is_free_form else mention.before
+    statement = mention.earlier if form.is_free_form else mention.lead_in
     return next((role for role, pattern in form.roles if _at_end(pattern).search(statement)), None)
 
 
@@ -209,7 +208,7 @@ def _with_start(written: WrittenPath) -> WrittenPath | None:
     if text.startswith("//") and before.endswith(":"):
         url = _BRANCH_URL.match(text)
         return url and replace(written, start="url", lead=url[0], name=url[1])
-    if _AFTER_OWN_DIRECTORY.search(before):
+    if _AFTER_OWN_DIRECTORY.search(written.mention.lead_in):
         return replace(written, start="own directory", lead="/" if text.startswith("/") else "")
     if written.is_regex and (prefix := _ANY_PREFIX.match(text)):
         return replace(written, start="expression", lead=prefix[0])

@@ -21,7 +21,7 @@ _YAML_COMMAND = re.compile(r"(?:run|script|command|cmd|entry|install)s?:")
 HERE_DOCUMENT, LITERAL_HERE_DOCUMENT, YAML_BLOCK = "<<", "<<'", "|"
 
 
-class Quoting(NamedTuple):
+class Enclosure(NamedTuple):
     mention: Mention
     quote: str  # empty for a bare word
     # Other words share its string, which may well be split into words again.
@@ -32,28 +32,28 @@ class Quoting(NamedTuple):
     opens_word: bool = False
 
 
-def quoting_of(mention: Mention, syntax: Syntax) -> Quoting:
+def quoting_of(mention: Mention, syntax: Syntax) -> Enclosure:
     if syntax == "shell":
         return _in_shell(mention)
     quoting = _in_line(mention)
     return _in_yaml(quoting) if syntax == "yaml" else quoting
 
 
-def _in_line(mention: Mention) -> Quoting:
+def _in_line(mention: Mention) -> Enclosure:
     opened = _OPEN_STRING.fullmatch(mention.before)
     if not opened or opened[1] not in mention.after:
-        return Quoting(mention, "", is_shared=False)
-    return Quoting(mention, opened[1], " " in opened[2] + mention.after.partition(opened[1])[0])
+        return Enclosure(mention, "", is_shared=False)
+    return Enclosure(mention, opened[1], " " in opened[2] + mention.after.partition(opened[1])[0])
 
 
-def _in_shell(mention: Mention) -> Quoting:
+def _in_shell(mention: Mention) -> Enclosure:
     changes = _shell_quotes(mention.source)
     index = bisect_right(changes, mention.start, key=lambda change: change[0])
     (start, quote), (end, _) = changes[index - 1 : index + 1]
     if quote in (HERE_DOCUMENT, LITERAL_HERE_DOCUMENT):
-        return Quoting(mention, quote, bool((mention.before + mention.after).strip()))
+        return Enclosure(mention, quote, bool((mention.before + mention.after).strip()))
     others = mention.source[start : mention.start] + mention.source[mention.end : end]
-    return Quoting(mention, quote, bool(quote and re.search(rb"\s", others)))
+    return Enclosure(mention, quote, bool(quote and re.search(rb"\s", others)))
 
 
 @lru_cache(maxsize=1)
@@ -85,7 +85,7 @@ def _shell_quotes(script: bytes) -> list[tuple[int, str]]:
     return [*changes, (len(script) + 1, "")]
 
 
-def _in_yaml(quoting: Quoting) -> Quoting:
+def _in_yaml(quoting: Enclosure) -> Enclosure:
     mention = quoting.mention
     parents = yaml_parents(mention.earlier)
     block = next((line for line in parents if re.search(r"(?:^|\s)[|>][-+\d]*\s*(?:#.*)?$", line)), None)
@@ -93,7 +93,7 @@ def _in_yaml(quoting: Quoting) -> Quoting:
     is_command = any(map(_YAML_COMMAND.search, parents[:2] if is_item else [block or mention.before]))
     if block:
         is_list = not is_command and not (mention.before + mention.after).strip(" \r!")
-        return Quoting(mention, YAML_BLOCK, not is_list, is_command)
+        return Enclosure(mention, YAML_BLOCK, not is_list, is_command)
     opens = re.fullmatch(rf"{_YAML_KEY}(?:[\[{{](?:.*[,:] ?)?\s*)?{quoting.quote}", mention.before)
     closes = re.match(rf"{quoting.quote}\s*(?:$|\s#|[,\]}}])", mention.after)
     return quoting._replace(is_shared=is_command or not (opens and closes), is_command=is_command)

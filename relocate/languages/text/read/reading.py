@@ -1,6 +1,5 @@
 """The references of build files, scripts and documents, for the audit to compare."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -15,8 +14,11 @@ from relocate.languages.text.read.bases import Layout
 from relocate.languages.text.read.documents import Document
 from relocate.languages.text.read.locating import Base, Location, entry_file
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.resolving import Resolved, Standing
+from relocate.languages.text.read.resolving import ResolvedPath, Standing
+from relocate.languages.text.read.scanning import all_matches
 from relocate.languages.text.read.selection import Selection
+
+_RULE_TARGET = rb"(?m)^(?:\S*/)?([^\s/:]+)[^\n=]*:"
 
 
 class TextReading(Reading):
@@ -29,7 +31,7 @@ class TextReading(Reading):
     def owns(self, path: str) -> bool:
         return path != ".gitmodules" and bool(self.tree.text(path))
 
-    def _read(self, names: Names) -> list[tuple[Document, list[Resolved]]]:
+    def _read(self, names: Names) -> list[tuple[Document, list[ResolvedPath]]]:
         layout, selection = Layout(self.project, names), Selection(names)
         files = (path for path in selection.files(self.tree) if not layout.is_code(path) and self.owns(path))
         documents = (Document(layout, selection, path, in_full=path in names.whole) for path in files)
@@ -57,7 +59,7 @@ class TextReading(Reading):
                     yield Unexplained(at, line, Expects.ANYTHING, Code.SEARCH_PATH)
 
 
-def _is_lost(document: Document, resolved: Resolved) -> bool:
+def _is_lost(document: Document, resolved: ResolvedPath) -> bool:
     written, location, standing = resolved
     if location and location.is_pattern:
         return False
@@ -67,12 +69,12 @@ def _is_lost(document: Document, resolved: Resolved) -> bool:
     return standing is Standing.LOOKALIKE and not written.lead
 
 
-def _plain_paths(document: Document) -> list[Resolved]:
+def _plain_paths(document: Document) -> list[ResolvedPath]:
     pieces = Spans(joined.span for joined in document.joined_paths if len(joined.pieces) > 1)
     return list(document.paths(lambda mention: mention.start not in pieces))
 
 
-def _of_path(document: Document, resolved: Resolved, names: Names) -> Reference:
+def _of_path(document: Document, resolved: ResolvedPath, names: Names) -> Reference:
     """It has a meaning only where that is evident, and may else mean whatever it leads to from any base."""
     (written, location, _), tree = resolved, document.layout.tree
     span = written.mention.start, written.mention.end
@@ -90,7 +92,7 @@ def _of_path(document: Document, resolved: Resolved, names: Names) -> Reference:
     return reference._replace(is_optional=not _must_exist(written, location))
 
 
-def _is_firm(document: Document, resolved: Resolved, location: Location) -> bool:
+def _is_firm(document: Document, resolved: ResolvedPath, location: Location) -> bool:
     """Must it go on leading to the same thing?"""
     written = resolved.written
     if resolved.standing is not Standing.PATH or (location.base.is_output and not location.derivation):
@@ -132,11 +134,11 @@ def _reference(document: Document, span: Span, path: str, feeds_build: bool) -> 
 def _some_matches(
     document: Document, written: WrittenPath, location: Location, names: Names
 ) -> frozenset[str]:
-    """The files of interest that it, or a pattern beside it, matches. Failing those, any one match."""
+    """The files of interest that it, or a pattern beside it, matches, and its first match."""
     tree, matches = document.layout.tree, wildcards.matcher(location.path, location.tail, written.is_regex)
     by_sibling = wildcards.sibling_matcher(written, location.base.path)
     found = frozenset(path for path in names.files if path in tree and (matches(path) or by_sibling(path)))
-    return found or frozenset(islice(filter(matches, tree.under(location.path)), 1))
+    return found.union(islice(filter(matches, tree.under(location.path)), 1))
 
 
 def _must_exist(written: WrittenPath, location: Location) -> bool:
@@ -144,5 +146,4 @@ def _must_exist(written: WrittenPath, location: Location) -> bool:
     is_certain = location.is_whole and not location.base.is_guess and not location.derivation
     if not is_certain or not written.feeds_build or not filetypes.is_compiled(location.path):
         return False
-    rule = rb"(?m)^\S*" + re.escape(paths.encode(paths.name(location.path))) + rb"[^\n=]*:"
-    return re.search(rule, written.mention.source) is None
+    return paths.name(location.path) not in all_matches(_RULE_TARGET, written.mention.source)

@@ -20,30 +20,30 @@ class Standing(Enum):
     NO_PATH = auto()  # it is shown to be a word, or a path of another tree
 
 
-class Resolved(NamedTuple):
+class ResolvedPath(NamedTuple):
     written: WrittenPath
     location: Location | None
     standing: Standing
 
 
-def resolve(bases: Bases, written: WrittenPath) -> Resolved:
+def resolve(bases: Bases, written: WrittenPath) -> ResolvedPath:
     form, tree = written.form, bases.layout.tree
     is_word = written.is_bare and not written.is_file_name
     if is_word and not (
         written.role or form.has_git_patterns or bases.is_directory_variable(written.mention)
     ):
-        return Resolved(written, None, Standing.NO_PATH)
+        return ResolvedPath(written, None, Standing.NO_PATH)
     written, location = _locate(bases, written)
     if written.wants_directory and location and is_regular_file(tree, location.path):
-        return Resolved(written, None, Standing.NO_PATH)
+        return ResolvedPath(written, None, Standing.NO_PATH)
     if form.has_git_patterns and written.start == "nothing" and len(written.parts) == 1:
-        return Resolved(written, location, Standing.ANY_DEPTH)
+        return ResolvedPath(written, location, Standing.ANY_DEPTH)
     if written.is_file_name:
-        return Resolved(written, location, _standing_of_name(bases, written, location))
+        return ResolvedPath(written, location, _standing_of_name(bases, written, location))
     if location and evidence.is_evident(tree, written, location):
-        return Resolved(written, location, Standing.PATH)
+        return ResolvedPath(written, location, Standing.PATH)
     is_elsewhere = form.nature == "prose" or written.start == "url" or (written.name and location is None)
-    return Resolved(written, location, Standing.NO_PATH if is_elsewhere else Standing.LOOKALIKE)
+    return ResolvedPath(written, location, Standing.NO_PATH if is_elsewhere else Standing.LOOKALIKE)
 
 
 def _locate(bases: Bases, written: WrittenPath) -> tuple[WrittenPath, Location | None]:

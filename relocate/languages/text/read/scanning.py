@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from relocate.core import compiler_flags, paths
@@ -28,6 +28,7 @@ _PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
 _LEADING_FLAG = re.compile(rf"(?:{compiler_flags.ROOT_PATTERN}|-L)(?=[\w$.%@])|-[A-Za-z](?=\$[({{])")
 _OTHER_ESCAPES = {" ": [rb"\[\[:space:\]\]"], "'": [b"''", b"&apos;"]}
 _LONGEST_CONTEXT = 2000
+_STATEMENT_HEAD, _STATEMENT_TAIL = 80, 200
 _MOST_NAMES_ONE_BY_ONE = 3
 
 
@@ -57,6 +58,12 @@ class Mention:
     @cached_property
     def before(self) -> str:
         return self.earlier.rpartition("\n")[2]
+
+    @cached_property
+    def lead_in(self) -> str:
+        """`before`, less the middle of a long list, which says nothing and is slow to search."""
+        head, rest = self.before[:_STATEMENT_HEAD], self.before[_STATEMENT_HEAD:]
+        return self.before if len(rest) <= _STATEMENT_TAIL else f"{head} {rest[-_STATEMENT_TAIL:]}"
 
     @cached_property
     def after(self) -> str:
@@ -139,3 +146,9 @@ def _without_punctuation(run: str) -> tuple[int, str]:
     if emphasis := re.fullmatch(r"(\*{1,3})([\w.][^*]*[/.][^*]*)\1", written):
         return skipped + len(emphasis[1]), emphasis[2]
     return skipped, written
+
+
+@lru_cache(maxsize=16)
+def all_matches(pattern: bytes, source: bytes) -> frozenset[str]:
+    """What a pattern finds anywhere in a file. It is kept, since each mention of the file may ask."""
+    return frozenset(map(paths.decode, re.findall(pattern, source)))

@@ -8,7 +8,7 @@ from itertools import islice, product
 from relocate.core import paths
 from relocate.core.patterns import glob_regex
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.scanning import CHOICE, VARIABLE
+from relocate.languages.text.read.scanning import CHOICE, VARIABLE, all_matches
 
 _OPEN_ENDED = re.compile(rf"{VARIABLE}|[*?%]|[{{(][^/]*[,|]|\[.*\]")
 # A run of wildcards counts as one, so that matching stays quick.
@@ -16,7 +16,7 @@ _GLOB_MARK = re.compile(rf"((?:\*\*/)+|(?:{VARIABLE}|[*%])+|{CHOICE})")
 _REGEX_MARK = re.compile(rf"((?:\.[*+]\??)+|\[\^/\][*+]|{CHOICE})")
 _MOST_MARKS, _MOST_CHOICES = 6, 256
 _GLOB = re.compile(r"(?<![\w./*%$-])[\w./-]*+\*[\w./*-]*+")
-_PATTERN_RULE = re.compile(r":[ \t]*([\w./-]*%[\w.]*)")
+_PATTERN_RULE = rb":[ \t]*([\w./-]*%[\w.]*)"
 
 
 def is_open_ended(part: str) -> bool:
@@ -60,11 +60,6 @@ def sibling_matcher(written: WrittenPath, directory: str) -> Callable[[str], boo
         before, after = mention.earlier.rpartition("[")[2], mention.later.partition("]")[0]
     siblings = _GLOB.findall(f"{before} {after}")
     if "%" in written.spelling:
-        siblings = [rule for rule in _pattern_rules(mention.source) if rule != mention.text]
+        siblings = [rule for rule in all_matches(_PATTERN_RULE, mention.source) if rule != mention.text]
     matchers = [matcher(directory, sibling) for sibling in set(siblings)]
     return lambda path: any(matches(path) for matches in matchers)
-
-
-@lru_cache(maxsize=2)
-def _pattern_rules(makefile: bytes) -> list[str]:
-    return _PATTERN_RULE.findall(paths.decode(makefile))

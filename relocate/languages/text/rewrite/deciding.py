@@ -8,14 +8,14 @@ from relocate.core.errors import listing
 from relocate.core.text import line_end, line_start
 from relocate.languages.text.read.locating import Location, Locator, entry_file, package_of
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.resolving import Resolved, Standing
+from relocate.languages.text.read.resolving import ResolvedPath, Standing
 from relocate.languages.text.rewrite import names
 from relocate.languages.text.rewrite.decisions import Decision, Doubt, MovedDocument, Weight
 from relocate.languages.text.rewrite.globs import doubt_widening, follow_pattern
 from relocate.languages.text.rewrite.spelling import respell
 
 
-def decide(file: MovedDocument, resolved: Resolved) -> Iterator[Decision]:
+def decide(file: MovedDocument, resolved: ResolvedPath) -> Iterator[Decision]:
     written, location, standing = resolved
     if standing is Standing.NO_PATH or (
         file.move.was_edited(file.path) and _is_settled(file, written, location)

@@ -8,11 +8,12 @@ from urllib.parse import quote
 from relocate.core import paths
 from relocate.core.text import is_utf8
 from relocate.languages.text.formats import Syntax
-from relocate.languages.text.read.quoting import HERE_DOCUMENT, LITERAL_HERE_DOCUMENT, YAML_BLOCK, Quoting
+from relocate.languages.text.read.quoting import HERE_DOCUMENT, LITERAL_HERE_DOCUMENT, YAML_BLOCK, Enclosure
 
 # Returns None for a name that cannot be written there.
-Escape = Callable[[str, Quoting], str | None]
+Escape = Callable[[str, Enclosure], str | None]
 
+_PLAIN = re.compile(r"\w+(?:[.-]\w+)*", re.ASCII)
 # Control characters but the tab; what Windows takes for a separator; what a template fills in.
 _NEVER_TEXT = re.compile(r"[\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\\]|@\w+@")
 _SHELL_SPECIAL = r"""[\s"'`$&|;<>()\[\]{}#!*?]"""
@@ -23,7 +24,9 @@ _YAML_NOT_PLAIN = re.compile(
 )
 
 
-def escape(name: str, syntax: Syntax, quoting: Quoting) -> str | None:
+def escape(name: str, syntax: Syntax, quoting: Enclosure) -> str | None:
+    if _PLAIN.fullmatch(name):
+        return name
     if _NEVER_TEXT.search(name) or (syntax in _UNICODE_ONLY and not is_utf8(name)):
         return None
     return _ESCAPES[syntax](name, quoting)
@@ -42,7 +45,7 @@ def _backslashed(special: str, name: str) -> str:
     return re.sub(special, r"\\\g<0>", name)
 
 
-def _word(name: str, quoting: Quoting, also: str = "(?!)") -> str | None:
+def _word(name: str, quoting: Enclosure, also: str = "(?!)") -> str | None:
     """For a place where nothing can be escaped, and from which a shell may take the word."""
     is_option = quoting.opens_word and name[0] in "-~@+"
     return None if is_option else _unless(f"{_SHELL_SPECIAL}|{also}", name)
@@ -51,7 +54,7 @@ def _word(name: str, quoting: Quoting, also: str = "(?!)") -> str | None:
 def _refusing(bare: str, quoted: str) -> Escape:
     """Refuses a name that matches `quoted` in a string of its own, and `bare` in a word of a command."""
 
-    def write(name: str, quoting: Quoting) -> str | None:
+    def write(name: str, quoting: Enclosure) -> str | None:
         if quoting.quote and not quoting.is_shared:
             return _unless(f"{quoting.quote}|{quoted}", name)
         return _word(name, quoting, f"{bare}|{quoted}")
@@ -59,7 +62,7 @@ def _refusing(bare: str, quoted: str) -> Escape:
     return write
 
 
-def _string(name: str, quoting: Quoting, special: str = "[${}%]") -> str | None:
+def _string(name: str, quoting: Enclosure, special: str = "[${}%]") -> str | None:
     """A string with C's escapes, in a language that may fill in what matches `special`."""
     if not quoting.quote or quoting.is_shared:
         return _word(name, quoting, special if quoting.quote else f"{special}|[:,]")
@@ -68,16 +71,16 @@ def _string(name: str, quoting: Quoting, special: str = "[${}%]") -> str | None:
     return None if re.search(special, name) or (is_raw and written != name) else written
 
 
-def _json(name: str, quoting: Quoting) -> str | None:
+def _json(name: str, quoting: Enclosure) -> str | None:
     """Editors and other readers of JSON fill in `${x}`."""
     return _string(name, quoting, r"\$\w*\{")
 
 
-def _toml(name: str, quoting: Quoting) -> str | None:
+def _toml(name: str, quoting: Enclosure) -> str | None:
     return None if quoting.quote == "'" and re.search("['\t]", name) else _json(name, quoting)
 
 
-def _yaml(name: str, quoting: Quoting) -> str | None:
+def _yaml(name: str, quoting: Enclosure) -> str | None:
     """A bare scalar that needs quotes gets them as a whole, from the caller."""
     if quoting.is_shared or quoting.quote == YAML_BLOCK:
         return _word(name, quoting, r"[:,]|^%")
@@ -86,7 +89,7 @@ def _yaml(name: str, quoting: Quoting) -> str | None:
     return name.replace("'", "''") if quoting.quote == "'" else _json(name, quoting._replace(quote='"'))
 
 
-def _shell(name: str, quoting: Quoting) -> str | None:
+def _shell(name: str, quoting: Enclosure) -> str | None:
     if quoting.is_shared:
         return _word(name, quoting)
     if quoting.quote in ("'", LITERAL_HERE_DOCUMENT):
@@ -98,7 +101,7 @@ def _shell(name: str, quoting: Quoting) -> str | None:
     return "./" + written if written and quoting.opens_word and name[0] == "-" else written
 
 
-def _xml(name: str, quoting: Quoting) -> str | None:
+def _xml(name: str, quoting: Enclosure) -> str | None:
     earlier = quoting.mention.earlier
     if earlier.rfind("<![CDATA[") > earlier.rfind("]]>") or earlier.rfind("<!--") > earlier.rfind("-->"):
         return _unless(r"\]\]>|--|-$", name)
@@ -106,15 +109,15 @@ def _xml(name: str, quoting: Quoting) -> str | None:
     return html.escape(name, quote=is_attribute).replace("\t", "&#9;")
 
 
-def _msbuild(name: str, quoting: Quoting) -> str | None:
+def _msbuild(name: str, quoting: Enclosure) -> str | None:
     return _xml(re.sub(r"[;%$@*?']|^ | $", lambda found: quote(found[0]), name), quoting)
 
 
-def _url(name: str, _: Quoting) -> str:
+def _url(name: str, _: Enclosure) -> str:
     return re.sub(r"""[\s()<>#?"'%&:`|\ud800-\udfff]""", lambda found: quote(paths.encode(found[0])), name)
 
 
-def _markdown(name: str, quoting: Quoting) -> str | None:
+def _markdown(name: str, quoting: Enclosure) -> str | None:
     mention = quoting.mention
     fences = len(re.findall(rb"(?m)^[ \t]*(?:```|~~~)", mention.source[: mention.start]))
     if fences % 2 or mention.before.count("`") % 2 or mention.before.startswith(("    ", "\t")):
@@ -122,22 +125,22 @@ def _markdown(name: str, quoting: Quoting) -> str | None:
     return _backslashed(r"[`*<\[\]|]|&(?=#?\w+;)|^[#>-]", name)
 
 
-def _rst_link(name: str, quoting: Quoting) -> str | None:
+def _rst_link(name: str, quoting: Enclosure) -> str | None:
     """A file's name may hold a space. An address drops it."""
     names_file = re.search(r"(?:include:: +|:(?:doc|download):`[^`]*|^\s+)\Z", quoting.mention.before)
     return _unless(r"[`<>\[\]\t]|^ | $" if names_file else r"[`<>\[\]\s#?%:]", name)
 
 
-def _comment(name: str, quoting: Quoting) -> str | None:
+def _comment(name: str, quoting: Enclosure) -> str | None:
     """Refuses what would close or open a comment of C, CMake or XML."""
     return _unless(r"^\*|\*$|\]=*\]" + ("|--|-$" if "<!--" in quoting.mention.before else ""), name)
 
 
-def _gitignore(name: str, _: Quoting) -> str:
+def _gitignore(name: str, _: Enclosure) -> str:
     return _backslashed(r'[ \t\[\]*?]|^[#!"]', name)
 
 
-def _gitattributes(name: str, quoting: Quoting) -> str:
+def _gitattributes(name: str, quoting: Enclosure) -> str:
     """Here a space ends the pattern even after a backslash."""
     return re.sub(r"\\[ \t]", "[[:space:]]", _gitignore(name, quoting))
 

@@ -9,6 +9,7 @@ from relocate.core.move import Move
 from relocate.languages.text.read.evidence import is_on_search_path
 from relocate.languages.text.read.locating import Base, Location
 from relocate.languages.text.read.parsing import WrittenPath
+from relocate.languages.text.read.scanning import all_matches
 from relocate.languages.text.rewrite.decisions import Decision, Doubt, MovedDocument, Rewrite
 from relocate.languages.text.rewrite.globs import too_wide
 
@@ -43,9 +44,9 @@ def _leaves_search_path(move: Move, written: WrittenPath, location: Location) ->
         return False
     if is_on_search_path(written, paths.parent(move.file(source))):
         return False
-    text = paths.decode(written.mention.source)
-    is_named_in_full = re.search(rf"[/\\]{re.escape(paths.name(source))}\b", text)
-    return not is_named_in_full and re.search(rf"\b{re.escape(paths.name(directory))}\b", text) is not None
+    text, word = written.mention.source, re.escape(paths.encode(paths.name(directory)))
+    is_named_in_full = paths.name(source) in all_matches(rb"[/\\]([\w.+-]+)", text)
+    return not is_named_in_full and bool(all_matches(rb"\b(%s)\b" % word, text))
 
 
 def follow_rule(file: MovedDocument, written: WrittenPath, location: Location | None) -> Iterator[Decision]:

@@ -7,7 +7,7 @@ from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind, Severity
 from relocate.languages.text.read.parsing import WrittenPath
-from relocate.languages.text.read.quoting import Quoting, quoting_of
+from relocate.languages.text.read.quoting import Enclosure, quoting_of
 from relocate.languages.text.rewrite.decisions import Decision, Doubt, Rewrite
 from relocate.languages.text.rewrite.escapes import escape, needs_yaml_quotes
 
@@ -74,7 +74,7 @@ def _as_plain_scalar(written: WrittenPath, text: str) -> str | None:
     return None if written.lead or "\\" in written.raw or written.is_regex else f'"{text}"'
 
 
-def _escaped(written: WrittenPath, name: str, quoting: Quoting) -> str | None:
+def _escaped(written: WrittenPath, name: str, quoting: Enclosure) -> str | None:
     if name in (".", ".."):
         return name
     is_link = written.role == "link" or written.start == "url"
@@ -87,7 +87,7 @@ def _escaped(written: WrittenPath, name: str, quoting: Quoting) -> str | None:
     return None if is_glob and _GLOB_MARK.search(escaped or "") else escaped
 
 
-def _in_regex(written: WrittenPath, name: str, quoting: Quoting) -> str | None:
+def _in_regex(written: WrittenPath, name: str, quoting: Enclosure) -> str | None:
     if re.search(r"[\[\]^]", name):
         return None
     dot = re.search(r"\\+\.", written.raw)
