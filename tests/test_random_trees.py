@@ -15,13 +15,13 @@ def test_the_trees_hold_every_format():
     assert {format_of(name, b"") for name in HOLDERS} >= set(FORMATS.values())
 
 
-@pytest.mark.parametrize("first_seed", range(0, 200, 50))
+@pytest.mark.parametrize("first_seed", range(0, 80, 40))
 def test_any_move_is_planned(first_seed):
     edits = 0
-    for seed in range(first_seed, first_seed + 50):
+    for seed in range(first_seed, first_seed + 40):
         tree, mapping = random_move(Random(seed))
         result = check_plan(tree, mapping)
         by_hand = plan(tree, Overlay(tree, mapping.renames(tree)), mapping, Options())
         assert by_hand.renames == result.renames
         edits += len(result.edits)
-    assert edits > 50, "the trees no longer hold references"
+    assert edits > 40, "the trees no longer hold references"

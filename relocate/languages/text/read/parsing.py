@@ -213,7 +213,7 @@ def _with_start(written: WrittenPath) -> WrittenPath | None:
     if written.is_regex and (prefix := _ANY_PREFIX.match(text)):
         return replace(written, start="expression", lead=prefix[0])
     slashes = text[: len(text) - len(text.lstrip("/\\"))]
-    if not slashes:
+    if not slashes or not _SEPARATOR.match(text):
         return written
     if top and slashes == top[0] and (written.form.nature != "prose" or written.role == "link"):
         return replace(written, start="top", lead=slashes)

@@ -104,9 +104,9 @@ def _is_firm(document: Document, resolved: ResolvedPath, location: Location) -> 
         return False
     if location.is_pattern:
         return evidence.matches_tracked_files(written, location) and ".." not in location.rest
-    # An untracked source may have been deleted, and an object file follows its source's name.
+    # An untracked source may be deleted or generated, and an object file follows its source's name.
     name = written.parts[-1]
-    is_elusive = filetypes.is_compiled(name) or any(document.layout.locator.derivations(name))
+    is_elusive = filetypes.is_c_family(name) or any(document.layout.locator.derivations(name))
     return (location.depth > 0 or written.climbs) and (location.is_whole or not is_elusive)
 
 
@@ -115,7 +115,12 @@ def _possible_meanings(document: Document, written: WrittenPath) -> frozenset[st
     for base in (*document.bases.of(written), Base("")):
         path = paths.join(base.path, written.spelling)
         derived = (each.source_of(path) for each in layout.locator.derivations(path, form.implied_suffixes))
-        found |= {path, entry_file(layout.tree, path, form.entry_files) or path, *derived}
+        found |= {
+            paths.join(base.path, written.raw.replace("\\t", "\t")),
+            path,
+            entry_file(layout.tree, path, form.entry_files) or path,
+            *derived,
+        }
     return frozenset(found)
 
 
@@ -134,11 +139,11 @@ def _reference(document: Document, span: Span, path: str, feeds_build: bool) -> 
 def _some_matches(
     document: Document, written: WrittenPath, location: Location, names: Names
 ) -> frozenset[str]:
-    """The files of interest that it, or a pattern beside it, matches, and its first match."""
+    """Its first match, and those of interest. If it has none, those of the patterns beside it."""
     tree, matches = document.layout.tree, wildcards.matcher(location.path, location.tail, written.is_regex)
-    by_sibling = wildcards.sibling_matcher(written, location.base.path)
-    found = frozenset(path for path in names.files if path in tree and (matches(path) or by_sibling(path)))
-    return found.union(islice(filter(matches, tree.under(location.path)), 1))
+    first = frozenset(islice(filter(matches, tree.under(location.path)), 1))
+    matches = matches if first else wildcards.sibling_matcher(written, location.base.path)
+    return first.union(path for path in names.files if path in tree and matches(path))
 
 
 def _must_exist(written: WrittenPath, location: Location) -> bool:

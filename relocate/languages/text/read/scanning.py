@@ -24,7 +24,7 @@ CHOICE = (
 
 # Letters beyond ASCII, but not the quotes, dashes and full stops of UTF-8 text.
 _WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x80-\xbf]*"
-_PLAIN_NAME = re.compile(r"[\w.+-]+", re.ASCII)
+_PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _LEADING_FLAG = re.compile(rf"(?:{compiler_flags.ROOT_PATTERN}|-L)(?=[\w$.%@])|-[A-Za-z](?=\$[({{])")
 _OTHER_ESCAPES = {" ": [rb"\[\[:space:\]\]"], "'": [b"''", b"&apos;"]}
 _LONGEST_CONTEXT = 2000
@@ -77,7 +77,7 @@ class Mention:
 
 def escaped_fragments(names: Iterable[str]) -> set[str]:
     """Text to search for, to find names with unusual characters however those are escaped."""
-    unusual = [name for name in names if not re.fullmatch(r"[\w.-]+", name, re.ASCII)]
+    unusual = [name for name in names if not _PLAIN_NAME.fullmatch(name)]
     runs = {max(re.split(r"[^\w.-]", name), key=len) for name in unusual}
     return {form for run in runs for form in (run, quote(paths.encode(run))) if form}
 
@@ -102,7 +102,8 @@ class Scanner:
         self.name = re.compile(_in_any_escapes(names) + rb"(?![A-Za-z0-9])")
         self._names_in_paths = [re.compile(pattern) for pattern in _in_paths(names)]
         unusual = {name for name in components if not _PLAIN_NAME.fullmatch(name)}
-        pieces = [_in_any_escapes(unusual), f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
+        component = rb"(?:(?<![\w.])|(?<=-[IL]))" + _in_any_escapes(unusual)
+        pieces = [component, f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
         self._run = re.compile(b"(?:" + b"|".join(pieces) + rb"|[\w.+*?%/\\-])++")
 
     def lines(self, text: bytes, only_in_paths: bool, also: Iterable[bytes] = ()) -> list[Span]:

@@ -62,8 +62,7 @@ class Selection:
         """`in_full` asks for the mentions that may name the file's neighbours too."""
         text, is_whole = tree.text(path), path in self.names.whole
         also = [rb"\.\."] if is_whole else []
-        also += self._directory_patterns if form.nature != "prose" else []
-        also += [rb"\*"] if form.nature == "build" else []
+        also += [*self._directory_patterns, rb"\*"] if form.nature != "prose" else []
         only_in_paths = form.nature == "prose" and form.top is None
         in_full = in_full or path in self.names.spans
         spans = [(0, len(text))] if in_full else self._scanner.lines(text, only_in_paths, also)

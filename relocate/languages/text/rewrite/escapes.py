@@ -97,8 +97,8 @@ def _shell(name: str, quoting: Enclosure) -> str | None:
     elif quoting.quote:
         written = _backslashed("[$`]" if quoting.quote == HERE_DOCUMENT else '[$`"]', name)
     else:
-        written = _backslashed(f"{_SHELL_SPECIAL}|=|^~", name)
-    return "./" + written if written and quoting.opens_word and name[0] == "-" else written
+        written = _backslashed(f"{_SHELL_SPECIAL}|=", name)
+    return "./" + written if written and quoting.opens_word and name[0] in "-~" else written
 
 
 def _xml(name: str, quoting: Enclosure) -> str | None:
@@ -122,7 +122,8 @@ def _markdown(name: str, quoting: Enclosure) -> str | None:
     fences = len(re.findall(rb"(?m)^[ \t]*(?:```|~~~)", mention.source[: mention.start]))
     if fences % 2 or mention.before.count("`") % 2 or mention.before.startswith(("    ", "\t")):
         return _unless("`", name)
-    return _backslashed(r"[`*<\[\]|]|&(?=#?\w+;)|^[#>-]", name)
+    opens_block = quoting.opens_word and not mention.before.strip()
+    return _backslashed(r"[`*<\[\]|]|&(?=#?\w+;)" + ("|^[#>+-]" if opens_block else ""), name)
 
 
 def _rst_link(name: str, quoting: Enclosure) -> str | None:
