@@ -96,10 +96,10 @@ class Spans:
 
     def __init__(self, spans: Iterable[Span]) -> None:
         self._spans = sorted(spans)
-        self._starts = [start for start, _ in self._spans]
+        self.starts = [start for start, _ in self._spans]
 
     def around(self, offset: int) -> Span | None:
-        index = bisect_right(self._starts, offset) - 1
+        index = bisect_right(self.starts, offset) - 1
         return self._spans[index] if index >= 0 and offset < self._spans[index][1] else None
 
     def __contains__(self, offset: int) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from relocate.core import compiler_flags, paths
 from relocate.core.patterns import any_of
-from relocate.core.text import Span, line_end, line_start
+from relocate.core.text import Span
 
 VARIABLE = (
     r"\$\{\{[\w. -]{0,80}\}\}|\$\w{0,8}\{[^{}\s]{1,80}\}|\$\([\w.:-]{1,80}\)|\$(?:env:)?\w+"
@@ -27,7 +27,7 @@ _WIDE_LETTER = rb"(?!\xc2|\xe2[\x80-\x97]|\xe3\x80|\xef[\xbb\xbc])[\xc0-\xff][\x
 _PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _LEADING_FLAG = re.compile(rf"(?:{compiler_flags.ROOT_PATTERN}|-L)(?=[\w$.%@])|-[A-Za-z](?=\$[({{])")
 _OTHER_ESCAPES = {" ": [rb"\[\[:space:\]\]"], "'": [b"''", b"&apos;"]}
-_LONGEST_CONTEXT = 2000
+_LONGEST_CONTEXT, _LONGEST_PATH = 2000, 500
 _STATEMENT_HEAD, _STATEMENT_TAIL = 80, 200
 _MOST_NAMES_ONE_BY_ONE = 3
 
@@ -106,14 +106,20 @@ class Scanner:
         pieces = [component, f"{VARIABLE}|{CHOICE}".encode(), _WIDE_LETTER]
         self._run = re.compile(b"(?:" + b"|".join(pieces) + rb"|[\w.+*?%/\\-])++")
 
-    def lines(self, text: bytes, only_in_paths: bool, also: Iterable[bytes] = ()) -> list[Span]:
-        """The lines that hold a name, or match one of the patterns in `also`."""
+    def passages(
+        self, text: bytes, only_in_paths: bool, also: Iterable[bytes] = (), at: Iterable[int] = ()
+    ) -> list[Span]:
+        """The text around each name, each match of `also` and each offset: its line, unless that is long."""
         patterns = [*(self._names_in_paths if only_in_paths else [self.name]), *map(re.compile, also)]
-        hits = sorted(found.start() for pattern in patterns for found in pattern.finditer(text))
         spans: list[Span] = []
-        for hit in hits:
-            if not spans or hit > spans[-1][1]:
-                spans.append((line_start(text, hit), line_end(text, hit)))
+        for hit in sorted(
+            [*at, *(found.start() for pattern in patterns for found in pattern.finditer(text))]
+        ):
+            low, high = max(hit - _LONGEST_PATH, 0), min(hit + _LONGEST_PATH, len(text))
+            start, newline = max(text.rfind(b"\n", low, hit) + 1, low), text.find(b"\n", hit, high)
+            if spans and start <= spans[-1][1]:
+                start = spans.pop()[0]
+            spans.append((start, high if newline < 0 else newline))
         return spans
 
     def mentions(self, text: bytes, spans: Iterable[Span]) -> Iterator[Mention]:

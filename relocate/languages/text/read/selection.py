@@ -8,6 +8,7 @@ from relocate.core import paths
 from relocate.core.patterns import any_of
 from relocate.core.references import Names
 from relocate.core.snapshot import Snapshot
+from relocate.core.text import Spans
 from relocate.languages.text import formats
 from relocate.languages.text.formats import Format
 from relocate.languages.text.read.scanning import Mention, Scanner, escaped_fragments
@@ -62,10 +63,13 @@ class Selection:
         """`in_full` asks for the mentions that may name the file's neighbours too."""
         text, is_whole = tree.text(path), path in self.names.whole
         also = [rb"\.\."] if is_whole else []
-        also += [*self._directory_patterns, rb"\*"] if form.nature != "prose" else []
+        if form.nature != "prose":
+            also += [*self._directory_patterns, rb"\*" if form.nature == "build" else rb"/[\w.-]+\*"]
         only_in_paths = form.nature == "prose" and form.top is None
-        in_full = in_full or path in self.names.spans
-        spans = [(0, len(text))] if in_full else self._scanner.lines(text, only_in_paths, also)
+        asked = self.names.spans.get(path, Spans(()))
+        spans = (
+            [(0, len(text))] if in_full else self._scanner.passages(text, only_in_paths, also, asked.starts)
+        )
         for mention in self._scanner.mentions(text, spans):
             if (
                 self.has_word(paths.encode(mention.text))
@@ -73,13 +77,13 @@ class Selection:
                 or (is_whole and ".." in mention.text)
                 or paths.name(mention.text.rstrip("/")) in self._homes
                 or (in_full and _may_name_neighbour(tree, path, form, mention.text))
-                or mention.end - 1 in self.names.spans.get(path, ())
+                or mention.end - 1 in asked
             ):
                 yield mention
 
     def in_code(self, text: bytes, in_full: bool) -> Iterator[Mention]:
         """Of a source or a CMake file. `in_full` asks for the mentions that climb too."""
-        spans = self._scanner.lines(text, True, [rb"\.\./"] if in_full and b"../" in text else [])
+        spans = self._scanner.passages(text, True, [rb"\.\./"] if in_full and b"../" in text else [])
         for mention in self._scanner.mentions(text, spans):
             if "/" in mention.text or "\\" in mention.text:
                 if self.has_word(paths.encode(mention.text)) or (in_full and "../" in mention.text):
