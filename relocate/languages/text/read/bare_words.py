@@ -21,23 +21,27 @@ _NAME_WORDS = re.compile(
     r"(?:name|title|keyword|tag|label|topic|project|package|pkg|repo|image|alias|brief|summary)s?"
     r"|description|id|requires|dependencies|provides|brand|app"
 )
+# What may stand before the name of a command. In `cc -o echo echo.c`, `echo` is none.
+_COMMAND = r"(?:^[\s@+-]*(?:\$[({]\w+[)}])?|[;&|({`]|\b(?:then|do|else|if|shell|sudo|xargs|run:|RUN)\s|!)\s*"
 _MESSAGE = re.compile(
-    r"(?:\b(?:echo|printf)\s[^|;&>`]*|\$\((?:info|warning|error)\s[^)]*|\bAC_MSG_\w+\([^)]*"
-    r"|\b(?:print|message|warning|error|fail)\(\s*f?[\"'][^\"']*|/\*(?:[^*]|\*(?!/))*)\Z"
+    rf"(?:{_COMMAND}(?P<printed>(?:echo|printf)\s[^|;&>`]*)|\$\((?:info|warning|error)\s[^)]*|\bAC_MSG_\w+\([^)]*"
+    r"|\b(?:print|message|warning|error|fail)\(\s*f?[\"'][^\"']*|(?<!\S)/\*\s(?:[^*]|\*(?!/))*)\Z"
 )
 # What is printed to a file, a pipe or a variable may be a list of files.
 _CAPTURED_BEFORE = re.compile(r"(?:\$\((?:shell\s)?|`)\s*(?:echo|printf)\s[^)`]*\Z")
 _CAPTURED_AFTER = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;&|>])*?(?:\|(?!\|)|>(?!&2))""")
 _NAMING = re.compile(
-    r"(?:\b(?:mkdir|rmdir|git\s+(?:clone|tag|switch)|(?:pip3?|brew|apt(?:-get)?|npm|vcpkg)\s+install(?!.*\s-r))\s[^;&|]*"
-    r"|(?:\[|\btest)\s+(?:!\s+)?-d\s+|\s--?(?:i?name|tags?|label|title|package|project)[= ]+"
+    rf"(?:{_COMMAND}(?:mkdir|rmdir|git\s+(?:clone|tag|switch)"
+    r"|(?:pip3?|brew|apt(?:-get)?|npm|vcpkg)\s+install(?!.*\s-r))\s[^;&|]*"
+    r"|(?:\[|\btest)\s+(?:!\s+)?-d\s+|\s--(?:name|tags?|label|title|package|project)[= ]+"
     r"|\bdocker\b[^;&|]*\s(?:-t|pull|push)\s+|\b(?:project|AC_INIT|dependency)\s*\(\s*\[?"
-    r"|\b(?i:(?:project|package|pkg|product)_?name)\s*(?:[:?]?=|>)\s*|\bname = )[\"']?\Z"
+    r"|\b(?i:(?:project|package|pkg|product)_?name)\s*(?:[:?]?=|>)\s*|; name = )[\"']?\Z"
 )
 # In the program of sed, `r` and `w` take a file. All else is a pattern, like the first argument of grep.
 _PATTERN = re.compile(
-    r"""(?:\b(?:sed|awk)|\$[({]SED[)}])\s(?:[^'"|;]|'[^']*'|"[^"]*")*?(?:'[^']*[/|,#][^']*|"[^"]*[/|,#][^"]*)"""
-    r"""(?<!\b[rw] )\Z|\b[ef]?grep(?:\s+-(?!f)\w+)*\s+(?:'[^']*|"[^"]*)?\Z"""
+    rf"""{_COMMAND}(?:sed|awk|\$[({{]SED[)}}])\s(?:[^'"|;]|'[^']*'|"[^"]*")*?"""
+    r"""(?:'[^']*[/|,#][^']*|"[^"]*[/|,#][^"]*)(?<!\b[rw] )\Z"""
+    rf"""|(?:{_COMMAND}[ef]?grep(?:\s+-(?!f)\w+)*|\s-i?name)\s+(?:'[^']*|"[^"]*)?\Z"""
 )
 _KEY = re.compile(r"""["']?([\w.-]+)["']?\]?\s*(?:[:+?]?=|:|\(|<<)|^\s*%?([\w-]+)\s|\s--([\w-]+)""")
 _VALUE = re.compile(r"""(?:"[^"]*"|'[^']*')(?!\]?\s*[:=])""")
@@ -47,11 +51,12 @@ _LIST_ITEM = re.compile(r"[\w./+-]+\.\w+|[\w.+-]+/[\w./+*-]*")
 def sense_of(written: WrittenPath, tree: Snapshot, directory: str, is_projects_name: bool) -> Sense:
     """`directory` is where the word would name a file."""
     mention, form = written.mention, written.form
-    if _NAMING.search(mention.lead_in) or _PATTERN.search(mention.lead_in) or _is_used_as_directory(written):
+    if _NAMING.search(mention.lead_in) or _is_used_as_directory(written):
         return "name"
-    if written.role:
+    is_pattern = _PATTERN.search(mention.lead_in)
+    if written.role and not is_pattern:
         return "file"
-    if form.nature == "prose" or _is_message(written):
+    if is_pattern or form.nature == "prose" or _is_message(written):
         return "name" if is_projects_name else "text"
     if form.nature == "build":
         is_assigned = is_projects_name and re.search(r"=\s*[\"']?\Z", mention.lead_in)
@@ -71,9 +76,9 @@ def _is_message(written: WrittenPath) -> bool:
     found = _MESSAGE.search(before)
     if not found or re.search(r"\$\((?:wildcard|shell|cat)\b[^)]*\Z", found[0]):
         return False
-    if not found[0].startswith(("echo", "printf")):
+    if not found["printed"]:
         return True
-    open_quote = next((mark for mark in "\"'" if found[0].count(mark) % 2), "")
+    open_quote = next((mark for mark in "\"'" if found["printed"].count(mark) % 2), "")
     return not _CAPTURED_BEFORE.search(before) and not _CAPTURED_AFTER.match(open_quote + after)
 
 
