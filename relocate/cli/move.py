@@ -62,6 +62,12 @@ def move(
     target: Annotated[
         str | None, Option(metavar="NAME", help="Hand the moved sources to this CMake target.")
     ] = None,
+    include_dir: Annotated[
+        list[str] | None,
+        Option(
+            metavar="DIR", help="Make DIR a search root, so includes spelled from there stay. Repeatable."
+        ),
+    ] = None,
     namespace: Annotated[
         list[str] | None, Option(metavar="OLD=NEW|auto", help="Change the namespace of the moved code too.")
     ] = None,
@@ -114,7 +120,7 @@ def move(
     if define and not chosen.verify:
         raise RelocateError("-D is for the CMake runs of --verify", "Add --verify.")
     request = moving.MoveRequest(
-        paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message
+        paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message, include_dir or ()
     )
     with terminal.progress("Planning") as progress:
         proposal = moving.propose(repository, request, chosen, progress)

@@ -11,7 +11,7 @@ from relocate.core import limits, paths
 from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
 from relocate.core.mapping import Mapping, check_wildcards, parse_map, with_wildcards
-from relocate.core.snapshot import Snapshot
+from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git.applying.change import directories_above
 from relocate.git.applying.destinations import untracked_within
 from relocate.git.repository import Repository
@@ -68,6 +68,19 @@ def from_arguments(
             raise RelocateError(f"cannot move {old} onto itself", "Name a different destination.")
         rules[old] = new
     return Mapping(rules)
+
+
+def new_roots(
+    repository: Repository, index: Snapshot, renames: dict[str, str], typed: Sequence[str]
+) -> list[str]:
+    """The directories of `--include-dir`, each of which must hold something after the move."""
+    roots = {_inside(repository, argument): argument for argument in typed}
+    after = Overlay(index, renames) if roots else index
+    for root, argument in roots.items():
+        if not after.is_directory(root):
+            remedy = "Name it as it will be after the move."
+            raise RelocateError(f"--include-dir {argument} would be no directory of tracked files", remedy)
+    return list(roots)
 
 
 def from_map(repository: Repository, index: Snapshot, name: str) -> Mapping:

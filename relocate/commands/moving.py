@@ -37,6 +37,7 @@ class MoveRequest:
     exclude: Sequence[str] = ()
     target: str | None = None
     message: str | None = None
+    include_dirs: Sequence[str] = ()
 
 
 def read_settings(repository: Repository, overrides: dict[str, Any]) -> Settings:
@@ -67,6 +68,9 @@ def propose(
             path for old, _ in disk_renames for path in destinations.untracked_within(repository, index, old)
         ]
         options = _options(repository, request, chosen, travellers)
+        options = replace(
+            options, new_roots=arguments.new_roots(repository, index, renames, request.include_dirs)
+        )
         plan = planner.plan(index, index, mapping, options)
         proposal = Proposal(index, plan, renames, travellers=travellers)
         proposal.change.renames = disk_renames
@@ -75,7 +79,7 @@ def propose(
     rewritten = {write.source for write in proposal.change.writes if write.before}
     destinations.require_no_links_above(repository, rewritten)
     _reconnect_submodules(proposal)
-    proposal.message = _message(proposal, asked, request, chosen)
+    proposal.message = _message(proposal, asked, request, options)
     _require_no_other_work(proposal, chosen)
     if not chosen.split:
         _note_lost_history(proposal)
@@ -130,7 +134,7 @@ def _options(
     return options
 
 
-def _message(proposal: Proposal, asked: Mapping, request: MoveRequest, chosen: Settings) -> Message:
+def _message(proposal: Proposal, asked: Mapping, request: MoveRequest, options: Options) -> Message:
     plan, moves = proposal.plan, asked.written_moves()
     subject = f"Move {moves[0][0]} to {paths.display(moves[0][1])}"
     if len(moves) > 1:
@@ -142,7 +146,9 @@ def _message(proposal: Proposal, asked: Mapping, request: MoveRequest, chosen: S
     if request.message and request.message.strip():
         subject, _, body = request.message.strip().partition("\n")
     namespaces = [f"{old}={new}" for old, new in plan.namespaces.items()]
-    recorded = RecordedMove(plan.mapping, chosen.guards, chosen.mentions, namespaces, chosen.format)
+    recorded = RecordedMove(
+        plan.mapping, options.guards, options.mentions, namespaces, bool(options.formatter), options.new_roots
+    )
     return Message(subject, body.strip(), recorded.trailers())
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel, Root, SearchPath
 from relocate.core.generators import Generators
 from relocate.core.move import Move
+from relocate.core.snapshot import under
 
 # Tells what an item of one side has in common with its counterpart. None if there is nothing to go by.
 Trait = Callable[[str], Hashable]
@@ -112,6 +113,17 @@ class BuildChange:
             return file if paths.in_build_tree(file) else move.path(file)
         source = move.path(generator.source_of(file))
         return source and (generator.output_of(source) if source.endswith(generator.source) else file)
+
+    @cached_property
+    def gained_roots(self) -> list[str]:
+        """The directories that some unit has come to search, and that moved headers are under."""
+        move, gained = self.move, set()
+        for old, new in self.units.items():
+            was, now = self.before.units[old].search_path, self.after.units[new].search_path
+            if was != now:
+                gained |= {root.path for root in now} - {move.search_root(root.path) for root in was}
+        headers = sorted(filter(filetypes.is_header, move.origins))
+        return sorted(root for root in gained if root and under(headers, root))
 
     @cached_property
     def changed_roots(self) -> set[str]:

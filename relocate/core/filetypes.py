@@ -85,3 +85,8 @@ def is_cmake(path: str) -> bool:
 def is_code(path: str) -> bool:
     """Is this a source or a build file, by its name?"""
     return is_c_family(path) or is_cmake(path) or paths.name(path) in MAKEFILES
+
+
+def is_conventional_root(directory: str) -> bool:
+    """Is it named as projects name a directory from which includes are spelled?"""
+    return paths.name(directory).lower() in ("include", "inc", "src")

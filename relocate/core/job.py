@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 
 from relocate.core import paths
+from relocate.core.build import Root
 from relocate.core.build_change import BuildChange, carried
 from relocate.core.draft import Draft
 from relocate.core.options import Options
 from relocate.core.reading import Project
 from relocate.core.references import Names
+from relocate.core.requests import Request
 
 
 class Job:
@@ -21,6 +23,9 @@ class Job:
         self.has_authors_build = self.todays_build != old.build
         self.holders = frozenset(holders)
         self._given_after = carried(old.given, self.move)
+        if not old.build.units:  # with no build to ask, the user's word is all there is
+            self._given_after.common_roots += tuple(map(Root, options.new_roots))
+        self.requested: set[Request] = set()
         self._latest = old
         self._change: BuildChange | None = None
 

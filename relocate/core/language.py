@@ -8,24 +8,7 @@ from relocate.core.job import Job
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.reading import Reading
-
-
-class RootRequest(NamedTuple):
-    """A unit needs `wanted` on its search path, wherever it had `beside`."""
-
-    unit: str
-    beside: str
-    wanted: str
-
-
-class StubRequest(NamedTuple):
-    """A forwarding header is to be installed under the names that the file at its path had."""
-
-    path: str
-    text: bytes
-
-
-Request = RootRequest | StubRequest
+from relocate.core.requests import Request
 
 
 class Rewriter(ABC):
@@ -40,7 +23,7 @@ class Rewriter(ABC):
         return ()
 
     def requests(self) -> Iterable[Request]:
-        """What the builds must do before this language can be rewritten."""
+        """What the builds should do before `rewrite`. It is asked again until it has nothing new."""
         return ()
 
     @abstractmethod

@@ -205,7 +205,9 @@ class Move:
             return image[0]
         if self.new.is_directory(root):
             return root
-        return self.directory(root) or paths.parent(self.file(headers[0]))
+        # The place from which its first header is as deep as it was.
+        above = list(paths.ancestors(self.file(headers[0])))
+        return above[min(paths.below(headers[0], root).count("/"), len(above) - 1)]
 
     @cached_property
     def names(self) -> set[str]:

@@ -22,6 +22,8 @@ class Options:
     formatter: Formatter | None = None
     ignore: Sequence[str] = ()
     include_dirs: Sequence[str] = ()
+    # Directories that are to become search roots of the units that need them.
+    new_roots: Sequence[str] = ()
     generated: dict[str, list[str]] = field(default_factory=dict)
     # The units of a compilation database.
     compiled: Sequence[Unit] = ()

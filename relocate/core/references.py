@@ -105,7 +105,6 @@ class Fault(NamedTuple):
     message: str
     # What tells it from other faults of its code, if its place does not.
     subject: str = ""
-    severity: Severity = "error"
 
 
 class Names:

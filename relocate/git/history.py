@@ -136,7 +136,7 @@ def opposite(record: RecordedMove) -> RecordedMove:
     """The record of moving everything back. Its rules are right only if no two directories were merged."""
     rules = {new: old for old, new in record.mapping.rules.items() if new}
     namespaces = ["=".join(reversed(pair.split("="))) for pair in record.namespaces]
-    return record._replace(mapping=Mapping(rules), namespaces=namespaces)
+    return record._replace(mapping=Mapping(rules), namespaces=namespaces, new_roots=())
 
 
 def _borne_out(

@@ -1,5 +1,6 @@
 """Commit messages, and the `Relocate:` trailers that record a move in them."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from relocate.core.mapping import Mapping, parse_rules
 _TRAILER = re.compile(r"^[ \t]*Relocate:(.*)", re.MULTILINE)
 _THEN = "then"  # separates moves that were made one after the other
 _CONTINUED = "continued"  # the renames are in the commit before
-_NAMESPACE = "namespace "
+_NAMESPACE, _INCLUDE_DIR = "namespace ", "include-dir "
 _NO_GUARDS, _NO_MENTIONS, _FORMAT = "no-guards", "no-mentions", "format"
 
 
@@ -23,12 +24,14 @@ class RecordedMove(NamedTuple):
     mentions: bool = True
     namespaces: Sequence[str] = ()
     formatted: bool = False
+    new_roots: Sequence[str] = ()
 
     def trailers(self) -> list[str]:
         flags = {_NO_GUARDS: not self.guards, _NO_MENTIONS: not self.mentions, _FORMAT: self.formatted}
         return [
             *self.mapping.lines(),
             *(_NAMESPACE + pair for pair in self.namespaces),
+            *(_INCLUDE_DIR + _quoted(root) for root in self.new_roots),
             *(flag for flag, is_set in flags.items() if is_set),
         ]
 
@@ -95,4 +98,25 @@ def _recorded(lines: list[str]) -> RecordedMove:
             if line.startswith(_NAMESPACE) and "->" not in line
         ],
         formatted=_FORMAT in lines,
+        new_roots=[_unquoted(line.removeprefix(_INCLUDE_DIR)) for line in lines if _is_include_dir(line)],
     )
+
+
+def _is_include_dir(line: str) -> bool:
+    return line.startswith(_INCLUDE_DIR) and "->" not in line
+
+
+def _quoted(path: str) -> str:
+    """An awkward name is a JSON string, with no arrow in it that would make the line a rule."""
+    return (
+        (path or ".")
+        if re.fullmatch(r"[\w./+-]*", path, re.ASCII)
+        else json.dumps(path).replace(">", r"\u003e")
+    )
+
+
+def _unquoted(text: str) -> str:
+    try:
+        return paths.join("", json.loads(text) if text.startswith('"') else text)
+    except ValueError:
+        raise RelocateError(f"bad directory in a trailer: {text}") from None

@@ -8,12 +8,13 @@ from relocate.core import paths, patterns
 from relocate.core.draft import Draft
 from relocate.core.generators import Generators
 from relocate.core.job import Job
-from relocate.core.language import Language, Request, Rewriter, StubRequest
+from relocate.core.language import Language, Rewriter
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, Plan, Rename
 from relocate.core.reading import BuildReading, Project
+from relocate.core.requests import Request, StubRequest
 from relocate.core.snapshot import Snapshot
 from relocate.languages import LANGUAGES, Table
 from relocate.plan.audit import audit
@@ -78,7 +79,9 @@ def _rewrite(job: Job, languages: Sequence[Language], builds: Sequence[Rewriter]
     for language in languages:
         if language.is_wanted(job.options):
             rewriter = language.rewriter(job)
-            _fulfil(builds, set(rewriter.requests()))
+            while fresh := set(rewriter.requests()) - job.requested:
+                job.requested |= fresh
+                _fulfil(builds, fresh)
             rewriter.rewrite()
 
 

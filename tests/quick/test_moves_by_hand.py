@@ -11,7 +11,9 @@ from tests.support.in_memory import applied, contents, moves_in_memory
 def can_be_made_by_hand(move):
     """`fix` has none of these options, and sees a move only if the old paths are gone."""
     renames = move.mapping.renames(move.tree)
-    has_options = move.options.target or move.options.forward or move.options.namespaces
+    has_options = (
+        move.options.target or move.options.new_roots or move.options.forward or move.options.namespaces
+    )
     return not has_options and renames.keys().isdisjoint(renames.values())
 
 

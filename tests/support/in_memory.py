@@ -25,6 +25,7 @@ _FLAGS.add_argument("--no-guards", action="store_true")
 _FLAGS.add_argument("--no-mentions", action="store_true")
 _FLAGS.add_argument("--forward", action="store_true")
 _FLAGS.add_argument("--target")
+_FLAGS.add_argument("--include-dir", action="append", default=[])
 _FLAGS.add_argument("--namespace", action="append", default=[])
 
 
@@ -75,6 +76,7 @@ def _as_move(case: Case) -> MoveInMemory | None:
         forward=chosen.forward or flags.forward,
         namespaces=flags.namespace or chosen.namespace,
         target=flags.target,
+        new_roots=flags.include_dir,
     )
     return MoveInMemory(case, tree, _mapping(tree, flags.paths, flags.exact), options)
 

@@ -138,6 +138,7 @@ class Replayer:
             mentions=self._options.mentions and move.mentions,
             namespaces=move.namespaces,
             namespaces_must_exist=False,
+            new_roots=move.new_roots,
         )
         with suppress(RelocateError):  # without clang-format, only the layout of a few lines differs
             options = replace(options, formatter=find_formatter() if move.formatted else None)

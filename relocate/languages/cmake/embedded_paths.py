@@ -8,7 +8,7 @@ from relocate.core import compiler_flags, paths
 from relocate.core.compiler_flags import Flag
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.model import Directory, Role
+from relocate.languages.cmake.model import Directory, Evaluation, Role
 from relocate.languages.cmake.values import ROOT, UNKNOWN, Fixed, Word
 
 _FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:[^\s"'=,:;|&<>()/]++|(?!{ROOT})/)++|{ROOT}""")
@@ -23,7 +23,7 @@ def is_elsewhere(variable: str) -> bool:
     return _ELSEWHERE.search(variable) is not None
 
 
-def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | None:
+def guess_root(word: Word, evaluation: Evaluation, directory: Directory) -> Word | None:
     """An unknown leading variable is the project's root if a path of some length resolves there."""
     variable = tracing.unknown_start(word)
     rest = paths.join("", word.text[2:])
@@ -34,8 +34,10 @@ def guess_root(word: Word, snapshot: Snapshot, directory: Directory) -> Word | N
         or paths.is_outside(rest)
     ):
         return None
+    if evaluation.is_of_a_package(variable):
+        return None
     for root in (directory.project.source_word, directory.top.source_word, values.anchored("")):
-        if snapshot.exists(paths.child(values.to_path(root.text) or "", rest)):
+        if evaluation.snapshot.exists(paths.child(values.to_path(root.text) or "", rest)):
             return values.concat(root, tracing.cut(word, 1, len(word.text)))
     return None
 

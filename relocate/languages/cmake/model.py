@@ -69,6 +69,7 @@ class Directory:
         # From variables, which count as they stand when the directory ends.
         self.final_search: list[SearchEntry] = []
         self.exports_itself = False
+        self.project_name = ""
         self.runs_script = False
 
     def for_script(self, working: Word) -> "Directory":
@@ -138,6 +139,8 @@ class Target:
     search: list[SearchEntry] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     forced_includes: list[str] = field(default_factory=list)
+    # The files of its header properties, each with the property.
+    headers: list[tuple[Use, str]] = field(default_factory=list)
     alias_of: str | None = None
 
     @property
@@ -176,9 +179,18 @@ class Output(NamedTuple):
     template: str | None = None
 
 
+class Destination(NamedTuple):
+    """Where one run of an `install()` puts files."""
+
+    word: Word
+    argument: Argument
+    call: Command
+    directory: Directory
+
+
 class InstallRule(NamedTuple):
     use: Use
-    destination: str
+    destination: Destination
     # For a directory, the patterns of FILES_MATCHING. None for a file.
     only: tuple[str, ...] | None = None
 
@@ -211,6 +223,8 @@ class Evaluation:
     globs: list[Glob] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
     installed: list[InstallRule] = field(default_factory=list)
+    # Keyed by a target's key and a kind of file, such as PUBLIC_HEADER.
+    target_destinations: dict[tuple[str, str], Destination] = field(default_factory=dict)
     supplied: dict[SuppliedHeader, None] = field(default_factory=dict)
     containers: list[Container] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
@@ -235,6 +249,11 @@ class Evaluation:
     # The names of the packages that are found or fetched, in lower case.
     packages: set[str] = field(default_factory=set)
     bounds_reached: dict[Command, str] = field(default_factory=dict)
+
+    def is_of_a_package(self, variable: str) -> bool:
+        """Is the variable named for a package that is found or fetched, and so not for this tree?"""
+        name = variable.lower()
+        return any(name[:index] in self.packages for index, char in enumerate(name) if char == "_")
 
     def source_path(self, use: Use) -> str:
         """CMake looks for a relative source in the build directory too."""

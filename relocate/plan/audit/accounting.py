@@ -12,13 +12,14 @@ from typing import NamedTuple
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
-from relocate.core.references import Expects, Place, Unexplained
+from relocate.core.references import Expects, Place, Referent, Unexplained
 from relocate.core.snapshot import under
 from relocate.plan.audit.comparison import Comparison
 
 _PATH_BYTES = frozenset((string.ascii_letters + string.digits + "_.+-/").encode()) | set(range(128, 256))
 _ENDS_A_VARIABLE, _STARTS_A_VARIABLE = b"})@>", b"$@*?"
 _FLAG_OR_DOTS = re.compile(r"^(?:-[A-Za-z](?=[\w./]))?(?:\.{0,2}/)*")
+_OPENS_AN_INCLUDE = re.compile(rb'include[ \\]*["<]\Z')
 _LONGEST_WORD = 1000
 # Any package has these, so one of them after an unknown variable says nothing of this tree.
 _COMMON_DIRECTORY = re.compile(
@@ -59,11 +60,20 @@ class _Accountant:
             meant = self._meant(self._move.origin(path), word, text.expects)
             if not meant or (path, word.start) in self._referenced or self._is_settled(text, word, meant):
                 continue
-            if not comparison.explained.issuperset(meant):
+            if not comparison.explained.issuperset(meant) and not self._quotes_an_include(path, word, meant):
                 fate = f"is now {self._move.path(meant[0])}" if len(meant) == 1 else "moved"
                 remedy = "change it by hand, or add a `relocate: ignore` comment if it means something else"
                 message = f"{word.tail} may mean {listing(meant, 3)}, which {fate}; {remedy}"
                 comparison.report(comparison.in_old(Place(path, word.start, word.start)), text.code, message)
+
+    def _quotes_an_include(self, path: str, word: Occurrence, meant: list[str]) -> bool:
+        """As in a sed program. It is right if the sources still include the file by this name."""
+        text = self._comparison.result.tree.text(path)
+        if not _OPENS_AN_INCLUDE.search(text, max(word.start - 20, 0), word.start):
+            return False
+        references = (reference for sides in self._comparison.languages for reference in sides.new_references)
+        spelled = (each for each in references if each.referent is Referent.HEADER and each.name == word.tail)
+        return any(self._move.file(meant[0]) in reference.paths for reference in spelled)
 
     def _occurrences(self, place: Place) -> Iterator[Occurrence]:
         text, done = self._comparison.result.tree.text(place.path), place.start

@@ -52,6 +52,11 @@ class Comparison:
         path = self.move.origin(place.path)
         return path, self.draft.offsets(path).backward(place.start)
 
+    def is_removed(self, place: Place) -> bool:
+        """For a place in the old tree."""
+        offsets = self.draft.offsets(place.path)
+        return offsets.forward(place.end) <= offsets.forward(place.start)
+
     def is_edited(self, place: Place) -> bool:
         """For a place in the result."""
         return place.start in self.new_names.spans.get(place.path, ())

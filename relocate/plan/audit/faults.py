@@ -1,5 +1,7 @@
 """Nothing is wrong in the result that was right before."""
 
+from relocate.core.codes import Code
+from relocate.core.plan import Severity
 from relocate.core.references import Fault
 from relocate.plan.audit.comparison import Comparison
 
@@ -15,7 +17,13 @@ def report_new_faults(comparison: Comparison) -> None:
         for fault in faults:
             at = comparison.in_old(fault.at)
             if (fault.code, fault.subject or at) not in known and not _is_the_authors(comparison, fault):
-                comparison.report(at, fault.code, fault.message, fault.severity)
+                comparison.report(at, fault.code, fault.message, _severity(comparison, fault))
+
+
+def _severity(comparison: Comparison, fault: Fault) -> Severity:
+    """A header that was not installed before breaks nothing that worked."""
+    was_installed = comparison.move.origin(fault.at.path) in comparison.job.old.build.installed
+    return "note" if fault.code is Code.INSTALLED_INCLUDE and not was_installed else "error"
 
 
 def _is_the_authors(comparison: Comparison, fault: Fault) -> bool:

@@ -32,7 +32,7 @@ def _finds_the_same(twins: Twins, reference: Reference, twin: Reference, later: 
     def agrees(earlier: Meaning) -> bool:
         if not earlier.paths:
             return True
-        if later.is_conditional and not earlier.is_conditional and not earlier.is_guess:
+        if later.contexts and later.is_conditional and not earlier.is_conditional and not earlier.is_guess:
             return False
         images = {twins.sides.change.image(path) for path in earlier.paths}
         return images == set(twins.found_by(twin, later, reference, earlier))

@@ -1,9 +1,8 @@
 """The first check: each reference means, in the result, the moved image of what it meant before."""
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
-from relocate.core.patterns import has_wildcard
 from relocate.core.reading import BuildReading
 from relocate.core.references import Meaning, Reference, Referent
 from relocate.plan.audit import builds
@@ -39,7 +38,8 @@ def _is_kept(twins: Twins, reference: Reference, meaning: Meaning, path: str) ->
     # A unit may get its source from another statement now.
     if meaning.contexts and builds.keeps_source(comparison, meaning.contexts, path):
         return True
-    if reference.is_optional and move.is_made(path) and comparison.is_listed_anew(path):
+    is_elsewhere = (reference.is_optional and move.is_made(path)) or comparison.is_removed(reference.at)
+    if is_elsewhere and comparison.is_listed_anew(path):
         return True
     return isinstance(twins.sides.old, BuildReading) and comparison.is_made_up(reference, path)
 
@@ -72,14 +72,22 @@ def _report_lost(twins: Twins, reference: Reference, path: str) -> None:
     if image is None:
         if not reference.is_optional and not _is_generated_now(twins, reference):
             twins.report_deleted(reference, path, "named here")
-    elif has_wildcard(
-        paths.decode(twins.comparison.draft.source(reference.at.path)[slice(*reference.at[1:])])
-    ):
-        message = f"{paths.display(image)} no longer matches this pattern; add it where it is still needed"
-        twins.report(reference, reference.code, message)
+    elif (matches := twins.matches_of_pattern(reference.at)) is not None:
+        _report_lost_match(twins, reference, path, image, is_filtered=image in matches)
     else:
         message = f"{paths.fate(path, image)}, and this would not name it; change it by hand"
         twins.report(reference, reference.code, message)
+
+
+def _report_lost_match(twins: Twins, reference: Reference, path: str, image: str, is_filtered: bool) -> None:
+    """A header that the project's own filter keeps from being installed only goes private."""
+    is_header = filetypes.is_header(path) and path in twins.sides.change.before.installed
+    if is_filtered and is_header and not reference.meanings[0].contexts:
+        return
+    fate = (
+        "matches this pattern, but is filtered out now" if is_filtered else "no longer matches this pattern"
+    )
+    twins.report(reference, reference.code, f"{paths.display(image)} {fate}; add it where it is still needed")
 
 
 def _is_generated_now(twins: Twins, reference: Reference) -> bool:

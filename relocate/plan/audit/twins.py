@@ -6,7 +6,7 @@ from itertools import product
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import unclear_move
-from relocate.core.references import Meaning, Reference
+from relocate.core.references import Meaning, Place, Reference, Referent
 from relocate.plan.audit.comparison import Comparison, Position, Sides
 
 
@@ -16,6 +16,7 @@ class Twins:
         self._at: dict[Position, list[Reference]] = {}
         for reference in sides.new_references:
             self._at.setdefault(comparison.in_old(reference.site), []).append(reference)
+        self._globs: dict[Place, Reference] | None = None
         self._surely_found: dict[Position, set[str]] = {}
 
     def of(self, reference: Reference) -> list[Reference]:
@@ -28,6 +29,14 @@ class Twins:
             meanings = (meaning for twin in self.of(reference) for meaning in twin.meanings)
             self._surely_found[site] = {path for each in meanings if not each.is_guess for path in each.paths}
         return self._surely_found[site]
+
+    def matches_of_pattern(self, at: Place) -> set[str] | None:
+        """If a glob is written at this place of the old tree, what the globs of its statement match now."""
+        if self._globs is None:
+            self._globs = {
+                each.at: each for each in self.sides.old_references if each.referent is Referent.GLOB
+            }
+        return self.surely_find(self._globs[at]) if at in self._globs else None
 
     def found_by(
         self, twin: Reference, later: Meaning, reference: Reference, earlier: Meaning
@@ -51,6 +60,8 @@ class Twins:
             beside = None if earlier.is_guess else paths.parent(reference.at.path)
             starts.update(root for root in roots if root is not None and root != beside)
         followed = {move.search_root(start) for start in starts} | {move.directory(start) for start in starts}
+        if earlier.is_guess or not later.contexts:
+            followed.update(self.sides.change.gained_roots)
         return {paths.join(start, twin.name) for start in followed if start is not None}
 
     def report(self, reference: Reference, code: Code, message: str) -> None:

@@ -188,7 +188,7 @@ def record_path(state: State, word: Word, role: Role, node: Argument, base: Word
     base = base or state.directory.source_word
     whole = values.rooted(word, base)
     if whole.text.startswith(UNKNOWN + "/"):
-        whole = guess_root(whole, state.snapshot, state.directory) or whole
+        whole = guess_root(whole, state.found, state.directory) or whole
     elif whole.text.startswith(UNKNOWN) and whole.text.strip(UNKNOWN) and role in (Role.SOURCE, Role.FILE):
         whole = values.concat(base, values.SLASH, word)
     path = values.to_path(whole.text)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from relocate.core import filetypes, paths
 from relocate.languages.cmake import values
 from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.model import Evaluation, InstallRule, Role, Use
+from relocate.languages.cmake.model import Destination, Evaluation, InstallRule, Use
 
 # Where headers go unless a project says otherwise. Its value is not known until CMake runs.
 INCLUDE_DIRECTORY = "include"
@@ -18,18 +18,28 @@ _INSTALLS_FILE_SET = re.compile(rb"(?i:install)\s*\(\s*TARGETS\b[^)]*\bFILE_SET\
 
 
 class Placing(NamedTuple):
-    """`use` is the argument that has a file installed, `below` the directory `destination`."""
+    """`use` is the argument that has a file installed, `below` the directory that `rule` names."""
 
     use: Use
     way: Literal["install", "file set", "property"]
-    destination: str
+    rule: Destination | None  # None for a target's headers that go to the default place
     below: str
 
     @property
+    def destination(self) -> str:
+        return self.rule.word.text if self.rule else INCLUDE_DIRECTORY
+
+    @property
+    def root(self) -> str:
+        """The destination as a path in the installed tree."""
+        lead, _, rest = self.destination.partition("/")
+        if lead not in (values.UNKNOWN, "INCLUDE"):
+            return paths.join("", self.destination)
+        return paths.join("" if paths.is_within(rest, INCLUDE_DIRECTORY) else INCLUDE_DIRECTORY, rest)
+
+    @property
     def name(self) -> str:
-        lead, slash, rest = self.destination.partition("/")
-        root = INCLUDE_DIRECTORY + slash + rest if lead in (values.UNKNOWN, "INCLUDE") else self.destination
-        return paths.join(root, self.below)
+        return paths.join(self.root, self.below)
 
 
 @lru_cache(maxsize=16)
@@ -69,6 +79,11 @@ def _by_file_set(evaluation: Evaluation) -> Iterator[tuple[str, Placing]]:
     tree = evaluation.snapshot
     if not any(_INSTALLS_FILE_SET.search(tree.text(path)) for path in filter(filetypes.is_cmake, tree.modes)):
         return
+    owners = {
+        use: key
+        for key, target in evaluation.targets.items()
+        for use in target.sources + target.interface_sources
+    }
     for found in sets:
         # A later call adds to a set without repeating its directories.
         same_target = (
@@ -80,14 +95,16 @@ def _by_file_set(evaluation: Evaluation) -> Iterator[tuple[str, Placing]]:
             base = next((base for base in bases if paths.is_within(use.path, base)), None)
             scope = last_before(use, ("PUBLIC", "INTERFACE", "PRIVATE"))
             if base is not None and scope is not None and written_words(use.command)[scope] != "PRIVATE":
-                yield use.path, Placing(use, "file set", INCLUDE_DIRECTORY, paths.below(use.path, base))
+                rule = evaluation.target_destinations.get((owners.get(use, ""), "FILE_SET"))
+                yield use.path, Placing(use, "file set", rule, paths.below(use.path, base))
 
 
 def _by_property(evaluation: Evaluation) -> Iterator[tuple[str, Placing]]:
-    for use in evaluation.uses:
-        is_property = use.role is Role.PATH and use.command.name in ("set_target_properties", "set_property")
-        if is_property and filetypes.is_header(use.path) and last_before(use, HEADER_PROPERTIES):
-            yield use.path, Placing(use, "property", INCLUDE_DIRECTORY, paths.name(use.path))
+    for key, target in evaluation.targets.items():
+        for use, kind in target.headers:
+            if filetypes.is_header(use.path):
+                rule = evaluation.target_destinations.get((key, kind))
+                yield use.path, Placing(use, "property", rule, paths.name(use.path))
 
 
 def installed_names(evaluation: Evaluation) -> dict[str, dict[str, Placing]]:

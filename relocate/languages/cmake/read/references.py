@@ -1,16 +1,37 @@
 """Each use of a path as a reference."""
 
+import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
+from relocate.core.plan import Severity
 from relocate.core.references import Meaning, Reference, Referent
 from relocate.languages.cmake import globbing, tracing
-from relocate.languages.cmake.lexer import Argument
+from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Glob, Role, Use
 from relocate.languages.cmake.read.uses import Uses
 from relocate.languages.cmake.values import UNKNOWN
+
+_SIDE_TASK = re.compile(
+    rb"(?i)doxygen|sphinx|clang.?(format|tidy)|cppcheck|cpplint|uncrustify|astyle|\blint|_lint|coveralls|[lg]cov"
+)
+
+
+@lru_cache(maxsize=1024)
+def _builds_nothing(command: Command) -> bool:
+    """Does it only arrange an IDE's folders, clean up, check the code or document it?"""
+    if command.name in ("source_group", "doxygen_add_docs"):
+        return True
+    if command.name == "file":
+        return command.arguments[0].raw.startswith(b"REMOVE")
+    runs_a_tool = command.name in ("add_custom_command", "add_custom_target", "add_test", "execute_process")
+    if command.name == "add_custom_target" and all(
+        argument.raw != b"COMMAND" for argument in command.arguments
+    ):
+        return any(argument.raw == b"SOURCES" for argument in command.arguments)
+    return runs_a_tool and _SIDE_TASK.search(command.text, command.start, command.end) is not None
 
 
 class References:
@@ -48,7 +69,10 @@ class References:
         listed_by = self._pattern_that_found(use)
         is_optional = not is_needed or listed_by is not None or use.speculative or self._is_probed(use)
         is_optional = is_optional or (paths.in_build_tree(path) and not meanings)
-        return Reference((listed_by or use).at, name, referent, meanings, code, use.argument.at, is_optional)
+        severity: Severity = "note" if listed_by and _builds_nothing(use.command) else "error"
+        return Reference(
+            (listed_by or use).at, name, referent, meanings, code, use.argument.at, is_optional, severity
+        )
 
     def _meanings(self, use: Use, path: str) -> tuple[Meaning, ...]:
         if not self._tree.exists(path) and not (
@@ -107,7 +131,10 @@ class References:
         meanings: tuple[Meaning, ...]
         if UNKNOWN not in pattern or use.role is Role.GLOB:
             meanings = (Meaning(frozenset(matches)),)
-            yield Reference(use.at, pattern, Referent.GLOB, meanings, Code.CMAKE_PATH, use.command.at, True)
+            # Its matches are judged where they are used. If nothing does that, nothing breaks.
+            yield Reference(
+                use.at, pattern, Referent.GLOB, meanings, Code.CMAKE_PATH, use.command.at, True, "note"
+            )
         elif use.role is Role.SOURCE or paths.name(pattern).strip(UNKNOWN) or is_list_file:
             matches = list(filter(filetypes.is_compiled, matches)) if use.role is Role.SOURCE else matches
             meanings = () if use.speculative else (Meaning(frozenset(matches)),)

@@ -61,6 +61,24 @@ class Linker:
             waiting += fresh
         return {target: [pair for pair in pairs if pair[1] in useful] for target, pairs in links.items()}
 
+    def linked(self, target: Target) -> set[Target]:
+        """The targets whose public requirements would always reach this one, if they had any."""
+        reached: set[Target] = set()
+        waiting = [(target, "INTERFACE")]
+        while waiting:
+            user, hidden = waiting.pop()
+            for link in user.links:
+                found = self._find(user, link.name)
+                if (
+                    found
+                    and found not in reached
+                    and link.visibility != hidden
+                    and link.conditions <= user.conditions
+                ):
+                    reached.add(found)
+                    waiting.append((found, "PRIVATE"))
+        return reached
+
     def dependencies(self, target: Target) -> dict[Target, frozenset[str]]:
         """The targets whose usage requirements reach this one, each with the conditions for that."""
         if target not in self._exporters:
@@ -150,9 +168,10 @@ def units(evaluation: Evaluation) -> dict[str, Unit]:
             linker.sources(target), (), Known.ALL, target.name, target.call.at if target.call else None, links
         )
         unit.passed_on = frozenset(map(evaluation.source_path, target.interface_sources))
-        if unit.sources:
+        if unit.sources or (target.call and not target.alias_of):
             entries = linker.entries(target)
-            unit.sources.update(target.forced_includes, target.directory.forced_includes)
+            if unit.sources:
+                unit.sources.update(target.forced_includes, target.directory.forced_includes)
             unit.search_path, unit.known = (
                 _search_path(tuple(entries), target.conditions),
                 _known(target, entries),

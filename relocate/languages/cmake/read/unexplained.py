@@ -62,11 +62,11 @@ class Remainder:
         if not word.text.startswith(UNKNOWN):
             return word.text.startswith("/") and values.ROOT not in word.text
         variable = tracing.unknown_start(word)
-        return is_elsewhere(variable) or variable.lower().startswith(self._foreign_prefixes)
-
-    @cached_property
-    def _foreign_prefixes(self) -> tuple[str, ...]:
-        return ("cmake_", *(package + "_" for package in self._evaluation.packages))
+        return (
+            is_elsewhere(variable)
+            or variable.startswith("CMAKE_")
+            or self._evaluation.is_of_a_package(variable)
+        )
 
     @cached_property
     def _expected(self) -> dict[Argument, Expects]:

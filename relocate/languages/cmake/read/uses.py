@@ -103,7 +103,7 @@ class Uses:
             for piece, flag in pieces:
                 whole = values.rooted(piece, base)
                 if whole.text.startswith(UNKNOWN):
-                    whole = guess_root(whole, self._tree, directory) or whole
+                    whole = guess_root(whole, self._evaluation, directory) or whole
                 role = Role.SEARCH if flag and flag.is_root else Role.LOOSE
                 if (path := values.to_path(whole.text)) is not None:
                     yield Use(role, piece, whole, path, node, directory, node.command)

@@ -8,6 +8,7 @@ from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
+from relocate.core.patterns import split_glob
 from relocate.languages.cmake import globbing, values
 from relocate.languages.cmake.model import Evaluation, Glob, Role, Use
 from relocate.languages.cmake.rewrite import writing
@@ -160,14 +161,24 @@ class GlobKeeper:
         reason = f"{listing(lost)} left this glob"
         last = glob.patterns[-1]
         if glob.command.name == "aux_source_directory":
-            arguments = " ".join(writing.like(self._prediction, last, path) for path in lost)
+            names = " ".join(writing.like(self._prediction, last, path) for path in lost)
             variable = paths.decode(glob.variable.raw)
-            writing.insert_command(self._draft, glob.command, f"list(APPEND {variable} {arguments})", reason)
+            writing.insert_command(self._draft, glob.command, f"list(APPEND {variable} {names})", reason)
         else:
-            for pattern in self._patterns_for(glob, lost):
-                writing.insert_argument(
-                    self._draft, last.argument, writing.like(self._prediction, last, pattern), reason
-                )
+            arguments = [
+                writing.like(self._prediction, last, pattern) for pattern in self._patterns_for(glob, lost)
+            ]
+            dead = next((use.argument for use in glob.patterns if self._is_dead(glob, use)), None)
+            if dead and self._draft.replace(*dead.at, arguments[0], "cmake", reason):
+                del arguments[0]
+            for text in arguments:
+                writing.insert_argument(self._draft, dead or last.argument, text, reason)
+
+    def _is_dead(self, glob: Glob, pattern: Use) -> bool:
+        """Is it an argument of its own, for a directory that the move takes away?"""
+        directory, _ = split_glob(globbing.as_pattern(self._prediction.path(pattern.whole) or ""))
+        is_gone = directory in self._move.touched_directories and not self._move.new.is_directory(directory)
+        return is_gone and sum(use.argument is pattern.argument for use in glob.patterns) == 1
 
     def _patterns_for(self, glob: Glob, lost: list[str]) -> list[str]:
         """Several files that moved together get a pattern; others are named one by one."""

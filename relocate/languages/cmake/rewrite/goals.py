@@ -114,10 +114,27 @@ class Goals:
         if now is not None and any(map(globbing.matcher(now, recursive).fullmatch, targets)):
             return Goal(use, now)
         votes = Counter(paths.without_tail(new, paths.below(old, directory)) for old, new in moved.items())
-        whole = move.directory(directory)
-        stays = whole == directory or (whole is None and move.new.is_directory(directory))
         for image in [image for image, _ in votes.most_common() if image is not None]:
-            pattern = paths.child(image, tail)
-            if not stays or targets.issuperset(globbing.matching(move.new, pattern, recursive, True)):
-                return Goal(use, pattern)
-        return Goal(use, paths.child(directory if whole is None else whole, tail), firm=False)
+            if not self._is_wider(use, paths.child(image, tail), targets):
+                return Goal(use, paths.child(image, tail))
+        whole = move.directory(directory)
+        if whole is None or self._is_wider(use, paths.child(whole, tail), targets):
+            whole = directory
+        return Goal(use, paths.child(whole, tail), firm=False)
+
+    def _is_wider(self, use: Use, pattern: str, wanted: set[str]) -> bool:
+        """Would the pattern take in a file that its command did not? Unknown parts are not wildcards."""
+        move, directory = self._move, split_glob(globbing.as_pattern(use.path))[0]
+        if use.role is not Role.GLOB and not move.new.is_directory(directory):
+            return False
+        runs = (glob for glob in self._evaluation.globs if use.argument.command is glob.command)
+        covered = {
+            move.path(path) for glob in runs if glob.directory is use.directory for path in glob.matches
+        }
+        return any(
+            path not in wanted and path not in covered and path not in move.added
+            for path in self._matches(use, pattern)
+        )
+
+    def _matches(self, use: Use, pattern: str) -> list[str]:
+        return globbing.matching(self._move.new, pattern, use in self._uses.recursive, with_directories=True)

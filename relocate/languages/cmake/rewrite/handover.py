@@ -73,26 +73,24 @@ def hand_over(
 def suggest_targets(
     evaluation: Evaluation, prediction: Prediction, draft: Draft, handed_over: dict[str, str]
 ) -> None:
-    """Tell of sources that will sit under another list file than their target's."""
+    """Tell of a source that joins those of one other target. The last of a target's own is not offered."""
     move = prediction.move
-    owners: dict[str, list[str]] = {}
+    compiling_in: dict[str, set[Target]] = {}
     for target in evaluation.targets.values():
-        if target.sources:
-            owners.setdefault(prediction.source(target.directory), []).append(target.name)
-    list_files = {directory.source for directory in evaluation.directories}
+        for use in target.sources:
+            if filetypes.is_compiled(use.path) and use.path in move.old and use.path not in move.files:
+                compiling_in.setdefault(paths.parent(use.path), set()).add(target)
+    has_other_sources = set[Target]().union(*compiling_in.values())
     moving = set(filter(filetypes.is_compiled, move.pending)) - handed_over.keys()
     for target in evaluation.targets.values():
-        home = prediction.source(target.directory)
         for use in target.sources:
-            if use.path not in moving:
+            if use.path not in moving or target not in has_other_sources:
                 continue
             new = move.file(use.path)
-            old_owner = next((above for above in paths.ancestors(use.path) if above in list_files), None)
-            owner = next((above for above in paths.ancestors(new) if above in owners), home)
-            if owner != home and old_owner == target.directory.source:
-                message = (
-                    f"{new} stays in the target {target.name}; --target {owners[owner][0]} would hand it over"
-                )
+            others = compiling_in.get(paths.parent(new), set())
+            if len(others) == 1 and target not in others and paths.parent(new) != paths.parent(use.path):
+                (other,) = others
+                message = f"{new} stays in the target {target.name}; --target {other.name} would hand it over"
                 draft.report(use.at.path, use.at.start, "note", Code.STAYS_IN_TARGET, message)
                 break
 

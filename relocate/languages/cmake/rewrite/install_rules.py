@@ -1,13 +1,15 @@
-"""Rules that install forwarding headers where their headers used to go."""
+"""New install rules, for forwarding headers and for headers that the old rules no longer serve."""
 
+from collections.abc import Iterable
 from functools import cache
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
-from relocate.languages.cmake import values
+from relocate.core.requests import InstallRequest
+from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.model import Evaluation, Use
+from relocate.languages.cmake.model import Destination, Role
 from relocate.languages.cmake.read.installation import (
     HEADER_PROPERTIES,
     INCLUDE_DIRECTORY,
@@ -22,6 +24,54 @@ from relocate.languages.cmake.rewrite.prediction import Prediction
 _INCLUDE_VARIABLE = "${CMAKE_INSTALL_INCLUDEDIR}"
 
 
+def still_public(before: CMakeReading, after: CMakeReading, prediction: Prediction) -> list[InstallRequest]:
+    """A header that goes from an installed directory to another `include`, name intact, stays installed."""
+    requests = []
+    for old, new in prediction.move.files.items():
+        if new in after.installed or not filetypes.is_header(old):
+            continue
+        for name, placing in before.installed.get(old, {}).items():
+            root = paths.without_tail(new, placing.below) or ""
+            if placing.use.role is Role.CONTENTS and paths.name(root).lower() in ("include", "inc"):
+                requests.append(InstallRequest(old, name))
+    return requests
+
+
+def install_as(
+    before: CMakeReading, prediction: Prediction, draft: Draft, requests: Iterable[InstallRequest]
+) -> None:
+    """Name the new directory in the old rule if that takes in nothing else. Otherwise add a rule."""
+    move, writer = prediction.move, RuleWriter(before, prediction)
+    for path, name in sorted(requests):
+        placings = before.installed.get(path, {})
+        placing = placings.get(name) or next(iter(placings.values()), None)
+        if placing is None:
+            continue
+        use = placing.use
+        directory = (
+            paths.without_tail(move.file(path), paths.below(path, use.path))
+            if use.role is Role.CONTENTS
+            else None
+        )
+        if directory and name in placings and _can_join(before, prediction, placing, directory):
+            text = writing.like(prediction, use, directory)
+            writing.insert_argument(draft, use.argument, text, f"installed headers are now under {directory}")
+        else:
+            writer.add_file(path, placing, name)
+    writer.write(draft)
+
+
+def _can_join(before: CMakeReading, prediction: Prediction, placing: Placing, directory: str) -> bool:
+    move, use = prediction.move, placing.use
+    keeps_names = use.word.text.endswith("/") or paths.name(directory) == paths.name(use.path)
+    origins = (paths.child(use.path, paths.below(path, directory)) for path in move.new.under(directory))
+    return (
+        keeps_names
+        and use.command not in before.evaluation.repeated
+        and all(path in move.files for path in origins)
+    )
+
+
 def install_stubs(
     before: CMakeReading, after: CMakeReading, prediction: Prediction, draft: Draft, stubs: set[str]
 ) -> None:
@@ -31,7 +81,7 @@ def install_stubs(
     for path, names in now.items():
         for name in names:
             holders.setdefault(name, []).append(path)
-    writer = _RuleWriter(before.evaluation, after.evaluation, prediction)
+    writer = RuleWriter(before, prediction)
     for stub in sorted(stubs):
         header = draft.move.file(stub)
         for name, placing in was.get(stub, {}).items():
@@ -42,73 +92,94 @@ def install_stubs(
                 )
             elif {stub, header} <= set(holders.get(name, [])):
                 problem = f"the forwarding header {stub} would be installed over {header}; exclude it here"
-            elif name not in holders and not writer.add(stub, placing):
+            elif name not in holders and not writer.add_stub(stub, placing):
                 problem = f"add an install rule for the forwarding header {stub}"
             if problem:
-                draft.report(
-                    placing.use.command.path, placing.use.argument.start, "error", Code.FORWARD, problem
-                )
+                draft.report(*placing.use.argument.at[:2], "error", Code.FORWARD, problem)
     writer.write(draft)
 
 
-class _RuleWriter:
-    """Gathers stubs into one new command for each place that they go to."""
+class RuleWriter:
+    """Gathers files into one new command for each place that they go to."""
 
-    def __init__(self, before: Evaluation, after: Evaluation, prediction: Prediction) -> None:
-        self._prediction = prediction
-        self._destinations: dict[Command, set[str]] = {}
-        for rule in before.installed:
-            self._destinations.setdefault(rule.use.command, set()).add(rule.destination)
-        self._destinations_after = {rule.destination for rule in after.installed}
+    def __init__(self, before: CMakeReading, prediction: Prediction) -> None:
+        self._before, self._prediction = before, prediction
         # Keyed by the command to follow, and the text before and after the files.
         self._rules: dict[tuple[Command, str, str], list[str]] = {}
         self._end_of_loop = cache(writing.end_of_loop)
 
-    def add(self, stub: str, placing: Placing) -> bool:
+    def add_file(self, old: str, placing: Placing, name: str) -> bool:
+        """Install a moved file under a name, near the rule that placed it."""
+        file = self._prediction.move.file(old)
+        rename = (
+            ""
+            if paths.name(file) == paths.name(name)
+            else f" RENAME {writing.new_argument(paths.name(name))}"
+        )
+        return self._add_install(file, placing, paths.parent(name), rename)
+
+    def add_stub(self, stub: str, placing: Placing) -> bool:
         use = placing.use
-        if placing.way == "install":
-            destination = self._destination(placing)
-            if destination is None:
-                return False
-            place = use.command if self._is_settled(use) else self._end_of_loop(use.call)
-            key = place, "install(FILES", f" {destination}{_install_options(use.command)})"
-        elif use.call is use.command and (opening := self._for_target(stub, placing)):
-            key = use.command, opening, ")"
-        else:
+        is_respelled = placing.rule is not None and self._is_respelled(placing.rule)
+        if placing.way == "install" or is_respelled:
+            return self._add_install(stub, placing, paths.parent(placing.name))
+        opening = self._for_target(stub, placing) if use.call is use.command else None
+        if opening:
+            source = writing.new_argument(paths.relative(stub, self._prediction.source(use.directory)))
+            self._rules.setdefault((use.command, opening, ")"), []).append(source)
+        return bool(opening)
+
+    def _add_install(self, file: str, placing: Placing, directory: str, options: str = "") -> bool:
+        rule = placing.rule
+        destination = rule and self._destination(rule, placing.root, directory)
+        if not rule or not destination:
             return False
-        source = writing.new_argument(paths.relative(stub, self._prediction.source(use.directory)))
+        command = rule.argument.command
+        place = command if self._runs_once(rule) else self._end_of_loop(rule.call)
+        key = place, "install(FILES", f" {destination}{_install_options(command)}{options})"
+        source = writing.new_argument(paths.relative(file, self._prediction.source(rule.directory)))
         self._rules.setdefault(key, []).append(source)
         return True
 
     def write(self, draft: Draft) -> None:
         for (command, opening, closing), sources in self._rules.items():
             text = " ".join([opening, *dict.fromkeys(sources)]) + closing
-            if not writing.insert_command(draft, command, text, "forwarding headers are installed as before"):
-                draft.report(command.path, command.start, "error", Code.FORWARD, f"add {text} here")
+            if not writing.insert_command(
+                draft, command, text, "these headers are installed as their users expect"
+            ):
+                draft.report(command.path, command.start, "error", Code.INSTALLED_INCLUDE, f"add {text} here")
 
-    def _is_settled(self, use: Use) -> bool:
-        """Does the command have one destination, which the move leaves alone? Then its text can be reused."""
-        destinations = self._destinations[use.command]
-        return use.call is use.command and len(destinations) == 1 and destinations <= self._destinations_after
+    def _runs_once(self, rule: Destination) -> bool:
+        return rule.argument.command not in self._before.evaluation.repeated
 
-    def _destination(self, placing: Placing) -> str | None:
-        command, extra = placing.use.command, paths.parent(placing.below)
-        words = written_words(command)
-        if "DESTINATION" not in words[:-1]:
-            if not extra:
-                return f"TYPE {placing.destination}"
-            root = _INCLUDE_VARIABLE if b"GNUInstallDirs" in command.text else INCLUDE_DIRECTORY
-            return "DESTINATION " + writing.new_argument(extra, root)
-        at = words.index("DESTINATION") + 1
-        root = words[at]
-        if not self._is_settled(placing.use):
-            root = placing.destination
-            if root.startswith(values.UNKNOWN) and paths.encode(_INCLUDE_VARIABLE) in command.text:
-                root = _INCLUDE_VARIABLE + root[1:]
-            if values.UNKNOWN in root or root.startswith(values.ROOT):
-                return None
-        is_quoted = command.arguments[at].quoting == "quoted"
-        return "DESTINATION " + writing.new_argument(extra, root.rstrip("/"), is_quoted)
+    def _is_respelled(self, rule: Destination) -> bool:
+        return self._prediction.text(rule.word) != rule.word.text
+
+    def _destination(self, rule: Destination, root: str, directory: str) -> str | None:
+        """The arguments that name a directory of the installed tree. The rule itself names `root`."""
+        command, way = rule.argument.command, paths.relative(directory, root)
+        if "DESTINATION" not in written_words(command):
+            variable = _INCLUDE_VARIABLE if b"GNUInstallDirs" in command.text else INCLUDE_DIRECTORY
+            return f"DESTINATION {writing.new_argument(way, variable)}" if way else f"TYPE {rule.word.text}"
+        start = self._start(rule)
+        if start is None:
+            return None
+        start = start.rstrip("/")
+        while way.startswith("..") and "/" in start and "$" not in paths.name(start):
+            start, way = paths.parent(start), way[3:]
+        return "DESTINATION " + writing.new_argument(way, start, rule.argument.quoting == "quoted")
+
+    def _start(self, rule: Destination) -> str | None:
+        """The old destination as it is written, or as it came out if its variables may not hold later."""
+        word, text = rule.word, rule.argument.command.text
+        is_edited_elsewhere = self._is_respelled(rule) and any(
+            literal.argument is not rule.argument for literal in tracing.literals(word)
+        )
+        if self._runs_once(rule) and not is_edited_elsewhere:
+            return paths.decode(text[slice(*rule.argument.inner)])
+        variable = tracing.unknown_start(word)
+        start = f"${{{variable}}}{word.text[1:]}" if variable.isidentifier() else word.text
+        return None if values.UNKNOWN in start or start.startswith(values.ROOT) else start
 
     def _for_target(self, stub: str, placing: Placing) -> str | None:
         """The start of a command that adds files to the same property or file set."""

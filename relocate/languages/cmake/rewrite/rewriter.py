@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from relocate.core.job import Job
-from relocate.core.language import Request, Rewriter, RootRequest, StubRequest
+from relocate.core.language import Rewriter
+from relocate.core.requests import InstallRequest, Request, RootRequest, StubRequest
 from relocate.core.snapshot import Overlay
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import handover, subdirectories
@@ -11,9 +12,10 @@ from relocate.languages.cmake.rewrite.containers import widen_containers
 from relocate.languages.cmake.rewrite.filters import follow_filters
 from relocate.languages.cmake.rewrite.globs import GlobKeeper
 from relocate.languages.cmake.rewrite.goals import Goal, Goals
-from relocate.languages.cmake.rewrite.install_rules import install_stubs
+from relocate.languages.cmake.rewrite.install_destinations import Mirrors
+from relocate.languages.cmake.rewrite.install_rules import install_as, install_stubs, still_public
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.rewrite.search_roots import add_search_roots
+from relocate.languages.cmake.rewrite.search_roots import RootAdder
 from relocate.languages.cmake.rewrite.solver import Solver
 from relocate.languages.cmake.rewrite.template_overrides import add_overrides
 from relocate.languages.cmake.rewrite.writing import write_replacements
@@ -36,6 +38,8 @@ class CMakeRewriter(Rewriter):
         if old.globs:
             self._glob_keeper().restore_leavers(handed_over)
             self._glob_keeper().exclude_newcomers(handed_over)
+        if not self._old.installed.keys().isdisjoint(self.move.files):
+            self.fulfil(still_public(self._old, self.job.result().reading(CMakeReading), prediction))
         handover.suggest_targets(old, prediction, draft, handed_over)
 
     def _edit_literals(self) -> list[Goal]:
@@ -43,8 +47,10 @@ class CMakeRewriter(Rewriter):
         old, prediction, draft = self._old.evaluation, self._prediction, self.draft
         given = self.job.result().reading(CMakeReading) if self.job.has_authors_build else None
         goals = Goals(self._old, prediction, given)
+        mirrors = Mirrors(self._old, prediction, draft)
+        mirrors.split_rules()
         in_sources = goals.in_sources
-        if self.job.options.target is not None:
+        if draft.old_spans():  # entries have been removed
             in_sources = [goal for goal in in_sources if not draft.is_claimed(*goal.use.at)]
         widen_containers(old, prediction, draft, in_sources)
         solver = Solver(old, prediction, draft)
@@ -52,6 +58,7 @@ class CMakeRewriter(Rewriter):
         solver.follow_build_tree(goals.in_build_tree)
         solver.follow_removals()
         solver.follow_names()
+        mirrors.follow(solver)
         write_replacements(draft, prediction.replacements, solver.reasons)
         return [goal for goal in solver.unmet if not solver.is_met(goal)]
 
@@ -65,9 +72,9 @@ class CMakeRewriter(Rewriter):
 
     def fulfil(self, requests: Collection[Request]) -> None:
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
-            add_search_roots(
-                self._old.evaluation, self._prediction, self.draft, roots, self.job.build_change()
-            )
+            RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)
+        if installs := [request for request in requests if isinstance(request, InstallRequest)]:
+            install_as(self._old, self._prediction, self.draft, installs)
         if stubs := {request.path: request.text for request in requests if isinstance(request, StubRequest)}:
             result = self.job.result()
             with_stubs = result.on(Overlay(result.tree, contents=stubs)).reading(CMakeReading)

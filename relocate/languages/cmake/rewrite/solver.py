@@ -1,7 +1,7 @@
 """Chooses the literals to edit, so that every use of each one comes out right."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from relocate.core import paths
@@ -116,7 +116,9 @@ class Solver:
             if not goal.firm and candidate.replacements[-1].site is not last_literal(use.word):
                 continue
             outcome = self._outcome(candidate.replacements, goal)
-            if outcome is not None:
+            if outcome is not None and not (
+                candidate.is_last_resort and self._serves_other_paths(candidate, goal)
+            ):
                 settled, renames = outcome
                 rank = (
                     candidate.is_last_resort,
@@ -130,6 +132,20 @@ class Solver:
                 best = (rank, candidate) if best is None or rank < best[0] else best
         if best:
             self._accept(best[1].replacements, paths.fate(use.path, wanted))
+
+    def _serves_other_paths(self, candidate: Candidate, goal: Goal) -> bool:
+        """A variable that has other values too cannot give way to this one."""
+        others = self._goals_at.get(site_key(candidate.position.site), [])
+        site = candidate.position.site
+        return any(
+            other.firm
+            and any(
+                site_key(each.site) == site_key(site) and each.site.text != site.text
+                for each in candidates.positions(self._prediction, other.use.whole)
+            )
+            for other in others
+            if other is not goal
+        )
 
     def _reach(self, position: Position, wanted: str, settled: int) -> int:
         """How far an edit goes beyond the file: least is best."""
@@ -224,7 +240,7 @@ class Solver:
                 if new is not None and values.UNKNOWN not in new:
                     self.renamed[key] = new
                     for word in words:
-                        self._spell_exactly(word, new, f"the {key[1]} {old} is now {new}")
+                        self.spell_exactly(word, new, f"the {key[1]} {old} is now {new}")
 
     def _changed_names(self) -> list[NameKey]:
         edited = self._prediction.replacements
@@ -240,12 +256,14 @@ class Solver:
         for element, remover in self._evaluation.same_text:
             if not values.is_absolute(element.text):
                 wanted = self._prediction.text(element)
-                self._spell_exactly(remover, wanted, f"it must go on matching {wanted}")
+                self.spell_exactly(remover, wanted, f"it must go on matching {wanted}")
 
-    def _spell_exactly(self, word: Word, wanted: str, reason: str) -> None:
+    def spell_exactly(self, word: Word, wanted: str, reason: str, others: Iterable[Word] = ()) -> None:
+        """Make a word come to this text, by an edit that is no part of the `others`."""
         if self._prediction.text(word) == wanted:
             return
+        shared = {key for other in others for key in _site_keys(other)}
         for replacement in reversed(list(candidates.for_text(self._prediction, word, wanted))):
-            if self._outcome([replacement]) is not None:
+            if site_key(replacement.site) not in shared and self._outcome([replacement]) is not None:
                 self._accept([replacement], reason)
                 return

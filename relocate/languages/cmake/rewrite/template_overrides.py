@@ -21,23 +21,41 @@ class _Override(NamedTuple):
     path: str
 
 
-def _template(word: Word) -> tuple[Word, Argument, Substitution] | None:
-    """The word that one argument such as `tests/${name}.c` made, and the reference that picks the file."""
+def _template(word: Word) -> tuple[Word, Argument] | None:
+    """The word that one argument such as `tests/${name}.c` made, with that argument."""
     written = [part for part in word.parts if isinstance(part, Literal | Substitution)]
-    varying = [part for part in written if isinstance(part, Substitution) and _PLAIN.fullmatch(part.text)]
-    if varying and len(written) == len(word.parts) > 1 and len({part.argument for part in written}) == 1:
+    varies = any(isinstance(part, Substitution) and _picks_the_file(part) for part in written)
+    if varies and len(written) == len(word.parts) > 1 and len({part.argument for part in written}) == 1:
         argument = written[0].argument
         is_whole = (written[0].start, written[-1].end) == argument.inner
-        return (word, argument, varying[-1]) if is_whole and argument.command.name != "elseif" else None
+        return (word, argument) if is_whole and argument.command.name != "elseif" else None
     last = word.parts[-1] if word.parts else None
     return _template(last.word) if isinstance(last, Substitution) else None
+
+
+def _picks_the_file(variable: Substitution) -> bool:
+    if _PLAIN.fullmatch(variable.text):
+        return True
+    project = variable.directory.project
+    return variable.word is project.source_word and _PLAIN.fullmatch(project.project_name) is not None
+
+
+def _condition(prediction: Prediction, template: Word) -> str:
+    """What holds only in the run that made this word."""
+    variable = [part for part in template.parts if isinstance(part, Substitution) and _picks_the_file(part)][
+        -1
+    ]
+    if not _PLAIN.fullmatch(variable.text):
+        return f'PROJECT_NAME STREQUAL "{variable.directory.project.project_name}"'
+    written = paths.decode(variable.argument.command.text[variable.start : variable.end])
+    return f'"{written}" STREQUAL "{prediction.part_text(variable)}"'
 
 
 def _spelling(prediction: Prediction, goal: Goal, template: Word) -> str | None:
     wanted, whole, text = goal.wanted or "", prediction.text(goal.use.whole), prediction.text(template)
     if values.is_absolute(text):
         variable, rest = writing.from_directory(prediction, goal.use.directory, wanted)
-        return writing.new_argument(rest, variable)
+        return writing.new_argument(rest, variable, wrapper="{}/" if text.endswith("/") else "{}")
     spelling = candidates.spell(prediction, whole.removesuffix(text), text, "", wanted)
     return None if spelling is None else writing.new_argument(spelling)
 
@@ -46,14 +64,13 @@ def add_overrides(prediction: Prediction, draft: Draft, unmet: list[Goal], repea
     """`repeated` are the commands in functions and loops."""
     wanted: dict[Argument, dict[_Override, None]] = {}
     for goal in unmet:
-        found = _template(goal.use.word) if goal.firm and goal.use.path in prediction.move.old else None
+        found = _template(goal.use.word) if goal.firm and prediction.move.old.exists(goal.use.path) else None
         # Values that differ by branch are not overrides: one spelling must be right for all of them.
         if found is None or found[1].command not in repeated or draft.is_ignored(*goal.use.at[:2]):
             continue
-        template, argument, reference = found
+        template, argument = found
         if (path := _spelling(prediction, goal, template)) and writing.can_write(goal.wanted or "", argument):
-            variable = paths.decode(argument.command.text[reference.start : reference.end])
-            condition = f'"{variable}" STREQUAL "{prediction.part_text(reference)}"'
+            condition = _condition(prediction, template)
             wanted.setdefault(argument, {})[_Override(condition, path)] = None
     for number, (argument, overrides) in enumerate(wanted.items()):
         _write(draft, argument, list(overrides), f"source_file{number or ''}")

@@ -5,9 +5,9 @@ import re
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
-from relocate.languages.cmake import lexer, values
+from relocate.languages.cmake import lexer, syntax, values
 from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.model import Directory, Use
+from relocate.languages.cmake.model import Directory, Evaluation, Role, Target, Use
 from relocate.languages.cmake.rewrite import candidates
 from relocate.languages.cmake.rewrite.prediction import Prediction, Replacement, Site, SiteKey
 from relocate.languages.cmake.tracing import last_literal
@@ -89,16 +89,15 @@ def from_directory(
 
 def like(prediction: Prediction, neighbour: Use, path: str, shared: bool = False, wrapper: str = "{}") -> str:
     """A new argument that names `path` the way `neighbour` names its own."""
+    is_slashed = neighbour.role is Role.CONTENTS and neighbour.word.text.endswith("/")
+    is_plain, wrapper = wrapper == "{}", wrapper + "/" * is_slashed
     quoted = neighbour.argument.quoting == "quoted"
     lead = next(iter(neighbour.word.parts), None)
     if not shared and not paths.in_build_tree(path):
-        if not values.is_absolute(neighbour.word.text) and wrapper == "{}":
-            return new_argument(paths.relative(path, prediction.source(neighbour.directory)), "", quoted)
-        if (
-            isinstance(lead, Substitution)
-            and lead.argument is neighbour.argument
-            and len(neighbour.word.parts) > 1
-        ):
+        if not values.is_absolute(neighbour.word.text) and is_plain:
+            spelling = paths.relative(path, prediction.source(neighbour.directory))
+            return new_argument(spelling, "", quoted, wrapper)
+        if isinstance(lead, Substitution) and lead.argument is neighbour.argument:
             base = prediction.path(lead.word)
             if base is not None and paths.is_within(path, base):
                 variable = paths.decode(lead.argument.command.text[lead.start : lead.end])
@@ -181,6 +180,29 @@ def end_of_loop(command: Command) -> Command:
         if not depth and other.start >= command.start:
             return other
     return command
+
+
+def outermost_block(command: Command) -> Command:
+    """The head of the outermost block around a command, or else the command itself."""
+    heads = (
+        node.head if isinstance(node, syntax.Block) else node
+        for node in syntax.parse(command.path, command.text)
+    )
+    return max((head for head in heads if head.start <= command.start), key=lambda head: head.start)
+
+
+def insert_for_target(
+    draft: Draft, evaluation: Evaluation, target: Target, name: str, line: str, reason: str
+) -> None:
+    """Add a command after the call that creates a target, and guard it if that call may not."""
+    call = target.call
+    if call is None:
+        return
+    place, around = call, evaluation.call_conditions.get(call, target.conditions)
+    if call in evaluation.repeated:
+        place, around = end_of_loop(call), frozenset()
+    lines = [f"if(TARGET {name})", f"  {line}", "endif()"] if target.conditions - around else [line]
+    insert_commands(draft, place, lines, reason)
 
 
 def insert_commands_before(draft: Draft, command: Command, lines: list[str], reason: str) -> bool:

@@ -51,6 +51,7 @@ class Binder:
         self._outputs = {
             made.template: path for path, made in project.build.generated.items() if made.template
         }
+        self._as_configured = Context(project.build.common_roots, Known.PART)
         self._is_named_by_a_build: dict[str, bool] = {}
 
     def compiled_as(self, path: str) -> str:
@@ -66,6 +67,10 @@ class Binder:
             path, include, include.spelling, paths.parent(compiled) if searches_beside else None, []
         )
         contexts = self.reach.of(compiled)
+        if include.angled and not contexts[0].units and system.is_system_name(bound.spelling):
+            contexts = [
+                self._as_configured
+            ]  # a borrowed search path is no evidence for a system header's name
         found = self._find(bound, contexts) or self._find_untracked(bound, contexts)
         if not found and not system.is_standard_name(bound.spelling):
             directories = _directories(bound, contexts)

@@ -32,7 +32,7 @@ def lost_once_installed(build: BuildModel, includes: Iterable[BoundInclude]) -> 
             message = (
                 f"once installed, this will not find {bound.spelling}, which {fate}; adjust the install rule"
             )
-            yield Fault(bound.at, Code.INSTALLED_INCLUDE, message, severity="note")
+            yield Fault(bound.at, Code.INSTALLED_INCLUDE, message)
 
 
 def finds_once_installed(spelling: str, includers: Iterable[str], names: Iterable[str]) -> bool:

@@ -1,9 +1,11 @@
 """Which search paths each file is compiled with: its units', or those of whatever includes it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel, Known, SearchPath
 from relocate.languages.cpp.directives import Sources
 from relocate.languages.cpp.read.search import HeaderSearch
@@ -19,8 +21,9 @@ class Context:
     search_path: SearchPath
     known: Known
     units: frozenset[str] = frozenset()
-    # For a file that no unit reaches, the build file of the directory whose search path this is.
+    # For a file that no unit reaches: the build file above it, and the units whose search paths it borrows.
     build_file: str | None = None
+    lenders: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -46,7 +49,8 @@ class Reach:
                 self._reached[source] = self._reached.get(source, 0) | 1 << number
         self._groups = list(groups.values())
         self._of_units: dict[UnitSet, list[Context]] = {}
-        self._of_directory: dict[str | None, Context] = {}
+        self._of_directory: dict[str, Context] = {}
+        self._borrowed: dict[tuple[str | None, tuple[str, ...]], Context] = {}
         self._spread()
 
     @cached_property
@@ -94,10 +98,10 @@ class Reach:
         return {root: sum(group.members for group in set(groups)) for root, groups in self.roots.items()}
 
     def of(self, path: str) -> list[Context]:
-        """A file that no unit reaches gets what its directory offers, which may not be all."""
+        """A file that no unit reaches borrows the search paths around it, which may not be all it has."""
         units = self._reached.get(path)
         if units is None:
-            return [self._directory_context(path)]
+            return [self._directory_context(paths.parent(path))]
         if units not in self._of_units:
             self._of_units[units] = [
                 Context(group.search_path, group.known, self._keys_of(units & group.members))
@@ -118,12 +122,45 @@ class Reach:
     def _build_files(self) -> dict[str, str]:
         return {paths.parent(path): path for path in self._build.directories}
 
-    def _directory_context(self, path: str) -> Context:
-        build, files = self._build, self._build_files
-        build_file = next((files[above] for above in paths.ancestors(path) if above in files), None)
-        if build_file not in self._of_directory:
-            roots = build.directories[build_file] if build_file else ()
-            self._of_directory[build_file] = Context(
-                roots + build.common_roots, Known.PART, build_file=build_file
-            )
-        return self._of_directory[build_file]
+    def _directory_context(self, directory: str) -> Context:
+        if directory not in self._of_directory:
+            around = (directory, *paths.ancestors(directory))
+            build_file = next((self._build_files[path] for path in around if path in self._build_files), None)
+            lenders = tuple(self._compiling_in.get(directory) or self._defined_in.get(build_file or "", ()))
+            if (build_file, lenders) not in self._borrowed:
+                search_path = borrowed(self._build, build_file, lenders)
+                self._borrowed[build_file, lenders] = Context(
+                    search_path, Known.PART, frozenset(), build_file, lenders
+                )
+            self._of_directory[directory] = self._borrowed[build_file, lenders]
+        return self._of_directory[directory]
+
+    @cached_property
+    def _compiling_in(self) -> dict[str, list[str]]:
+        """The units that compile a source of each directory."""
+        units: dict[str, list[str]] = {}
+        for key, unit in self._build.units.items():
+            for directory in set(map(paths.parent, filter(filetypes.is_compiled, unit.sources))):
+                units.setdefault(directory, []).append(key)
+        return units
+
+    @cached_property
+    def _defined_in(self) -> dict[str, list[str]]:
+        units: dict[str, list[str]] = {}
+        for key, unit in self._build.units.items():
+            if unit.defined_at:
+                units.setdefault(unit.defined_at.path, []).append(key)
+        return units
+
+
+def borrowed(build: BuildModel, build_file: str | None, lenders: Iterable[str]) -> SearchPath:
+    """A directory's search path and some units', as one. A root that only some have is conditional."""
+    search_paths = list(
+        dict.fromkeys(build.units[key].search_path for key in lenders if build.units[key].search_path)
+    )
+    roots = {root.path: root for root in build.directories.get(build_file or "", ())}
+    counts = Counter(root.path for search_path in search_paths for root in search_path)
+    for root in (root for search_path in search_paths for root in search_path):
+        is_shared = counts[root.path] == len(search_paths)
+        roots.setdefault(root.path, root if is_shared else root._replace(conditions=root.conditions | {"?"}))
+    return (*roots.values(), *build.common_roots)

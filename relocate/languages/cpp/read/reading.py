@@ -1,5 +1,6 @@
 """The includes of a tree."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
@@ -14,6 +15,10 @@ from relocate.languages.cpp.read import faults, unexplained
 from relocate.languages.cpp.read.binding import Binder, Binding, BoundInclude
 from relocate.languages.cpp.read.macros import SEARCH_PATTERN, ComputedIncludes, as_include
 
+_VENDORED = re.compile(
+    r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|ext(ern(als?)?)?|deps|dependencies|contrib|bundled)(/|$)"
+)
+
 
 class CppReading(Reading):
     computed_forms = (SEARCH_PATTERN,)
@@ -22,7 +27,7 @@ class CppReading(Reading):
         super().__init__(project)
         self.sources = Sources(self.tree)
         self._bound: dict[tuple[str, Include], BoundInclude] = {}
-        self._files_among = cache(self._files_among_uncached)
+        self.files = cache(self._files)
         self.computed = cache(self._computed)
 
     @cached_property
@@ -32,22 +37,20 @@ class CppReading(Reading):
     def owns(self, path: str) -> bool:
         return self.sources.is_source(path)
 
-    def _files_among_uncached(self, holders: frozenset[str]) -> list[str]:
-        """With a known build, a search path can change under a file that spells no name of interest."""
+    def _files(self, holders: frozenset[str]) -> list[str]:
+        """The sources to read. With a known build, a search path can change under any of them."""
         build = self.project.build
         files = self.tree.modes if build.units or build.common_roots else holders
         return sorted(path for path in files if path in self.tree and self.owns(path))
 
     def _computed(self, holders: frozenset[str]) -> ComputedIncludes:
-        return ComputedIncludes(
-            self.sources, [path for path in self._files_among(holders) if path in holders]
-        )
+        return ComputedIncludes(self.sources, [path for path in self.files(holders) if path in holders])
 
     def includes(self, names: Names) -> Iterator[BoundInclude]:
         """The includes that `names` asks for, with what they mean."""
         supplied, is_wanted = self._supplied(names), cache(lambda written: self._is_wanted(names, written))
         written = [path for path in supplied if path not in self.tree]
-        for path in (*self._files_among(names.holders), *written):
+        for path in (*self.files(names.holders), *written):
             is_whole = path in names.whole or self.binder.compiled_as(path) in names.files
             for include in self.sources.includes(path) + supplied.get(path, []):
                 is_asked = (is_whole and not include.angled) or is_wanted(include.written)
@@ -102,7 +105,7 @@ class CppReading(Reading):
             )
 
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
-        for path in self._files_among(names.holders):
+        for path in self.files(names.holders):
             if path in names.holders:
                 yield from unexplained.in_dialect(self.sources, path)
         yield from unexplained.under_generated_directories(
@@ -144,4 +147,12 @@ def _meaning(binding: Binding) -> Meaning:
 def _is_optional(bound: BoundInclude) -> bool:
     """Deleting a bundled copy of a library's header usually means to use the installed one."""
     has_installed_copy = system.is_standard_name(bound.spelling) or "/" not in bound.spelling
-    return bound.include.kind == "probe" or (bound.include.angled and has_installed_copy)
+    if bound.include.kind == "probe" or (bound.include.angled and has_installed_copy):
+        return True
+    hits = [hit for binding in bound.bindings for hit in binding.hits]
+    if system.is_system_name(bound.spelling):
+        return all(hit.root for hit in hits)
+    return all(
+        hit.root and _VENDORED.search(hit.root.path) and not paths.is_within(bound.path, hit.root.path)
+        for hit in hits
+    )

@@ -1,6 +1,6 @@
 """Where the search path is unknown or incomplete, the end of a file's path has to do."""
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.build import Known, Root, SearchPath
 from relocate.languages.cpp import system
 from relocate.languages.cpp.directives import Sources
@@ -8,7 +8,6 @@ from relocate.languages.cpp.read import makefile_flags
 from relocate.languages.cpp.read.reach import Context
 from relocate.languages.cpp.read.search import HeaderSearch, Hit
 
-_CONVENTIONAL_ROOTS = ("", "include", "inc", "src")
 # A tree with this many headers in `linux/` or `sys/` is that system, not a shim for it.
 _WHOLE_SYSTEM = 100
 
@@ -72,7 +71,8 @@ class SuffixMatcher:
         def nearness(hit: Hit) -> int:
             root = hit.root.path if hit.root else ""
             depth = paths.shared_depth(root, paths.parent(includer))
-            return depth if "/".join(root.split("/")[depth:]) in _CONVENTIONAL_ROOTS else -1
+            rest = root.split("/")[depth:]
+            return depth if not any(rest) or (len(rest) == 1 and filetypes.is_conventional_root(root)) else -1
 
         best = max(map(nearness, hits), default=0)
         nearest = [hit for hit in hits if nearness(hit) == best]

@@ -9,7 +9,7 @@ from relocate.core.build import Known, Root, SearchPath
 from relocate.core.build_change import BuildChange, followed
 from relocate.core.reading import Project
 from relocate.languages.cpp.read.binding import Binding, BoundInclude
-from relocate.languages.cpp.read.reach import Context
+from relocate.languages.cpp.read.reach import Context, borrowed
 from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.read.search import HeaderSearch, Hit
 
@@ -34,10 +34,13 @@ class Outlook:
         ]
         self.search = HeaderSearch(result, {change.image(file) or file for file in untracked})
         self._search_paths = cache(self._search_paths_after)
+        self._evident = cache(lambda path: followed(map(Root, old.assumed_roots(path)), self._move))
         self._with_roots = cache(self._extended)
 
     def _extended(self, search_path: SearchPath, old_roots: SearchPath) -> SearchPath:
-        return search_path + followed(old_roots, self._move)
+        """Whatever gives a root that was only inferred is taken to gain the roots that the units gain."""
+        gained = tuple(map(Root, self.change.gained_roots)) if old_roots else ()
+        return search_path + followed(old_roots, self._move) + gained
 
     def home(self, bound: BoundInclude) -> str | None:
         compiled = self.old.binder.compiled_as(bound.path)
@@ -56,10 +59,7 @@ class Outlook:
     def _search_paths_after(self, context: Context) -> dict[SearchPath, tuple[str, ...]]:
         after = self.change.after
         if not context.units:
-            roots = after.directories.get(self._move.file(context.build_file or ""))
-            return {
-                followed(context.search_path, self._move) if roots is None else roots + after.common_roots: ()
-            }
+            return {self._borrowed_after(context): ()}
         found: dict[SearchPath, list[str]] = {}
         for key in sorted(context.units):
             unit = after.units.get(self.change.units.get(key, ""))
@@ -72,11 +72,22 @@ class Outlook:
             found.setdefault(roots, []).append(key)
         return {roots: tuple(keys) for roots, keys in found.items()}
 
+    def _borrowed_after(self, context: Context) -> SearchPath:
+        """Whatever compiles a file that no unit reaches is taken to gain the roots that the units gain."""
+        change, build_file = self.change, self._move.file(context.build_file or "")
+        if build_file in change.after.directories:
+            lenders = [change.units[key] for key in context.lenders if key in change.units]
+            roots = borrowed(change.after, build_file, lenders)
+        else:
+            roots = followed(context.search_path, self._move) + change.after.common_roots
+        return roots + tuple(map(Root, change.gained_roots))
+
     def evident_roots(self, bound: BoundInclude, lookup: Lookup) -> SearchPath:
         """Where the search path is not all known, the roots on which the file's other includes rely."""
         if lookup.binding.context.known is Known.ALL:
             return ()
-        return self._with_roots((), tuple(map(Root, self.old.assumed_roots(bound.path))))
+        roots: SearchPath = self._evident(bound.path)
+        return roots
 
     def find(self, bound: BoundInclude, lookup: Lookup, spelling: str) -> tuple[Hit, ...]:
         if bound.include.kind == "next":

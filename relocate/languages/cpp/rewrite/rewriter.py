@@ -8,32 +8,37 @@ from relocate.core.build import Known
 from relocate.core.build_change import BuildChange
 from relocate.core.codes import Code
 from relocate.core.job import Job
-from relocate.core.language import Request, Rewriter
+from relocate.core.language import Rewriter
+from relocate.core.requests import Request
 from relocate.languages.cpp.read.binding import BoundInclude
 from relocate.languages.cpp.read.reading import CppReading
+from relocate.languages.cpp.rewrite.choosing import Chooser
 from relocate.languages.cpp.rewrite.outlook import Outlook
-from relocate.languages.cpp.rewrite.roots import roots_for
-from relocate.languages.cpp.rewrite.spelling import Speller
+from relocate.languages.cpp.rewrite.style import Style
 
 
 class CppRewriter(Rewriter):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._decide()
+        self._decided_for: BuildChange | None = None
 
     def _decide(self) -> None:
-        """Choose the spellings, for the build as it is edited so far."""
+        """Choose the spellings for the build as it is edited so far, unless that is done."""
         job = self.job
+        if job.build_change() is self._decided_for:
+            return
         self._decided_for = job.build_change()
-        change = _with_handed_over_apart(self._decided_for)
-        old = (job.old.built_as(change.before) if change.before is not job.old.build else job.old).reading(
+        change, names = _with_handed_over_apart(self._decided_for), job.names()
+        old = (job.old if change is self._decided_for else job.old.built_as(change.before)).reading(
             CppReading
         )
-        includes = list(old.includes(job.names()))
-        self._outlook = Outlook(old, job.result(), change, includes)
-        speller = Speller(self._outlook, dict.fromkeys(bound.path for bound in includes))
-        # The includes that must change, each with its new spelling if it has one.
-        self._stale = {bound: speller.choose(bound) for bound in includes if self._is_stale(bound)}
+        self._includes = [bound for bound in old.includes(names) if bound.resolved]
+        self._outlook = Outlook(old, job.result(), change, self._includes)
+        style = Style(old, self.move, old.files(names.holders))
+        self._chooser = Chooser(self._outlook, style, job.options.new_roots)
+        self._stale = {
+            bound: self._chooser.choose(bound) for bound in self._includes if self._is_stale(bound)
+        }
 
     def _is_stale(self, bound: BoundInclude) -> bool:
         outlook, move = self._outlook, self.move
@@ -50,16 +55,26 @@ class CppRewriter(Rewriter):
         return not any(move.has_gained_root(file, bound.spelling) for file in meant)
 
     def requests(self) -> Iterator[Request]:
-        for bound, spelling in self._stale.items():
-            if spelling is None and not self.draft.is_ignored(bound.at.path, bound.at.start):
-                yield from roots_for(self._outlook, bound)
+        """Search roots first, since the spellings that they allow decide what must be installed where."""
+        self._decide()
+        editable = [
+            bound for bound in self._includes if not self.draft.is_ignored(bound.at.path, bound.at.start)
+        ]
+        roots = [
+            request for bound in editable if bound in self._stale for request in self._stale[bound].requests
+        ]
+        if not self.job.requested.issuperset(roots):
+            yield from roots
+            return
+        for bound in editable:
+            if spelling := self._stale[bound].spelling if bound in self._stale else bound.spelling:
+                yield from self._chooser.for_installing(bound, spelling)
 
     def rewrite(self) -> None:
-        if self.job.build_change() is not self._decided_for:
-            self._decide()
-        for bound, spelling in self._stale.items():
-            if spelling is not None:
-                self._respell(bound, spelling)
+        self._decide()
+        for bound, choice in self._stale.items():
+            if choice.spelling is not None:
+                self._respell(bound, choice.spelling)
 
     def _respell(self, bound: BoundInclude, spelling: str) -> None:
         old = bound.resolved[0].hits[0].file

@@ -4,6 +4,7 @@ from relocate.languages.cmake.evaluation.commands import (
     contents,
     files,
     finding,
+    installing,
     lists,
     pathnames,
     processes,
@@ -23,6 +24,7 @@ HANDLERS: dict[str, Handler] = {
     **files.HANDLERS,
     **finding.HANDLERS,
     **processes.HANDLERS,
+    **installing.HANDLERS,
     **targets.HANDLERS,
     **properties.HANDLERS,
 }

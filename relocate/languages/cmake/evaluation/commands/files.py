@@ -1,4 +1,4 @@
-"""Commands that list, generate, copy and install files."""
+"""Commands that list, generate and copy files."""
 
 import itertools
 
@@ -6,13 +6,13 @@ from relocate.core import filetypes, paths
 from relocate.core.patterns import split_glob
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands import contents
-from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature, fields_of
+from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
 from relocate.languages.cmake.evaluation.commands.pathnames import relative_text
 from relocate.languages.cmake.evaluation.expansion import Arg
-from relocate.languages.cmake.evaluation.recording import record, record_path
+from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.globbing import matching
-from relocate.languages.cmake.model import Glob, InstallRule, Output, Role, Use
+from relocate.languages.cmake.model import Glob, Output, Role, Use
 from relocate.languages.cmake.values import Anchor, Value, Word
 
 _GLOB_FLAGS = ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS")
@@ -145,25 +145,6 @@ def _export_header(state: State, name: str, args: list[Arg]) -> None:
             record_path(state, file_name, Role.OUTPUT, base.node, state.directory.binary_word)
 
 
-def _install(state: State, name: str, args: list[Arg]) -> None:
-    fields = fields_of(name, args)
-    destination = after(args, "DESTINATION") or after(args, "TYPE")
-    only: tuple[str, ...] = ()
-    if any(arg.text == "FILES_MATCHING" for arg in args):
-        only = tuple(field.arg.text for field in fields if field.keyword == "PATTERN")
-    for item in record(state, fields):
-        if (
-            item.use
-            and item.use.role in (Role.FILE, Role.CONTENTS)
-            and destination
-            and not after(args, "RENAME")
-        ):
-            is_directory = item.use.role is Role.CONTENTS
-            state.found.installed.append(
-                InstallRule(item.use, destination.text, only if is_directory else None)
-            )
-
-
 HANDLERS: dict[str, Handler] = {
     "file GLOB": _glob,
     "file GLOB_RECURSE": _glob,
@@ -178,5 +159,4 @@ HANDLERS: dict[str, Handler] = {
     "file MAKE_DIRECTORY": _make_directory,
     "protobuf_generate_cpp": _protobuf,
     "generate_export_header": _export_header,
-    "install": _install,
 }

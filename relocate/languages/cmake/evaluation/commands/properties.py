@@ -31,6 +31,7 @@ def _store(state: State, kind: str, owners: list[str], name: str, args: list[Arg
         if kind == "TARGET":
             target = state.target(owner)
             target.search += search_entries(items, visibility)
+            target.headers += [(item.use, name) for item in items if item.use and name.endswith("_HEADER")]
             target.links += links(items, visibility)
             sources = target.interface_sources if visibility == "INTERFACE" else target.sources
             sources += [item.use for item in items if item.use and role is Role.SOURCE]

@@ -70,7 +70,7 @@ def _option(state: State, _: str, args: list[Arg]) -> None:
 
 def _project(state: State, _: str, args: list[Arg]) -> None:
     directory = state.directory
-    directory.project = directory
+    directory.project, directory.project_name = directory, values.certain(args[0].value) or ""
     state.found.project_names += args[0].words
     source, binary = values.single(directory.source_word), values.single(directory.binary_word)
     state.scope.set("PROJECT_NAME", args[0].value)

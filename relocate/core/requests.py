@@ -1,0 +1,29 @@
+"""What one language can ask of the builds. Units are named by their keys after the move."""
+
+from typing import NamedTuple
+
+
+class RootRequest(NamedTuple):
+    """For the sake of `includer`, a unit needs `wanted` on its search path, wherever it had `beside`."""
+
+    unit: str
+    beside: str
+    wanted: str
+    includer: str
+
+
+class InstallRequest(NamedTuple):
+    """The file that was installed from `path` is to be installed as `name`."""
+
+    path: str
+    name: str
+
+
+class StubRequest(NamedTuple):
+    """A forwarding header is to be installed under the names that the file at its path had."""
+
+    path: str
+    text: bytes
+
+
+Request = RootRequest | InstallRequest | StubRequest

@@ -1,0 +1,150 @@
+"""What to do about an include that would no longer mean its file: respell it, or ask the build for more."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from relocate.core import filetypes, paths
+from relocate.core.requests import InstallRequest, Request, RootRequest
+from relocate.languages.cpp import system
+from relocate.languages.cpp.read.binding import BoundInclude
+from relocate.languages.cpp.read.faults import finds_once_installed
+from relocate.languages.cpp.rewrite.outlook import Lookup, Outlook
+from relocate.languages.cpp.rewrite.spelling import Speller
+from relocate.languages.cpp.rewrite.style import Style, spelled_directories
+
+
+class Choice(NamedTuple):
+    # The best that can be written with the build as it is, if anything can.
+    spelling: str | None
+    # What would allow a better one.
+    requests: list[Request]
+
+
+class Chooser:
+    def __init__(self, outlook: Outlook, style: Style, asked_roots: Collection[str]) -> None:
+        """`asked_roots` are the directories that the user wants to be search roots."""
+        self._outlook, self._style, self._asked_roots = outlook, style, asked_roots
+        self._change, self._speller = outlook.change, Speller(outlook, style)
+
+    def choose(self, bound: BoundInclude) -> Choice:
+        old = bound.resolved[0].hits[0].file
+        file = self._change.image(old)
+        if file is None:
+            return Choice(None, [])
+        fallback = None
+        for spelling in self._speller.spellings(bound):
+            if not self._gained_root(bound, spelling, file) and not self._leaves_installed_tree(
+                bound, spelling, old
+            ):
+                return Choice(spelling, self._for_root_moved_into(bound, old, file))
+            fallback = fallback or spelling
+        gained = fallback and self._gained_root(bound, fallback, file)
+        requests = self._for_root_moved_into(bound, old, file) or list(self._for_root(bound, gained or None))
+        return Choice(fallback, requests)
+
+    def _is_root_by_name(self, directory: str) -> bool:
+        """Would a reader take the directory for a search root, and not expect to see it in an include?"""
+        if directory in self._asked_roots:
+            return True
+        if not filetypes.is_conventional_root(directory) or not self._change.before.units:
+            return False
+        return not system.shadowed_by(self._change.move.new, directory) and not self._style.spells_through(
+            directory
+        )
+
+    def _gained_root(self, bound: BoundInclude, spelling: str, file: str) -> str | None:
+        """The `include` or `src` that a new spelling would have and the old one lacks."""
+        had = bound.spelling.split("/")
+        gained = (path for path in spelled_directories(spelling, file) if paths.name(path) not in had)
+        return next(filter(self._is_root_by_name, gained), None)
+
+    def _for_root_moved_into(self, bound: BoundInclude, old: str, file: str) -> list[Request]:
+        """A header that moves into such a directory, with the end of its path intact, keeps its spelling."""
+        root = paths.without_tail(file, paths.join("", bound.spelling))
+        if not root or not (root in self._asked_roots or not paths.is_within(old, root)):
+            return []
+        return list(self._for_root(bound, root)) if self._is_root_by_name(root) else []
+
+    def _for_root(self, bound: BoundInclude, root: str | None) -> Iterator[Request]:
+        """Ask each unit that lacks it for this root, or else for the best for each file that is meant."""
+        for lookup in self._outlook.lookups(bound):
+            hits = lookup.binding.hits
+            is_served = root is not None and self._outlook.means_the_same(bound, lookup, bound.spelling)
+            if is_served or (lookup.binding.is_guess and self._has_surer_user(hits[0].file)):
+                continue
+            for hit in hits:
+                file = self._change.image(hit.file)
+                if file is None or (len(hits) > 1 and paths.without_tail(file, bound.spelling) is None):
+                    continue
+                wanted = (
+                    root
+                    if root is not None and len(hits) == 1
+                    else self._best_root(file, bound.spelling, lookup)
+                )
+                beside = hit.root.path if hit.root else paths.parent(bound.path)
+                allowed = hit.root.conditions if hit.root else frozenset()
+                if not any(
+                    other.path == wanted and other.conditions <= allowed for other in lookup.search_path
+                ):
+                    units = (self._change.units.get(key, key) for key in lookup.units)
+                    yield from (RootRequest(unit, beside, wanted, bound.path) for unit in units)
+
+    def _has_surer_user(self, file: str) -> bool:
+        """A unit that finds a header by an unknown way most likely has it from one that is known to."""
+        return bool(self._outlook.old.binder.reach.of(file)[0].units)
+
+    def _best_root(self, file: str, spelling: str, lookup: Lookup) -> str:
+        """An include directory by name, or the root that keeps the spelling, or one that keeps its depth."""
+        kept, above = paths.without_tail(file, spelling), list(paths.ancestors(file))
+        nearest = max(min(spelling.count("/"), len(above) - 2), 0)
+        conventional = [
+            root for root in above if root in self._asked_roots or paths.name(root) in ("include", "inc")
+        ]
+        options = [*conventional[:1], *([] if kept is None else [kept]), *above[nearest:]]
+        # One that is on the path already did not help: an earlier root hides the file.
+        present = {root.path for root in lookup.search_path if not root.conditions}
+        options = [root for root in options if root not in present] or options
+        return next(
+            (root for root in options if not system.shadowed_by(self._change.move.new, root)), options[0]
+        )
+
+    def _installed_names(
+        self, bound: BoundInclude, old: str
+    ) -> tuple[Collection[str], Collection[str]] | None:
+        """The includer's names afterwards and the header's before, if the include held once installed."""
+        before, after = self._change.before.installed, self._change.after.installed
+        includers, names = after.get(self._change.move.file(bound.path)), before.get(old, {})
+        if includers and finds_once_installed(bound.spelling, before.get(bound.path, ()), names):
+            return includers, names
+        return None
+
+    def _leaves_installed_tree(self, bound: BoundInclude, spelling: str, old: str) -> bool:
+        installed = self._installed_names(bound, old) if paths.climbs(spelling) else None
+        names = self._change.after.installed.get(self._change.image(old) or "", ())
+        return installed is not None and not finds_once_installed(spelling, installed[0], names)
+
+    def for_installing(self, bound: BoundInclude, spelling: str) -> Iterator[Request]:
+        """Ask for the header to be installed where an installed includer looks for it."""
+        old = bound.resolved[0].hits[0].file
+        installed, file = self._installed_names(bound, old), self._change.image(old)
+        if installed is None or file is None or paths.climbs(spelling):
+            return
+        includers, former_names = installed
+        if finds_once_installed(spelling, includers, self._change.after.installed.get(file, ())):
+            return
+        yield InstallRequest(
+            old, paths.join(_installed_start(bound, spelling, includers, former_names), spelling)
+        )
+
+
+def _installed_start(
+    bound: BoundInclude, spelling: str, includers: Collection[str], names: Collection[str]
+) -> str:
+    """The directory of the installed tree from which a new spelling starts."""
+    includer, first = next(iter(includers)), spelling.partition("/")[0]
+    above = [path for path in paths.ancestors(includer) if "/" in spelling and paths.name(path) == first]
+    if above:
+        return paths.parent(above[0])
+    roots = [root for name in names if (root := paths.without_tail(name, bound.spelling)) is not None]
+    keeps_root = bound.include.angled or ("/" in spelling and "/" in bound.spelling)
+    return roots[0] if roots and keeps_root else paths.parent(includer)
