@@ -60,6 +60,13 @@ def test_trailers_give_back_any_rules(rules: dict[str, str]) -> None:
     assert recorded.mapping.rules == rules
 
 
+@given(st.lists(names, max_size=2))
+def test_trailers_give_back_any_include_directories(roots: list[str]) -> None:
+    record = RecordedMove(Mapping({"a": "b"}), new_roots=tuple(roots))
+    (recorded,) = recorded_moves(Message("Move", trailers=record.trailers()).encoded().decode())
+    assert (recorded.mapping.rules, recorded.new_roots) == ({"a": "b"}, record.new_roots)
+
+
 @st.composite
 def sources(draw: st.DrawFn, path: str, headers: list[str]) -> bytes:
     """Includes from the root, with either delimiter, and includes that climb to it."""

@@ -98,7 +98,9 @@ def _recorded(lines: list[str]) -> RecordedMove:
             if line.startswith(_NAMESPACE) and "->" not in line
         ],
         formatted=_FORMAT in lines,
-        new_roots=[_unquoted(line.removeprefix(_INCLUDE_DIR)) for line in lines if _is_include_dir(line)],
+        new_roots=tuple(
+            _unquoted(line.removeprefix(_INCLUDE_DIR)) for line in lines if _is_include_dir(line)
+        ),
     )
 
 
