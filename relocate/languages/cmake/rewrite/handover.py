@@ -73,7 +73,7 @@ def hand_over(
 def suggest_targets(
     evaluation: Evaluation, prediction: Prediction, draft: Draft, handed_over: dict[str, str]
 ) -> None:
-    """Tell of a source that joins those of one other target. The last of a target's own is not offered."""
+    """Tell of a source that joins those of one other target. A program of one source is not offered."""
     move = prediction.move
     compiling_in: dict[str, set[Target]] = {}
     for target in evaluation.targets.values():
@@ -84,7 +84,8 @@ def suggest_targets(
     moving = set(filter(filetypes.is_compiled, move.pending)) - handed_over.keys()
     for target in evaluation.targets.values():
         for use in target.sources:
-            if use.path not in moving or target not in has_other_sources:
+            is_a_program = use.command.name == "add_executable" and target not in has_other_sources
+            if use.path not in moving or is_a_program:
                 continue
             new = move.file(use.path)
             others = compiling_in.get(paths.parent(new), set())

@@ -20,6 +20,7 @@ from relocate.languages.cmake.read.installation import (
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.languages.cmake.values import Literal
 
 _INCLUDE_VARIABLE = "${CMAKE_INSTALL_INCLUDEDIR}"
 
@@ -172,10 +173,10 @@ class RuleWriter:
     def _start(self, rule: Destination) -> str | None:
         """The old destination as it is written, or as it came out if its variables may not hold later."""
         word, text = rule.word, rule.argument.command.text
-        is_edited_elsewhere = self._is_respelled(rule) and any(
-            literal.argument is not rule.argument for literal in tracing.literals(word)
+        variables = (
+            part for part in word.parts if not isinstance(part, Literal) or part.argument is not rule.argument
         )
-        if self._runs_once(rule) and not is_edited_elsewhere:
+        if self._runs_once(rule) and all(self._prediction.part_text(part) == part.text for part in variables):
             return paths.decode(text[slice(*rule.argument.inner)])
         variable = tracing.unknown_start(word)
         start = f"${{{variable}}}{word.text[1:]}" if variable.isidentifier() else word.text
