@@ -53,9 +53,13 @@ class References:
             if self._uses.is_pattern(use):
                 yield from self._of_pattern(use)
             else:
-                yield self._of_path(use, is_needed=use.role in NEEDS_ITS_FILE and use not in unconsumed)
+                yield self._of_path(use, is_consumed=use not in unconsumed)
 
-    def _of_path(self, use: Use, is_needed: bool) -> Reference:
+    def _of_path(self, use: Use, is_consumed: bool) -> Reference:
+        is_needed = is_consumed and use.role in NEEDS_ITS_FILE
+        # A value that nothing consumes may be passed on by any number of commands.
+        last = None if is_consumed else tracing.last_literal(use.word)
+        site = (last.argument if last else use.argument).at
         path, referent, code = use.path, Referent.FILE, Code.CMAKE_PATH
         if use.role is Role.SUBDIRECTORY and path not in self._tree.submodules:
             path = paths.child(path, "CMakeLists.txt")
@@ -70,9 +74,7 @@ class References:
         is_optional = not is_needed or listed_by is not None or use.speculative or self._is_probed(use)
         is_optional = is_optional or (paths.in_build_tree(path) and not meanings)
         severity: Severity = "note" if listed_by and _builds_nothing(use.command) else "error"
-        return Reference(
-            (listed_by or use).at, name, referent, meanings, code, use.argument.at, is_optional, severity
-        )
+        return Reference((listed_by or use).at, name, referent, meanings, code, site, is_optional, severity)
 
     def _meanings(self, use: Use, path: str) -> tuple[Meaning, ...]:
         if not self._tree.exists(path) and not (
