@@ -80,12 +80,20 @@ class Reach:
                         waiting[file] = waiting.get(file, 0) | fresh
 
     def _beside(self, includer: str, spelling: str) -> str | None:
-        return self._search.file_at(paths.join(paths.parent(includer), spelling), derived=False)
+        path = self._sources.snapshot.known_as(paths.join(paths.parent(includer), spelling))
+        return self._search.file_at(path, derived=False)
+
+    def _by_other_names(self, spelling: str) -> dict[str, str]:
+        """The file that the spelling leads to from each root, where the tree lists it under another path."""
+        tree = self._sources.snapshot
+        files = {root: tree.known_as(paths.child(root, spelling)) for root in self.roots}
+        return {root: file for root, file in files.items() if file in tree}
 
     def _meanings(self, spelling: str) -> dict[str, UnitSet]:
         """Each file that the spelling finds on some search path, with the units for which it does."""
         reached = self._search.reached_from(self.roots, spelling)
         if len(reached) <= 1:
+            reached = reached or self._by_other_names(spelling)
             return {file: self._searchers[root] for root, file in reached.items()}
         found: dict[str, UnitSet] = {}
         for group in {group for root in reached for group in self.roots[root]}:
