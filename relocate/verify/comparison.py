@@ -27,7 +27,7 @@ def _generated(files: set[str]) -> set[str]:
     return set(filter(paths.in_build_tree, files))
 
 
-class Comparison:
+class BuildComparison:
     """Words each difference. `receiver` is the target that takes over the moved sources, if any."""
 
     def __init__(self, move: Move, plan: Plan, old: Build, new: Build, receiver: str | None) -> None:

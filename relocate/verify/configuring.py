@@ -22,7 +22,7 @@ class ConfigureError(Exception):
 
 
 @dataclass
-class Target:
+class ConfiguredTarget:
     sources: set[str] = field(default_factory=set)
     include_directories: set[str] = field(default_factory=set)
 
@@ -32,7 +32,7 @@ class Build:
 
     def __init__(self, scratch: Path) -> None:
         self.source, self.binary = scratch / "source", scratch / "build"
-        self.targets: dict[str, Target] = {}
+        self.targets: dict[str, ConfiguredTarget] = {}
         self.compilations: dict[tuple[str, str], dict[str, Any]] = {}
 
     def export(self, tree: Snapshot, checkouts: dict[str, Path]) -> None:
@@ -86,7 +86,7 @@ class Build:
             sources = (self.name(project / source["path"]) for source in described.get("sources", []))
             groups = described.get("compileGroups", [])
             roots = (self.name(Path(root["path"])) for group in groups for root in group.get("includes", []))
-            self.targets[described["name"]] = Target(
+            self.targets[described["name"]] = ConfiguredTarget(
                 {path for path in sources if path and not path.endswith(".rule")},
                 {path for path in roots if path is not None},
             )

@@ -10,7 +10,7 @@ from relocate.core.errors import RelocateError
 from relocate.core.move import Move
 from relocate.core.plan import Plan
 from relocate.core.snapshot import Snapshot
-from relocate.verify.comparison import Comparison
+from relocate.verify.comparison import BuildComparison
 from relocate.verify.configuring import Build, ConfigureError
 
 _SHOWN_DIFFERENCES = 20
@@ -50,7 +50,7 @@ def verify(
             raise RelocateError(
                 f"the project would not configure after the move:\n{error}", _REMEDY
             ) from None
-        comparison = Comparison(move, plan, old, new, receiver)
+        comparison = BuildComparison(move, plan, old, new, receiver)
         differences = list(comparison.targets()) or list(comparison.headers(progress))
     if differences:
         rest = len(differences) - _SHOWN_DIFFERENCES

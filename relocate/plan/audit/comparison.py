@@ -12,7 +12,7 @@ from relocate.core.reading import BuildReading, Reading
 from relocate.core.references import Place, Reference, Referent
 
 # A file of `move.old`, and an offset in it.
-Position = tuple[str, int]
+FileOffset = tuple[str, int]
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Comparison:
             old, new, list(old.references(self.old_names)), list(new.references(self.new_names)), change
         )
 
-    def in_old(self, place: Place) -> Position:
+    def in_old(self, place: Place) -> FileOffset:
         """Where a place of the result was before the edits."""
         path = self.move.origin(place.path)
         return path, self.draft.offsets(path).backward(place.start)
@@ -105,12 +105,12 @@ class Comparison:
                 files = (reference for reference in side(sides) if reference.referent is Referent.FILE)
                 yield from ((path, reference.site) for reference in files for path in reference.paths)
 
-    def report(self, at: Position, code: Code, message: str, severity: Severity = "error") -> None:
+    def report(self, at: FileOffset, code: Code, message: str, severity: Severity = "error") -> None:
         """Unless a rewriter has given up on that line: it has told why, which the audit cannot."""
         if not self.was_reported(at, "error"):
             self.draft.report(*at, severity, code, message)
 
-    def was_reported(self, at: Position, severity: Severity) -> bool:
+    def was_reported(self, at: FileOffset, severity: Severity) -> bool:
         """Has a rewriter left a finding on that line?"""
         return (self.move.file(at[0]), self.draft.position(*at)[0], severity) in self._reported
 

@@ -7,17 +7,17 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import unclear_move
 from relocate.core.references import Meaning, Place, Reference, Referent
-from relocate.plan.audit.comparison import Comparison, Position, Sides
+from relocate.plan.audit.comparison import Comparison, FileOffset, Sides
 
 
 class Twins:
     def __init__(self, comparison: Comparison, sides: Sides) -> None:
         self.comparison, self.sides, self.move = comparison, sides, comparison.move
-        self._at: dict[Position, list[Reference]] = {}
+        self._at: dict[FileOffset, list[Reference]] = {}
         for reference in sides.new_references:
             self._at.setdefault(comparison.in_old(reference.site), []).append(reference)
         self._globs: dict[Place, Reference] | None = None
-        self._surely_found: dict[Position, set[str]] = {}
+        self._surely_found: dict[FileOffset, set[str]] = {}
 
     def of(self, reference: Reference) -> list[Reference]:
         return self._at.get(reference.site[:2], [])

@@ -50,10 +50,16 @@ class References:
         for use in (*self._uses.consumed, *self._uses.unconsumed):
             if use in groups or use.role is Role.OUTPUT:
                 continue
+            if use.role is Role.LOOSE and not self._is_written_or_matched(use):
+                continue
             if self._uses.is_pattern(use):
                 yield from self._of_pattern(use)
             else:
                 yield self._of_path(use, is_consumed=use not in unconsumed)
+
+    def _is_written_or_matched(self, use: Use) -> bool:
+        """Which other words of a long command or text survive the bounds on values is a matter of chance."""
+        return tracing.last_literal(use.word) is not None or self._pattern_that_found(use) is not None
 
     def _of_path(self, use: Use, is_consumed: bool) -> Reference:
         is_needed = is_consumed and use.role in NEEDS_ITS_FILE

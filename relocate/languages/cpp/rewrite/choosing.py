@@ -8,7 +8,7 @@ from relocate.core.requests import InstallRequest, Request, RootRequest
 from relocate.languages.cpp import system
 from relocate.languages.cpp.read.binding import BoundInclude
 from relocate.languages.cpp.read.faults import finds_once_installed
-from relocate.languages.cpp.rewrite.outlook import Lookup, Outlook
+from relocate.languages.cpp.rewrite.outlook import LaterSearch, Outlook
 from relocate.languages.cpp.rewrite.spelling import Speller
 from relocate.languages.cpp.rewrite.style import Style, spelled_directories
 
@@ -93,7 +93,7 @@ class Chooser:
         """A unit that finds a header by an unknown way most likely has it from one that is known to."""
         return bool(self._outlook.old.binder.reach.of(file)[0].units)
 
-    def _best_root(self, file: str, spelling: str, lookup: Lookup) -> str:
+    def _best_root(self, file: str, spelling: str, lookup: LaterSearch) -> str:
         """An include directory by name, or the root that keeps the spelling, or one that keeps its depth."""
         kept, above = paths.without_tail(file, spelling), list(paths.ancestors(file))
         nearest = max(min(spelling.count("/"), len(above) - 2), 0)

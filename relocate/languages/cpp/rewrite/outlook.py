@@ -14,7 +14,7 @@ from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.read.search import HeaderSearch, Hit
 
 
-class Lookup(NamedTuple):
+class LaterSearch(NamedTuple):
     """One search path under which an include is looked up after the move, and what it found before."""
 
     binding: Binding
@@ -46,13 +46,15 @@ class Outlook:
         compiled = self.old.binder.compiled_as(bound.path)
         return None if bound.home is None else paths.parent(self.change.image(compiled) or compiled)
 
-    def lookups(self, bound: BoundInclude) -> list[Lookup]:
+    def lookups(self, bound: BoundInclude) -> list[LaterSearch]:
         found = []
         for binding in bound.resolved:
             guessed = tuple(hit.root for hit in binding.hits if hit.root and binding.is_guess)
             for search_path, units in self._search_paths(binding.context).items():
                 found.append(
-                    Lookup(binding, self._with_roots(search_path, guessed) if guessed else search_path, units)
+                    LaterSearch(
+                        binding, self._with_roots(search_path, guessed) if guessed else search_path, units
+                    )
                 )
         return found
 
@@ -82,14 +84,14 @@ class Outlook:
             roots = followed(context.search_path, self._move) + change.after.common_roots
         return roots + tuple(map(Root, change.gained_roots))
 
-    def evident_roots(self, bound: BoundInclude, lookup: Lookup) -> SearchPath:
+    def evident_roots(self, bound: BoundInclude, lookup: LaterSearch) -> SearchPath:
         """Where the search path is not all known, the roots on which the file's other includes rely."""
         if lookup.binding.context.known is Known.ALL:
             return ()
         roots: SearchPath = self._evident(bound.path)
         return roots
 
-    def find(self, bound: BoundInclude, lookup: Lookup, spelling: str) -> tuple[Hit, ...]:
+    def find(self, bound: BoundInclude, lookup: LaterSearch, spelling: str) -> tuple[Hit, ...]:
         if bound.include.kind == "next":
             return self.search.find_next(spelling, self._move.file(bound.path), lookup.search_path)
         home = self.home(bound)
@@ -103,7 +105,7 @@ class Outlook:
         """Would this spelling mean what the include meant, under every search path?"""
         return all(self.means_the_same(bound, lookup, spelling) for lookup in self.lookups(bound))
 
-    def means_the_same(self, bound: BoundInclude, lookup: Lookup, spelling: str) -> bool:
+    def means_the_same(self, bound: BoundInclude, lookup: LaterSearch, spelling: str) -> bool:
         was, now = lookup.binding.hits, self.find(bound, lookup, spelling)
         if {hit.file for hit in now} != {self.change.image(hit.file) for hit in was}:
             return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from relocate.core import paths
 from relocate.core.build import Root
 from relocate.languages.cpp.read.binding import BoundInclude
-from relocate.languages.cpp.rewrite.outlook import Lookup, Outlook
+from relocate.languages.cpp.rewrite.outlook import LaterSearch, Outlook
 from relocate.languages.cpp.rewrite.style import Relative, Start, Style
 
 
@@ -35,7 +35,7 @@ class Speller:
             return False
         return self._outlook.is_right(bound, spelling)
 
-    def _in_the_same_form(self, bound: BoundInclude, lookup: Lookup, file: str) -> Iterator[str]:
+    def _in_the_same_form(self, bound: BoundInclude, lookup: LaterSearch, file: str) -> Iterator[str]:
         spelling, (root, old) = bound.spelling, lookup.binding.hits[0]
         if paths.name(file) != paths.name(old) and paths.parent(file) == paths.parent(old):
             yield paths.child(paths.parent(spelling), paths.name(file))
@@ -46,7 +46,9 @@ class Speller:
         if paths.parent(spelling) and self._move.old.links:
             yield paths.join(paths.parent(spelling), paths.relative(file, paths.parent(old)))
 
-    def _from_each_start(self, bound: BoundInclude, lookup: Lookup, file: str) -> Iterator[tuple[Start, str]]:
+    def _from_each_start(
+        self, bound: BoundInclude, lookup: LaterSearch, file: str
+    ) -> Iterator[tuple[Start, str]]:
         for root in lookup.search_path + self._outlook.evident_roots(bound, lookup):
             if (text := self._from(root.path, file)) and not paths.climbs(text):
                 yield root.path, text
@@ -54,7 +56,7 @@ class Speller:
         if home is not None and (text := self._from(home, file)):
             yield Relative.CLIMBING if paths.climbs(text) else Relative.BESIDE, text
 
-    def _followed(self, root: Root, lookup: Lookup) -> str:
+    def _followed(self, root: Root, lookup: LaterSearch) -> str:
         if lookup.binding.is_guess or all(other.path != root.path for other in lookup.search_path):
             return self._move.search_root(root.path)
         return root.path
