@@ -1,6 +1,7 @@
 """Runs every case in tests/cases. Choose some with `pytest -k 'move/ and decoys'`."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ _FINDING = re.compile(r"^(.+?:\d+):\d+: (error|note): .* \[([\w-]+)\]$", re.MULT
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
 def test_case(case: Case, tmp_path: Path) -> None:
+    if missing := [program for program in case.needs if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not installed")
     repo = _repository_before(case, tmp_path / "repo")
     for command in case.commands:
         _run(repo, command)

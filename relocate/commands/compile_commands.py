@@ -3,6 +3,8 @@
 import json
 import os
 import shlex
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from relocate.commands.arguments import repository_path
@@ -33,11 +35,31 @@ def read_compile_commands(repository: Repository, name: str) -> list[Unit]:
 
 
 def _search_path(repository: Repository, directory: str, entry: dict[str, Any]) -> tuple[SearchPath, Known]:
-    words = entry.get("arguments") or shlex.split(entry["command"], posix=os.name != "nt")
+    words = list(_expanded(entry.get("arguments") or _split(entry["command"]), directory))
     flags = sorted(
         (found for found in compiler_flags.parse(words) if found.flag.is_root),
         key=lambda found: found.flag.value,
     )
-    roots = dict.fromkeys(repository_path(repository, os.path.join(directory, value)) for _, value in flags)
+    roots = (
+        Root(path, is_quote_only=flag is compiler_flags.Flag.QUOTE_ROOT)
+        for flag, value in flags
+        if (path := repository_path(repository, os.path.join(directory, value))) is not None
+    )
     known = Known.PART if any(word.startswith("@") for word in words) else Known.ALL
-    return tuple(Root(root) for root in roots if root is not None), known
+    return tuple(dict.fromkeys(roots)), known
+
+
+def _split(line: str) -> list[str]:
+    return (
+        shlex.split(line) if os.name != "nt" else [word.strip('"') for word in shlex.split(line, posix=False)]
+    )
+
+
+def _expanded(words: list[str], directory: str, opened: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Put the words of each response file in place of its name. One that is not there stays as it is."""
+    for word in words:
+        file = Path(directory, word[1:]) if word.startswith("@") else None
+        if file and file not in opened and file.is_file():
+            yield from _expanded(_split(os.fsdecode(file.read_bytes())), directory, (*opened, file))
+        else:
+            yield word

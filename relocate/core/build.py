@@ -13,6 +13,8 @@ class Root(NamedTuple):
 
     path: str
     conditions: frozenset[str] = frozenset()
+    # As with `-iquote`, it does not serve a name in angle brackets.
+    is_quote_only: bool = False
 
 
 SearchPath = tuple[Root, ...]
@@ -39,6 +41,9 @@ class Unit:
     links: frozenset[str] = frozenset()
     # The sources that it gives to the units that link it.
     passed_on: frozenset[str] = frozenset()
+    # Does it run Qt's moc on what its sources ask for? If it runs uic so, where else does it look for forms?
+    runs_moc: bool = False
+    form_directories: tuple[str, ...] | None = None
 
     def has(self, source: str | None) -> bool:
         return source in self.sources or source in self.passed_on

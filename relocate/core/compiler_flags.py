@@ -21,16 +21,14 @@ class Flag(Enum):
         return self.value <= Flag.LAST_ROOT.value
 
 
+# GCC's and Clang's spellings, and MSVC's with either lead.
 FLAGS = {
     "-iquote": Flag.QUOTE_ROOT,
-    "-I": Flag.ROOT,
-    "/I": Flag.ROOT,
-    "-isystem": Flag.SYSTEM_ROOT,
-    "-idirafter": Flag.LAST_ROOT,
-    "-include": Flag.FORCED_HEADER,
-    "-imacros": Flag.FORCED_HEADER,
-    "/FI": Flag.FORCED_HEADER,
-    "-L": Flag.LIBRARY_DIRECTORY,
+    **dict.fromkeys(["-I", "/I", "--include-directory"], Flag.ROOT),
+    **dict.fromkeys(["-isystem", "-cxx-isystem", "-imsvc", "-external:I", "/external:I"], Flag.SYSTEM_ROOT),
+    **dict.fromkeys(["-idirafter", "--include-directory-after"], Flag.LAST_ROOT),
+    **dict.fromkeys(["-include", "-imacros", "/FI", "-FI"], Flag.FORCED_HEADER),
+    **dict.fromkeys(["-L", "--library-directory", "--library-path"], Flag.LIBRARY_DIRECTORY),
 }
 
 
@@ -47,12 +45,20 @@ def pattern(*wanted: Flag) -> str:
 
 ROOT_PATTERN = pattern(*(flag for flag in Flag if flag.is_root))
 _LEADING = re.compile(pattern())
+_TRAILING = re.compile(rf"""(?<![\w/.-])({pattern()})[\s=,"'\\]*$""")
+_LONGEST_FLAG = 40
 
 
 def split(word: str) -> FlagValue | None:
     """The flag that a word starts with, and the rest of the word."""
     found = _LEADING.match(word)
-    return found and FlagValue(FLAGS[found[0]], word[found.end() :])
+    return found and FlagValue(FLAGS[found[0]], word[found.end() :].removeprefix("=" * word.startswith("--")))
+
+
+def ending(line: str) -> Flag | None:
+    """The flag whose path would come next, after this much of a command line."""
+    found = _TRAILING.search(line[-_LONGEST_FLAG:])
+    return FLAGS[found[1]] if found else None
 
 
 def parse(words: Iterable[str]) -> Iterator[FlagValue]:

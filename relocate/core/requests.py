@@ -12,6 +12,13 @@ class RootRequest(NamedTuple):
     includer: str
 
 
+class FormsRequest(NamedTuple):
+    """A unit needs Qt's uic to look for forms in `directory` too."""
+
+    unit: str
+    directory: str
+
+
 class InstallRequest(NamedTuple):
     """The file that was installed from `path` is to be installed as `name`."""
 
@@ -26,4 +33,4 @@ class StubRequest(NamedTuple):
     text: bytes
 
 
-Request = RootRequest | InstallRequest | StubRequest
+Request = RootRequest | FormsRequest | InstallRequest | StubRequest

@@ -10,6 +10,8 @@ from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.read import LinkReading
 from relocate.languages.links.rewrite import LinkRewriter
+from relocate.languages.qt.read.reading import QtReading
+from relocate.languages.qt.rewrite import QtRewriter
 from relocate.languages.text.read.reading import TextReading
 from relocate.languages.text.rewrite.rewriter import TextRewriter
 
@@ -24,6 +26,10 @@ class Table(NamedTuple):
 
 LANGUAGES = Table(
     builds=[Language(CMakeReading, CMakeRewriter)],
-    sources=[Language(CppReading, CppRewriter), Language(LinkReading, LinkRewriter)],
+    sources=[
+        Language(CppReading, CppRewriter),
+        Language(QtReading, QtRewriter),
+        Language(LinkReading, LinkRewriter),
+    ],
     text=[Language(TextReading, TextRewriter, is_wanted=lambda options: options.mentions)],
 )

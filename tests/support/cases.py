@@ -69,6 +69,8 @@ class Case:
     files: list[CaseFile] = field(default_factory=list)
     judges: set[str] = field(default_factory=lambda: {"exact"})
     cmake_flags: list[str] = field(default_factory=list)
+    # Programs without which it cannot be run for real.
+    needs: list[str] = field(default_factory=list)
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -110,5 +112,7 @@ def _read_instruction(case: Case, line: str) -> None:
             command.finds = (command.finds or []) + ([] if finding == "nothing" else [finding])
         case ["judge:", judges]:
             case.judges = set(judges.split())
+        case ["needs:", programs]:
+            case.needs = programs.split()
         case ["cmake:", flags]:
             case.cmake_flags = shlex.split(flags)

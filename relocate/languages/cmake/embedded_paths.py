@@ -53,12 +53,13 @@ def flag_pieces(line: str, previous: str = "") -> list[FlagPiece]:
     """The path-like pieces of a flag string or command line. `previous` is the word before it."""
     pieces = []
     for found in _FLAG_PIECE.finditer(line):
-        start, text, flag = found.start(), found[0], compiler_flags.FLAGS.get(previous)
-        if text.startswith("-I") and len(text) > 2:
-            flag, start = Flag.ROOT, start + 2
-        if "/" in text or "." in text:
-            pieces.append(FlagPiece(line[start : found.end()], start, flag))
-        previous = text
+        start, text = found.start(), found[0]
+        if "/" not in text and "." not in text:
+            continue
+        flag = compiler_flags.ending(line[:start] or previous)
+        if text.startswith("-") and (attached := compiler_flags.split(text)) and attached.value:
+            flag, start = attached.flag, found.end() - len(attached.value)
+        pieces.append(FlagPiece(line[start : found.end()], start, flag))
     return pieces
 
 

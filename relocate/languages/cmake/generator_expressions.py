@@ -15,10 +15,18 @@ _PASSES_THROUGH = frozenset(
         "COMPILE_ONLY",
         "SHELL_PATH",
         "REMOVE_DUPLICATES",
+        "GENEX_EVAL",
+        "HOST_LINK",
+        "DEVICE_LINK",
+        "TARGET_NAME",
+        "TARGET_NAME_IF_EXISTS",
         "0",
         "1",
     ]
 )
+# These yield what follows their first argument, and those what their first argument lists.
+_PASS_THE_REST = frozenset({"IF", "LINK_LIBRARY", "LINK_GROUP", "TARGET_GENEX_EVAL"})
+_PASS_THE_FIRST = frozenset({"JOIN", "FILTER"})
 
 
 @dataclass(slots=True)
@@ -29,6 +37,9 @@ class Fragment:
     for_install: bool = False
     # It stands for what an expression computes, which is not followed.
     is_opaque: bool = False
+    is_link_only: bool = False
+    # For an opaque `$<TARGET_PROPERTY>`, its target and its property.
+    target_property: tuple[str, str] | None = None
 
 
 @dataclass
@@ -36,11 +47,14 @@ class _Expression:
     head: str | None = None  # None until its colon; "" when it is a nested condition
     nested_head: bool = False
     position: int = 0
+    start: int = 0  # of its arguments, in the word that opens it
 
     @property
     def passes_value(self) -> bool:
-        if self.head == "IF":
+        if self.head in _PASS_THE_REST:
             return self.position > 0
+        if self.head in _PASS_THE_FIRST:
+            return self.position == 0
         return self.head == "" or self.head in _PASSES_THROUGH
 
 
@@ -62,6 +76,7 @@ class GeneratorExpressions:
                 head = word.text[start : mark.start()]
                 inner.head = "" if inner.nested_head or not re.fullmatch(r"[A-Z_]+|[01]", head) else head
                 inner.head = "" if head in ("ON", "OFF", "TRUE", "FALSE") else inner.head
+                inner.start = mark.end()
             elif (
                 mark[0] == ","
                 and inner
@@ -74,7 +89,7 @@ class GeneratorExpressions:
                 found += self._fragment(word, start, mark.start(), after_unknown, False)
                 closed = self.open.pop()
                 if not closed.passes_value and closed.head != "INSTALL_INTERFACE" and self._yields_value():
-                    found.append(Fragment(values.unknown(), is_opaque=True))
+                    found.append(self._opaque(closed, word.text[closed.start : mark.start()]))
                 start, after_unknown = mark.end(), True
                 continue
             elif mark[0].startswith("$<"):
@@ -88,6 +103,15 @@ class GeneratorExpressions:
             start, after_unknown = mark.end(), False
         return found + self._fragment(word, start, len(word.text), after_unknown, False)
 
+    def _opaque(self, closed: _Expression, arguments: str) -> Fragment:
+        target, comma, name = arguments.partition(",")
+        is_property = closed.head == "TARGET_PROPERTY" and comma
+        asked = (target, name) if is_property else None
+        return Fragment(values.unknown(), self._is_conditional(), is_opaque=True, target_property=asked)
+
+    def _is_conditional(self) -> bool:
+        return any(expression.head in ("", "0", "IF") for expression in self.open)
+
     def _yields_value(self) -> bool:
         """Does what stands here reach the command, and not just decide a condition?"""
         return all(expression.passes_value for expression in self.open)
@@ -99,7 +123,7 @@ class GeneratorExpressions:
             return []
         piece = tracing.cut(word, start, end)
         inner = self.open[-1] if self.open else None
-        if inner and inner.head and inner.head.startswith("TARGET_") and inner.position == 0:
+        if inner and (inner.head or "").startswith("TARGET_") and not (inner.position or inner.passes_value):
             return [Fragment(piece, names_target=True)]
         if any(expression.head == "INSTALL_INTERFACE" for expression in self.open):
             return [Fragment(piece, for_install=True)]
@@ -109,4 +133,5 @@ class GeneratorExpressions:
             piece = values.concat(values.unknown("$<"), piece)
         if glued_right:
             piece = values.concat(piece, values.unknown("$<"))
-        return [Fragment(piece, any(expression.head in ("", "0", "IF") for expression in self.open))]
+        is_link_only = any(expression.head == "LINK_ONLY" for expression in self.open)
+        return [Fragment(piece, self._is_conditional(), is_link_only=is_link_only)]

@@ -118,6 +118,9 @@ class SearchEntry(NamedTuple):
     system: bool = False
     # For an unknown entry: it comes from outside the tree, as a found package's does.
     is_external: bool = False
+    is_quote_only: bool = False
+    # For `$<TARGET_PROPERTY>`: the target and the property whose directories it stands for.
+    borrowed: tuple[str, str] | None = None
 
 
 class Link(NamedTuple):
@@ -126,6 +129,8 @@ class Link(NamedTuple):
     visibility: str = "PUBLIC"
     # It comes from a generator expression that is not followed.
     is_opaque: bool = False
+    # As with `$<LINK_ONLY>`, it brings no usage requirements.
+    is_link_only: bool = False
 
 
 @dataclass(eq=False)
@@ -142,6 +147,13 @@ class Target:
     # The files of its header properties, each with the property.
     headers: list[tuple[Use, str]] = field(default_factory=list)
     alias_of: str | None = None
+    # False for an interface library or an imported target.
+    compiles: bool = False
+    file_sets: set[str] = field(default_factory=set)
+    # Which of AUTOMOC and AUTOUIC are on, where the second looks, and the unlisted headers that they read.
+    autogen: set[str] = field(default_factory=set)
+    form_directories: list[str] = field(default_factory=list)
+    scanned: dict[str, str] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -227,6 +239,12 @@ class Evaluation:
     target_destinations: dict[tuple[str, str], Destination] = field(default_factory=dict)
     supplied: dict[SuppliedHeader, None] = field(default_factory=dict)
     containers: list[Container] = field(default_factory=list)
+    # The include directories of single sources.
+    source_search: dict[str, list[SearchEntry]] = field(default_factory=dict)
+    # Each PATTERN of a command that copies or installs a directory.
+    name_patterns: dict[Word, Argument] = field(default_factory=dict)
+    # Files that Qt embeds under the paths by which they are listed.
+    named_resources: list[Use] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
     # Keyed by the top directory, "target" or "test", and the name. True marks a word that defines it.
     names: dict[tuple[str, str, str], dict[Word, bool]] = field(default_factory=dict)
@@ -242,7 +260,7 @@ class Evaluation:
     # The conditions around each outermost call of a function or macro.
     call_conditions: dict[Command, frozenset[str]] = field(default_factory=dict)
     # Words that no edit may change.
-    project_names: list[Word] = field(default_factory=list)
+    pinned: list[Word] = field(default_factory=list)
     prose: set[Argument] = field(default_factory=set)
     # Words that stand where a file may be named, and were not resolved.
     loose_names: dict[Word, Expects] = field(default_factory=dict)

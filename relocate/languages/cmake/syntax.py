@@ -1,5 +1,6 @@
 """Commands nested into blocks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -21,6 +22,20 @@ class Clause:
     @cached_property
     def parameters(self) -> list[str]:
         return [paths.decode(argument.raw).strip('"') for argument in self.head.arguments]
+
+    @cached_property
+    def reads_its_variable(self) -> bool:
+        """For a loop: may its body differ from one turn to the next?"""
+        if self.head.name != "foreach" or "ZIP_LISTS" in self.parameters or not self.parameters:
+            return True
+        commands = list(commands_in(self.body))
+        name = re.compile(rb"(?<!\w)" + re.escape(self.head.arguments[0].raw) + rb"(?!\w)|\$\{[^}]*\$\{")
+        # Any other command may be a macro, which sees the variable too.
+        return any(
+            command.name not in ("list", "set", "math")
+            or name.search(command.text, command.start, command.end)
+            for command in commands
+        )
 
     @cached_property
     def command_names(self) -> frozenset[str]:

@@ -261,6 +261,10 @@ def certain(value: Value) -> str | None:
     return None if UNKNOWN in text else text
 
 
+def may_be_on(value: Value) -> bool:
+    return any(word.text.upper() in ("ON", "TRUE", "1", "YES", "Y") for word in words(value))
+
+
 def merge(first: Value | None, second: Value | None) -> Value | None:
     """A value that stands for either of two. None is a variable that is not set."""
     if first is second or first == second:

@@ -9,7 +9,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import Spans, line_start
 from relocate.languages.cpp.lexer import comments_and_strings
 
-IncludeKind = Literal["include", "next", "probe", "macro"]
+IncludeKind = Literal["include", "next", "probe", "macro", "linker"]
 
 GAP = rb"(?:[ \t]|\\\r?\n|/\*(?:[^*]|\*(?!/)){0,200}+\*/)*+"
 _NAME = rb'(?:"([^"\r\n]{1,4096}+)"|<([^>\r\n]{1,4096}+)>)'
@@ -17,9 +17,55 @@ _NAME = rb'(?:"([^"\r\n]{1,4096}+)"|<([^>\r\n]{1,4096}+)>)'
 _DIRECTIVE = re.compile(b"#" + GAP + rb"(include_next|include|import|embed)" + GAP + _NAME)
 _PROBE = re.compile(rb"__has_(include_next|include|embed)" + GAP + rb"\(" + GAP + _NAME)
 _SWIG = re.compile(rb"%(include|import)(?:\([^()\n]{0,200}\))?" + GAP + _NAME)
-_ASSEMBLER = re.compile(rb"\.(include|incbin)" + GAP + _NAME)
 _MODULE_IMPORT = re.compile(rb"(import)" + GAP + _NAME + rb"[ \t]*;")
-_OTHER_FORMS = {".i": _SWIG, ".swg": _SWIG, ".s": _ASSEMBLER, ".asm": _ASSEMBLER, ".idl": _MODULE_IMPORT}
+_QUOTED = rb"""["']([^"'\r\n]{1,4096}+)["']"""
+_BARE = rb"([\w./\\+-]{1,4096}+)"
+
+
+class Dialect(NamedTuple):
+    """A way to take in a file other than the preprocessor's. The pattern's group is the name."""
+
+    pattern: re.Pattern[bytes]
+    searches_beside: bool = True
+    kind: IncludeKind = "include"
+
+
+def _statement(pattern: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"(?im)^[ \t]*+" + pattern)
+
+
+_GNU_ASSEMBLER = Dialect(re.compile(rb"\.(?:include|incbin)" + GAP + _QUOTED), searches_beside=False)
+_NASM = Dialect(
+    _statement(rb"(?:%[ \t]*include|(?:\w+:[ \t]*)?incbin)[ \t]+" + _QUOTED), searches_beside=False
+)
+_MASM = Dialect(_statement(rb"include[ \t]+([\w./\\+-]{1,4096}\.(?:inc|asm))\b"))
+_FORTRAN = Dialect(_statement(rb"include[ \t]*" + _QUOTED))
+_INLINE_INCBIN = Dialect(
+    re.compile(rb'(?:\.incbin[ \t]++\\|INCBIN\(\w++,[ \t]*+)"([^"\\\r\n]{1,4096}+)\\?"'),
+    searches_beside=False,
+)
+_LINKER = Dialect(re.compile(rb'(?<![#\w])INCLUDE[ \t]++"?' + _BARE), searches_beside=False, kind="linker")
+# An identifier, a type, any memory options, and the file.
+_RESOURCE = Dialect(
+    _statement(rb'\w++(?:[ \t]++\w++){1,4}[ \t]++"?([\w./\\ +-]{1,4096}\.\w++)"?[ \t\r]*(?:$|//)')
+)
+_CAPN_PROTO = Dialect(re.compile(rb'\b(?:import|embed)[ \t]++"([^"\r\n]{1,4096}+)"'))
+_FORM = Dialect(
+    re.compile(rb"<(?:header|include)\b[^<>]{0,200}>\s*+" + _BARE + rb"\s*</"), searches_beside=False
+)
+_ASSEMBLERS = [_GNU_ASSEMBLER, _NASM, _MASM]
+_DIALECTS = {
+    **dict.fromkeys([".s", ".sx", ".asm", ".nasm", ".mac"], _ASSEMBLERS),
+    **{suffix: [_FORTRAN] for suffix in (".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".fh")},
+    ".inc": [*_ASSEMBLERS, _FORTRAN],
+    ".ld": [_LINKER],
+    ".lds": [_LINKER],
+    ".rc": [_RESOURCE],
+    ".rc2": [_RESOURCE],
+    ".capnp": [_CAPN_PROTO],
+    ".ui": [_FORM],
+}
+_OTHER_FORMS = {".i": _SWIG, ".swg": _SWIG, ".idl": _MODULE_IMPORT}
 _LOOKS_LIKE_C = re.compile(rb"^[ \t]*#[ \t]*(?:pragma once|ifndef \w+|include[ \t]*[\"<])", re.MULTILINE)
 _NOT_C = re.compile(
     r"(?i)(readme|makefile|change|news|license|copying|install|todo|kconfig|kbuild|doxyfile|\.)"
@@ -37,6 +83,8 @@ class Include(NamedTuple):
     end: int
     # For a name that a macro or the build supplies, the file in which it is written.
     holder: str = ""
+    # False where a quoted name is not looked up in its own file's directory first.
+    searches_beside: bool = True
 
     @property
     def spelling(self) -> str:
@@ -66,6 +114,13 @@ def _scan(suffix: str, text: bytes) -> list[Include]:
             found.setdefault(
                 start, Include(paths.decode(match[group]), group == 3, kind, match.start(), start, end)
             )
+    has_inline = b"incbin" in text or b"INCBIN" in text
+    for dialect in _DIALECTS.get(suffix, [_INLINE_INCBIN] if has_inline else ()):
+        for match in dialect.pattern.finditer(text):
+            start, end = match.span(1)
+            at = match.end() - len(match[0].lstrip())
+            include = Include(paths.decode(match[1]), False, dialect.kind, at, start, end)
+            found.setdefault(start, include._replace(searches_beside=dialect.searches_beside))
     return list(found.values())
 
 
@@ -83,6 +138,8 @@ class Sources:
             return not (
                 filetypes.may_be_make(path) and filetypes.reads_like_make(path, self.snapshot.text(path))
             )
+        if paths.suffix(path) in _DIALECTS:
+            return True
         name = paths.name(path).removesuffix(".in")
         if "." in name or _NOT_C.match(name):
             return False
@@ -92,7 +149,7 @@ class Sources:
     def includes(self, path: str) -> list[Include]:
         """Everything that looks like an include, in comments too: `is_live` tells which count."""
         if path not in self._includes:
-            self._includes[path] = _scan(paths.suffix(path), self.snapshot.text(path))
+            self._includes[path] = _scan(filetypes.language_suffix(path), self.snapshot.text(path))
         return self._includes[path]
 
     def inert(self, path: str, until: int) -> Spans:
@@ -107,8 +164,11 @@ class Sources:
     def is_live(self, path: str, at: int) -> bool:
         """Is this a directive, and not the look of one in a comment or string?"""
         text, inert = self.snapshot.text(path), self.inert(path, at)
+        if path.endswith(".ui"):
+            return True
         if at in inert:
-            return False
+            lead = text[line_start(text, at) : at].lstrip()
+            return text.startswith(b".incbin", at) and b'"' in lead and not lead.startswith((b"/", b"*"))
         if text[at] != ord("#"):
             return True
         start = line_start(text, at)

@@ -5,6 +5,9 @@ import re
 from relocate.core import filetypes, limits, paths
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import documents, values
+from relocate.languages.cmake.evaluation.built_programs import find_built_programs
+from relocate.languages.cmake.evaluation.commands.autogen import find_scanned_headers
+from relocate.languages.cmake.evaluation.commands.finding import populate
 from relocate.languages.cmake.evaluation.commands.handler import by_signature
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.inclusion import (
@@ -14,11 +17,14 @@ from relocate.languages.cmake.evaluation.inclusion import (
     list_variables,
 )
 from relocate.languages.cmake.evaluation.interpreter import Interpreter
+from relocate.languages.cmake.evaluation.linker_inputs import join_linker_inputs
+from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.model import Directory, Evaluation
+from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.syntax import parse
+from relocate.languages.cmake.values import Word
 
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
 
@@ -26,6 +32,8 @@ _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MU
 def evaluate(snapshot: Snapshot) -> Evaluation:
     evaluator = _Evaluator(State(snapshot))
     evaluator.run_everything()
+    find_scanned_headers(evaluator.state.found)
+    find_built_programs(evaluator.state.found)
     return evaluator.state.found
 
 
@@ -40,6 +48,7 @@ class _Evaluator(Interpreter):
             "find_package": self._include,
             "add_subdirectory": self._add_subdirectory,
             "subdirs": self._add_subdirectory,
+            "fetchcontent_makeavailable": self._make_available,
             "include_guard": self._include_guard,
         }
 
@@ -52,6 +61,7 @@ class _Evaluator(Interpreter):
                 self._run_unreached(path)
                 self._run_skipped()
                 self._run_scripts()
+                join_linker_inputs(self.state)
 
     def _run_scripts(self) -> None:
         """Each `cmake -P` is a run of its own, which knows only what it is given."""
@@ -105,13 +115,13 @@ class _Evaluator(Interpreter):
         state.found.files_read.add(path)
         variables = list_variables(path)
         outer_variables = {name: state.scope.get(name) for name in variables}
-        outer = state.macro_arguments, self._deciding
+        outer = state.macro_arguments, self._deciding, state.policies
         state.scope.supply(variables)
         state.macro_arguments, self._deciding = {}, False
         self._active[path] += 1
         self._run(parse(path, state.snapshot.text(path)))
         self._active[path] -= 1
-        state.macro_arguments, self._deciding = outer
+        state.macro_arguments, self._deciding, state.policies = outer
         state.scope.supply({name: value for name, value in outer_variables.items() if value})
 
     def _include(self, command: Command, args: list[Arg]) -> None:
@@ -126,23 +136,39 @@ class _Evaluator(Interpreter):
             self._guarded.add(command.path)
 
     def _add_subdirectory(self, command: Command, args: list[Arg]) -> None:
-        state, parent = self.state, self.state.directory
+        state = self.state
         name = command.name if command.name == "subdirs" else "add_subdirectory"
         explicit = args[1].words[:1] if name != "subdirs" and args[1:] else []
         explicit = [word for word in explicit if word.text not in ("EXCLUDE_FROM_ALL", "SYSTEM")]
         added = [item.use for item in by_signature(state, name, args) if item.use]
         for use in added:
-            list_file = state.snapshot.known_as(paths.child(use.path, "CMakeLists.txt"))
-            if list_file not in state.snapshot or self._active[list_file]:
+            self._enter(use, next(iter(explicit), None))
+
+    def _make_available(self, command: Command, args: list[Arg]) -> None:
+        state = self.state
+        for arg in args:
+            content = populate(state, command.name, [arg])
+            if content is None:
                 continue
-            if state.speculative and list_file in state.found.files_read:
-                # Code that never runs, such as a macro for the project's users, could add it many times.
-                if list_file in self._added_again or list_file == parent.top.list_file:
-                    continue
-                self._added_again.add(list_file)
-            binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
-            if explicit:
-                binary = values.to_path(values.rooted(explicit[0], parent.binary_word).text) or binary
-            directory = Directory(list_file, binary, parent)
-            directory.added_by, directory.explicit_binary = use, next(iter(explicit), None)
-            self._run_directory(directory)
+            word = content.subdirectory or content.source
+            list_file = paths.child(values.to_path(word.text) or "", "CMakeLists.txt")
+            is_new = list_file in state.snapshot and list_file not in state.found.files_read
+            if is_new and (use := record_path(state, word, Role.SUBDIRECTORY, content.node)):
+                self._enter(use, content.binary)
+
+    def _enter(self, use: Use, explicit_binary: Word | None) -> None:
+        state, parent = self.state, self.state.directory
+        list_file = state.snapshot.known_as(paths.child(use.path, "CMakeLists.txt"))
+        if list_file not in state.snapshot or self._active[list_file]:
+            return
+        if state.speculative and list_file in state.found.files_read:
+            # Code that never runs, such as a macro for the project's users, could add it many times.
+            if list_file in self._added_again or list_file == parent.top.list_file:
+                return
+            self._added_again.add(list_file)
+        binary = paths.join(parent.binary, paths.relative(paths.parent(list_file), parent.source))
+        if explicit_binary:
+            binary = values.to_path(values.rooted(explicit_binary, parent.binary_word).text) or binary
+        directory = Directory(list_file, binary, parent)
+        directory.added_by, directory.explicit_binary = use, explicit_binary
+        self._run_directory(directory)

@@ -2,16 +2,16 @@
 
 from relocate.core import paths
 from relocate.core.compiler_flags import Flag
-from relocate.languages.cmake import values
+from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.embedded_paths import flag_pieces
-from relocate.languages.cmake.evaluation.commands.finding import note_package
+from relocate.languages.cmake.evaluation.commands.finding import note_package, package_file
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Directory, Role, SearchEntry
 from relocate.languages.cmake.values import Value, Word
 
-_FLAG_VARIABLES = ("CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS", "CMAKE_ASM_FLAGS")
+_LANGUAGES = ("C", "CXX", "CUDA", "HIP", "OBJC", "OBJCXX", "ASM", "ASM_NASM", "Fortran", "RC")
 
 
 def directory_variables(directory: Directory) -> dict[str, Value]:
@@ -33,36 +33,36 @@ def list_variables(path: str) -> dict[str, Value]:
 def finish_directory(state: State) -> None:
     """Take the search paths that variables give, as they stand at the end of the directory."""
     directory = state.directory
-
-    def is_on(name: str) -> bool:
-        return any(
-            word.text.upper() in ("ON", "TRUE", "1", "YES")
-            for word in values.words(state.variable(name) or ())
-        )
-
-    if is_on("CMAKE_INCLUDE_CURRENT_DIR"):
+    if state.is_on("CMAKE_INCLUDE_CURRENT_DIR"):
         directory.search = [
             SearchEntry(path, frozenset()) for path in (directory.binary, directory.source)
         ] + [*directory.search]
-    directory.exports_itself = is_on("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
-    for name in _FLAG_VARIABLES:
-        for word in values.words(state.variable(name) or ()):
+    directory.exports_itself = state.is_on("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
+    for language in _LANGUAGES:
+        for word in values.words(state.variable(f"CMAKE_{language}_STANDARD_INCLUDE_DIRECTORIES") or ()):
+            last = tracing.last_literal(word)
+            use = record_path(state, word, Role.SEARCH, last.argument) if last else None
+            if (path := use.path if use else values.to_path(word.text)) is not None:
+                directory.final_search.append(SearchEntry(path, frozenset()))
+        for word in values.words(state.variable(f"CMAKE_{language}_FLAGS") or ()):
             for piece in flag_pieces(word.text) if values.ROOT in word.text else ():
                 path = values.to_path(piece.text)
                 if path is not None and piece.flag and piece.flag.is_root:
-                    directory.final_search.append(SearchEntry(path, frozenset()))
+                    is_quote_only = piece.flag is Flag.QUOTE_ROOT
+                    directory.final_search.append(SearchEntry(path, frozenset(), is_quote_only=is_quote_only))
                 elif path is not None and piece.flag is Flag.FORCED_HEADER:
                     directory.forced_includes.append(path)
 
 
 def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
     """The tracked or written files that an `include()` or `find_package()` reads."""
-    if command == "find_package":
+    package = package_file(state, args) if command == "find_package" else None
+    if command == "find_package" and package is None:
         note_package(state, command, args)
     found = []
     for word in args[0].words:
         if command == "find_package":
-            module = _in_module_path(state, values.fixed(f"Find{word.text}.cmake"))
+            module = _in_module_path(state, values.fixed(f"Find{word.text}.cmake")) or package
         elif not values.is_absolute(word.text):
             module = _in_module_path(state, values.concat(word, values.fixed(".cmake")))
         else:

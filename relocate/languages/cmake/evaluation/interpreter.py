@@ -218,7 +218,10 @@ class Interpreter:
             else:
                 state.scope.begin_branch()
                 self._run_under("?", clause)
-                state.scope.join([state.scope.end_branch(), {}])
+                changes = state.scope.end_branch()
+                if not changes and not clause.reads_its_variable:
+                    break  # every further turn would be the same
+                state.scope.join([changes, {}])
             if jump in (Jump.BREAK, Jump.RETURN):
                 break
         turns.close()

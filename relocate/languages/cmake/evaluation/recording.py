@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from relocate.core.compiler_flags import FLAGS, Flag
+from relocate.core.compiler_flags import Flag, ending
 from relocate.core.references import Expects
 from relocate.languages.cmake import values
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.header_names import note_definitions
+from relocate.languages.cmake.evaluation.path_expressions import computed
+from relocate.languages.cmake.evaluation.policies import SOURCES_NEED_EXTENSIONS
 from relocate.languages.cmake.evaluation.signatures import Signature
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.generator_expressions import Fragment, GeneratorExpressions
@@ -23,6 +25,22 @@ _NAME_ROLES = {
     Role.NEW_TEST: ("test", True),
     Role.TEST: ("test", False),
 }
+# In the order in which CMake tries them on a source that is not there.
+_IMPLIED_EXTENSIONS = (
+    ".c",
+    ".C",
+    ".c++",
+    ".cc",
+    ".cpp",
+    ".cxx",
+    ".cu",
+    ".m",
+    ".mm",
+    ".h",
+    ".hh",
+    ".hpp",
+    ".hxx",
+)
 _LONG_LIST = 200
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*")
 _NOT_PATHS = frozenset({Role.TEXT, Role.PROSE, Role.VARIABLE})
@@ -52,8 +70,13 @@ class Item:
     use: Use | None
     conditions: frozenset[str]
     flag: Flag | None = None  # the one before it
-    # It stands for a value that is not followed.
-    is_opaque: bool = False
+    # The generator expression around it, if that matters.
+    fragment: Fragment | None = None
+
+    @property
+    def is_opaque(self) -> bool:
+        """Does it stand for a value that is not followed?"""
+        return self.fragment is not None and self.fragment.is_opaque
 
 
 def parse(signature: Signature, args: list[Arg]) -> list[Field]:
@@ -105,7 +128,7 @@ def record(state: State, fields: list[Field]) -> list[Item]:
                     record_name(state, "target", word)
                     items.append(Item(field, word, None, conditions))
                     continue
-                for fragment in expressions.split(word):
+                for fragment in expressions.split(computed(state, word) if "$<" in text else word):
                     under = maybe if fragment.conditional else conditions
                     items += _record_fragment(state, field, fragment, under, previous)
             previous = slot[0].text
@@ -139,9 +162,11 @@ def _record_fragment(
 ) -> list[Item]:
     word, role, node = fragment.word, field.role, field.arg.node
     if fragment.is_opaque:
-        return [Item(field, word, None, conditions, is_opaque=True)] if role in _FEED_SEARCH_PATHS else []
+        return [Item(field, word, None, conditions, fragment=fragment)] if role in _FEED_SEARCH_PATHS else []
     if role is Role.NAME:
         state.found.loose_names[word] = Expects.FILE
+        if field.keyword == "PATTERN":
+            state.found.name_patterns[word] = node
         return []
     if fragment.for_install:
         state.found.not_paths.append(word)
@@ -151,7 +176,7 @@ def _record_fragment(
         return []
     if role in _NAME_ROLES and not word.text.startswith((ROOT, "-")):
         record_name(state, _NAME_ROLES[role][0], word, _NAME_ROLES[role][1])
-        return [Item(field, word, None, conditions)]
+        return [Item(field, word, None, conditions, fragment=fragment)]
     if role in _EMBEDDING_ROLES or role in _NAME_ROLES:
         if role is not Role.FLAGS:
             record_name(state, "target", word)
@@ -195,6 +220,8 @@ def record_path(state: State, word: Word, role: Role, node: Argument, base: Word
     if path is None:
         state.found.outside.append(word)
         return None
+    if role is Role.SOURCE and path not in state.snapshot and (extension := _implied_extension(state, path)):
+        whole, path = values.concat(whole, values.fixed(extension)), path + extension
     use = Use(role, word, whole, path, node, state.directory, state.call or node.command, state.speculative)
     state.found.uses.append(use)
     if role is Role.OUTPUT:
@@ -202,10 +229,18 @@ def record_path(state: State, word: Word, role: Role, node: Argument, base: Word
     return use
 
 
+def _implied_extension(state: State, path: str) -> str:
+    if SOURCES_NEED_EXTENSIONS not in state.policies.old or path.endswith(_IMPLIED_EXTENSIONS):
+        return ""
+    return next((extension for extension in _IMPLIED_EXTENSIONS if path + extension in state.snapshot), "")
+
+
 def _record_embedded(
     state: State, word: Word, role: Role, node: Argument, base: Word, previous: str
 ) -> list[tuple[Use, Flag | None]]:
-    previous = previous if previous in FLAGS else ""  # any other word makes no difference
+    previous = (
+        previous if previous.startswith(("-", "/")) and ending(previous) else ""
+    )  # any other word makes no difference
     key = word, node, base, previous
     if key in state.embedded:
         return state.embedded[key]
@@ -213,6 +248,8 @@ def _record_embedded(
     for piece, flag in embedded_paths(word, role, base, state.snapshot, previous):
         if use := record_path(state, piece, Role.SEARCH if flag and flag.is_root else Role.LOOSE, node, base):
             found.append((use, flag))
+            if flag is Flag.LIBRARY_DIRECTORY:
+                state.library_directories.append(use)
     if not found and role is Role.LOOSE:
         state.found.assigned[word, node, state.directory] = None
     return found

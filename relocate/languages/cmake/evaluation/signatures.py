@@ -1,6 +1,6 @@
 """Which arguments of each command are paths, names or plain text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from relocate.languages.cmake.model import Role
@@ -59,7 +59,12 @@ def _try(lead: tuple[Role, ...]) -> Signature:
 _FIND = Signature(
     (VARIABLE, NAME),
     FLAGS,
-    one={"DOC": PROSE},
+    _flags(
+        "REQUIRED NO_CACHE NAMES_PER_DIR NO_DEFAULT_PATH NO_PACKAGE_ROOT_PATH NO_CMAKE_PATH "
+        "NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH NO_CMAKE_INSTALL_PREFIX "
+        "CMAKE_FIND_ROOT_PATH_BOTH ONLY_CMAKE_FIND_ROOT_PATH NO_CMAKE_FIND_ROOT_PATH"
+    ),
+    one={"DOC": PROSE} | _all(TEXT, "ENV VALIDATOR REGISTRY_VIEW"),
     many=_all(NAME, "NAMES PATH_SUFFIXES") | _all(FLAGS, "HINTS PATHS"),
 )
 _COPY = Signature(
@@ -70,6 +75,7 @@ _COPY = Signature(
     _all(TEXT, "PERMISSIONS FILE_PERMISSIONS DIRECTORY_PERMISSIONS"),
 )
 _READ = Signature((FILE, VARIABLE))
+_CHMOD = Signature(rest=PATH, many=_all(TEXT, "PERMISSIONS FILE_PERMISSIONS DIRECTORY_PERMISSIONS"))
 _WRITE = Signature((OUTPUT,), FLAGS)
 
 SIGNATURES: dict[str, Signature] = {
@@ -161,7 +167,9 @@ SIGNATURES: dict[str, Signature] = {
     "get_source_file_property": Signature((VARIABLE, PATH)),
     "get_test_property": Signature((TEST, TEXT, VARIABLE)),
     "get_directory_property": Signature((VARIABLE,), one={"DIRECTORY": DIRECTORY}),
-    "create_test_sourcelist": Signature((VARIABLE, TEXT), LOOSE),
+    "create_test_sourcelist": Signature(
+        (VARIABLE, OUTPUT), SOURCE, one={"EXTRA_INCLUDE": NAME, "FUNCTION": TEXT}
+    ),
     "set_target_properties": Signature(rest=TARGET, many={"PROPERTIES": TEXT}),
     "set_tests_properties": Signature(rest=TEST, many={"PROPERTIES": TEXT}),
     "set_directory_properties": Signature(many={"PROPERTIES": TEXT}),
@@ -187,6 +195,13 @@ SIGNATURES: dict[str, Signature] = {
     "file SHA1": _READ,
     "file SHA256": _READ,
     "file SHA512": _READ,
+    **dict.fromkeys(
+        ["file SHA224", "file SHA384", "file SHA3_256", "file SHA3_512", "file READ_SYMLINK"], _READ
+    ),
+    "file CHMOD": _CHMOD,
+    "file CHMOD_RECURSE": _CHMOD,
+    "file TOUCH_NOCREATE": Signature(rest=PATH),
+    "file ARCHIVE_EXTRACT": Signature(one={"INPUT": FILE, "DESTINATION": OUTPUT}),
     "file WRITE": _WRITE,
     "file APPEND": _WRITE,
     "file TOUCH": Signature(rest=OUTPUT),
@@ -211,10 +226,13 @@ MODULE_SIGNATURES: dict[str, Signature] = {
     "protobuf_generate_cpp": Signature(
         (VARIABLE, VARIABLE), FILE, one=_all(TEXT, "DESCRIPTORS EXPORT_MACRO")
     ),
-    "cuda_add_library": SIGNATURES["add_library"],
-    "cuda_add_executable": SIGNATURES["add_executable"],
     "cuda_include_directories": SIGNATURES["include_directories"],
     "gtest_discover_tests": Signature((TARGET,), FLAGS),
+    "bison_target": Signature(
+        (TEXT, FILE, OUTPUT), one={"COMPILE_FLAGS": FLAGS} | _all(OUTPUT, "DEFINES_FILE REPORT_FILE")
+    ),
+    "flex_target": Signature((TEXT, FILE, OUTPUT), one={"COMPILE_FLAGS": FLAGS, "DEFINES_FILE": OUTPUT}),
+    "add_flex_bison_dependency": Signature(),
     "externalproject_add": Signature((TEXT,), FLAGS),
     "fetchcontent_declare": Signature((TEXT,), FLAGS),
     "pkg_check_modules": Signature(),
@@ -222,12 +240,25 @@ MODULE_SIGNATURES: dict[str, Signature] = {
     "find_package_handle_standard_args": Signature(),
 }
 
+# Commands that create a target as `add_library` and `add_executable` do.
+TARGET_MAKERS = {
+    **{f"{tool}_add_library": "add_library" for tool in ("cuda", "hip", "qt", "qt6", "python", "python3")},
+    **{f"{tool}_add_executable": "add_executable" for tool in ("cuda", "hip", "qt", "qt6")},
+    "pybind11_add_module": "add_library",
+}
+MODULE_SIGNATURES |= {
+    name: replace(
+        SIGNATURES[like], flags=SIGNATURES[like].flags | _flags("MANUAL_FINALIZATION WITH_SOABI NO_EXTRAS")
+    )
+    for name, like in TARGET_MAKERS.items()
+}
+
 # A command that relocate has no definition of.
 UNKNOWN_COMMAND = Signature(rest=LOOSE, one=_all(TEXT, "DESTINATION INSTALL_DESTINATION INSTALL_DIR FOLDER"))
 
 # These name no path, so their arguments are not even expanded.
 _IGNORED = _flags(
-    "cmake_minimum_required cmake_policy mark_as_advanced enable_testing enable_language define_property "
+    "mark_as_advanced enable_testing enable_language define_property "
     "remove_definitions include_regular_expression variable_watch site_name message"
 )
 _IGNORED_PREFIXES = ("cmake_push_check", "cmake_pop_check")
@@ -238,6 +269,14 @@ PROPERTY_ROLES: dict[str, Role] = (
     | _all(TARGET, "LINK_LIBRARIES INTERFACE_LINK_LIBRARIES")
     | _all(PATH, "PUBLIC_HEADER PRIVATE_HEADER RESOURCE PRECOMPILE_HEADERS OBJECT_DEPENDS LINK_DEPENDS")
     | _all(PATH, "CMAKE_CONFIGURE_DEPENDS MACOSX_BUNDLE_INFO_PLIST MACOSX_FRAMEWORK_INFO_PLIST")
+    | _all(PATH, "INTERFACE_PRECOMPILE_HEADERS INTERFACE_LINK_DEPENDS TEST_INCLUDE_FILE TEST_INCLUDE_FILES")
+    | _all(PATH, "PRE_INSTALL_SCRIPT POST_INSTALL_SCRIPT VS_USER_PROPS ANDROID_PROGUARD_CONFIG_PATH")
+    | _all(DIRECTORY, "LINK_DIRECTORIES INTERFACE_LINK_DIRECTORIES AUTOUIC_SEARCH_PATHS")
+    | _all(TARGET, "INTERFACE_LINK_LIBRARIES_DIRECT")
+    | _all(
+        TEXT,
+        "QT_RESOURCE_ALIAS PREFIX SUFFIX IMPORT_PREFIX IMPORT_SUFFIX PROJECT_LABEL VS_DEPLOYMENT_LOCATION",
+    )
     | _all(TEST, "DEPENDS")
     | _all(
         TEXT, "FOLDER LABELS OUTPUT_NAME EXPORT_NAME INSTALL_RPATH INSTALL_NAME_DIR MACOSX_PACKAGE_LOCATION"

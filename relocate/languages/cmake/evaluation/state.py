@@ -1,15 +1,25 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
+from typing import NamedTuple
+
 from relocate.core import limits
 from relocate.core.compiler_flags import Flag
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation import expansion
 from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.policies import Policies
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, Evaluation, Link, ScriptRun, Target, Use, target_key
 from relocate.languages.cmake.values import Value, Word
+
+
+class Content(NamedTuple):
+    source: Word
+    subdirectory: Word | None
+    binary: Word
+    node: Argument
 
 
 class State:
@@ -27,6 +37,12 @@ class State:
         # The text of each file that has been written, in case it is included.
         self.written: dict[str, list[Word]] = {}
         self.made_directories: set[str] = set()
+        self.policies = Policies()
+        # What FetchContent is to take from this tree, by its name in lower case.
+        self.declared: dict[str, Content] = {}
+        # The directories that the linker searches, and the names that it looks up there.
+        self.library_directories: list[Use] = []
+        self.linker_inputs: dict[Word, Argument] = {}
         self.scripts: list[ScriptRun] = []
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}
@@ -58,10 +74,18 @@ class State:
         for name in target.words:
             self.scope.set(name.text, values.merge(self.variable(name.text), value))
 
+    def is_on(self, name: str) -> bool:
+        """Is the variable true on some branch?"""
+        return values.may_be_on(self.variable(name) or ())
+
     def expand(self, command: Command) -> list[Arg]:
         return expansion.expand(
             command, self.lookup if self.macro_arguments else self.variable, self.directory
         )
+
+    def defined_target(self, name: str) -> Target | None:
+        found = self.found.targets.get(target_key(self.directory.top.source, name))
+        return found if found and found.call else None
 
     def target(self, name: str) -> Target:
         """A target that something unknown created is taken to belong here."""

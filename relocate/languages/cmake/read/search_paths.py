@@ -50,7 +50,7 @@ class Linker:
         passers: dict[Target, list[Target]] = {}
         for target in targets if useful else ():
             for link in reversed(dict.fromkeys(target.links)):
-                if found := self._find(target, link.name):
+                if not link.is_link_only and (found := self._find(target, link.name)):
                     links[target].append((link, found))
                     if link.visibility != "PRIVATE":
                         passers.setdefault(found, []).append(target)
@@ -99,6 +99,50 @@ class Linker:
         return self._exporters[target]
 
     def entries(self, target: Target) -> list[SearchEntry]:
+        entries = self._of_single_sources(target) + self._with_borrowed(
+            target, self._listed(target), {target}
+        )
+        return (
+            sorted(entries, key=lambda entry: (entry.system, not entry.is_quote_only))
+            + target.directory.final_search
+        )
+
+    def _of_single_sources(self, target: Target) -> list[SearchEntry]:
+        """The other sources lack these, so each counts as conditional."""
+        given = self._evaluation.source_search
+        sources = {use.path for use in target.sources} if given else set()
+        return [
+            entry._replace(conditions=entry.conditions | {f"source #{number}"})
+            for number, (source, entries) in enumerate(given.items())
+            if source in sources
+            for entry in entries
+        ]
+
+    def _with_borrowed(
+        self, user: Target, entries: list[SearchEntry], seen: set[Target]
+    ) -> list[SearchEntry]:
+        """Put another target's directories in place of each `$<TARGET_PROPERTY>` that asks for them."""
+        found = []
+        for entry in entries:
+            name, asked = entry.borrowed or ("", "")
+            lender = self._find(user, name) if asked.endswith("INCLUDE_DIRECTORIES") else None
+            if lender is None:
+                found.append(entry)
+            elif lender not in seen:
+                lent = self._offered(lender) if asked.startswith("INTERFACE_") else self._listed(lender)
+                found += [
+                    one._replace(conditions=entry.conditions | (one.conditions - lender.conditions))
+                    for one in self._with_borrowed(lender, lent, seen | {lender})
+                ]
+        return found
+
+    def _offered(self, target: Target) -> list[SearchEntry]:
+        """What a target that links this one gets."""
+        user = Target("", Directory(target.directory.list_file, "", None))
+        self._links[user] = [(Link(target.name, frozenset()), target)]
+        return self._listed(user)
+
+    def _listed(self, target: Target) -> list[SearchEntry]:
         directory = target.directory
         entries = directory.search + [entry for entry in target.search if entry.visibility != "INTERFACE"]
         for other, conditions in self.dependencies(target).items():
@@ -117,7 +161,7 @@ class Linker:
             entries.append(_EXTERNAL_ENTRY)
         if self._has_link_not_followed(target, "INTERFACE") or directory in self._with_stray_roots:
             entries.append(_UNKNOWN_ENTRY)
-        return sorted(entries, key=lambda entry: entry.system) + directory.final_search
+        return entries
 
     def _has_link_not_followed(self, target: Target, ignored: str) -> bool:
         """Could a link of another visibility than `ignored` bring directories of this tree, unseen?"""
@@ -129,6 +173,7 @@ class Linker:
         evaluation = self._evaluation
         entries = [entry for target in evaluation.targets.values() for entry in target.search]
         entries += [entry for directory in evaluation.directories for entry in directory.search]
+        entries += [entry for given in evaluation.source_search.values() for entry in given]
         placed = {entry.use for entry in entries}
         return {
             use.directory
@@ -138,18 +183,20 @@ class Linker:
 
     def sources(self, target: Target) -> set[str]:
         inherited = [use for other in self.dependencies(target) for use in other.interface_sources]
-        return {self._evaluation.source_path(use) for use in target.sources + inherited}
+        return {
+            self._evaluation.source_path(use) for use in target.sources + inherited
+        } | target.scanned.keys()
 
 
 @lru_cache(maxsize=256)
 def _search_path(entries: tuple[SearchEntry, ...], given: frozenset[str]) -> SearchPath:
     """Cached, since the targets of one directory mostly have the same."""
-    roots: dict[str, frozenset[str]] = {}
+    roots: dict[tuple[str, bool], frozenset[str]] = {}
     for entry in entries:
         if entry.path is not None:
-            conditions = entry.conditions - given
-            roots[entry.path] = min(roots.get(entry.path, conditions), conditions, key=len)
-    return tuple(map(Root._make, roots.items()))
+            key, conditions = (entry.path, entry.is_quote_only), entry.conditions - given
+            roots[key] = min(roots.get(key, conditions), conditions, key=len)
+    return tuple(Root(path, conditions, is_quote_only) for (path, is_quote_only), conditions in roots.items())
 
 
 def _known(target: Target, entries: list[SearchEntry]) -> Known:
@@ -172,6 +219,8 @@ def units(evaluation: Evaluation) -> dict[str, Unit]:
             entries = linker.entries(target)
             if unit.sources:
                 unit.sources.update(target.forced_includes, target.directory.forced_includes)
+            unit.runs_moc = "AUTOMOC" in target.autogen
+            unit.form_directories = tuple(target.form_directories) if "AUTOUIC" in target.autogen else None
             unit.search_path, unit.known = (
                 _search_path(tuple(entries), target.conditions),
                 _known(target, entries),

@@ -12,6 +12,7 @@ from relocate.languages.cmake import syntax, tracing, values
 from relocate.languages.cmake.embedded_paths import is_elsewhere
 from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Use
+from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.read.uses import LiteralSpans, Uses, literal_spans
 from relocate.languages.cmake.values import UNKNOWN, Word
 
@@ -51,11 +52,12 @@ class Remainder:
         words = [use.word for use in uses.unconsumed if uses.is_resolved(use)]
         words += [use.word for use in (*uses.consumed, *uses.unconsumed) if _is_surely_placed(use)]
         words += [word for names in evaluation.names.values() if any(names.values()) for word in names]
+        words += [word for word, matches in picked(evaluation).items() if matches]
         words += [remover for _, remover in evaluation.same_text]
         words += filter(
             self._starts_elsewhere, (*evaluation.outside, *(word for word, _, _ in evaluation.assigned))
         )
-        return literal_spans(words + evaluation.project_names)
+        return literal_spans(words + evaluation.pinned)
 
     def _starts_elsewhere(self, word: Word) -> bool:
         """Does it start from the system's root, an installation's, or another package's?"""

@@ -1,4 +1,4 @@
-"""Regular expressions that pick paths."""
+"""Regular expressions and name patterns that pick paths."""
 
 import re
 
@@ -6,7 +6,9 @@ from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Evaluation
+from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.regexes import regex
+from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.candidates import changed_run
 from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.languages.cmake.values import Literal, Word
@@ -26,6 +28,31 @@ def follow_filters(evaluation: Evaluation, prediction: Prediction, draft: Draft)
         for literal in tracing.literals(pattern) if lost else ():
             if _respell_pattern(draft, prediction, pattern, literal, lost[0], verdicts):
                 break
+
+
+def follow_name_patterns(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:
+    """A PATTERN takes the new name of what it picked. If it still picks something, it gains a twin."""
+    for word, matches in picked(evaluation).items():
+        node, depth = evaluation.name_patterns[word], word.text.count("/") + 1
+        images = filter(None, map(prediction.move.path, matches))
+        names = sorted({"/".join(image.split("/")[-depth:]) for image in images})
+        literal = tracing.last_literal(word)
+        if literal is None or literal.argument is not node or literal.text != word.text:
+            continue
+        fresh = [name for name in names if name != word.text and writing.can_write(name, node)]
+        reason = f"what {word.text} picked has another name"
+        if fresh and word.text not in names:
+            argument = writing.new_argument(fresh.pop(), quoted=node.quoting == "quoted")
+            draft.replace(*node.at, argument, "cmake", reason)
+        arguments = node.command.arguments
+        following = arguments[arguments.index(node) + 1 :][:1]
+        exclusion = [argument for argument in following if argument.raw == b"EXCLUDE"]
+        for name in fresh:
+            twin = (
+                f"PATTERN {writing.new_argument(name, quoted=node.quoting == 'quoted')}"
+                + " EXCLUDE" * len(exclusion)
+            )
+            writing.insert_argument(draft, arguments[arguments.index(node) - 1], twin, reason, before=True)
 
 
 def _respell_pattern(

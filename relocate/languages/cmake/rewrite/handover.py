@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
-from relocate.core.errors import RelocateError
+from relocate.core.errors import RelocateError, listing
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Evaluation, Role, Target, Use
@@ -14,18 +14,28 @@ from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.languages.cmake.tracing import last_literal
 
 
-def _find_target(evaluation: Evaluation, name: str) -> Target:
+def _find_target(evaluation: Evaluation, name: str, has_compiled: bool) -> Target:
     defined = [target for target in evaluation.targets.values() if target.call]
     for target in defined:
         if target.name == name:
-            return (
-                _find_target(evaluation, target.alias_of) if target.alias_of not in (None, name) else target
-            )
+            if target.alias_of not in (None, name):
+                return _find_target(evaluation, target.alias_of, has_compiled)
+            return target if target.compiles or not has_compiled else _behind(defined, target)
     near = get_close_matches(name, [target.name for target in defined], 1)
     remedy = (
         f"Did you mean {near[0]}?" if near else "Name a target that add_library or add_executable creates."
     )
     raise RelocateError(f"the CMake files define no target called {name}", remedy)
+
+
+def _behind(defined: list[Target], front: Target) -> Target:
+    """The library for which an interface library stands, where one call creates both."""
+    linked = {link.name for link in front.links}
+    behind = [target for target in defined if target.compiles and target.name in linked]
+    if len(behind) == 1 and behind[0].call is front.call:
+        return behind[0]
+    names = listing([target.name for target in behind]) or "one that add_library or add_executable builds"
+    raise RelocateError(f"the target {front.name} compiles nothing", f"Name a target that does: {names}.")
 
 
 def _list_entry(use: Use) -> Argument | None:
@@ -43,7 +53,8 @@ def hand_over(
     """Returns the old path of each file that changes hands, with the key of the target that gets it."""
     if name is None:
         return {}
-    move, receiver = prediction.move, _find_target(evaluation, name)
+    move = prediction.move
+    receiver = _find_target(evaluation, name, any(map(filetypes.is_compiled, move.files)))
     kept = {_list_entry(use) for use in receiver.sources}
     listed = [
         (target, use)
@@ -66,7 +77,7 @@ def hand_over(
     staying = {use.path for use in receiver.sources if _list_entry(use)}
     for path in sorted(files - staying, key=move.file):
         if not _is_globbed(evaluation, prediction, receiver, move.file(path)):
-            _enlist(prediction, draft, receiver, move.file(path))
+            enlist(prediction, draft, receiver, move.file(path))
     return dict.fromkeys(files, receiver.key)
 
 
@@ -117,7 +128,7 @@ def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target
     )
 
 
-def _enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
+def enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
     reason = f"{path} joins {receiver.name}"
     entries = {
         entry: use for use in receiver.sources if (entry := _list_entry(use)) and b"$<" not in entry.raw

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from relocate.core.job import Job
 from relocate.core.language import Rewriter
-from relocate.core.requests import InstallRequest, Request, RootRequest, StubRequest
+from relocate.core.requests import FormsRequest, InstallRequest, Request, RootRequest, StubRequest
 from relocate.core.snapshot import Overlay
 from relocate.languages.cmake.read.reading import CMakeReading
-from relocate.languages.cmake.rewrite import handover, subdirectories
+from relocate.languages.cmake.rewrite import autogen, handover, subdirectories
 from relocate.languages.cmake.rewrite.containers import widen_containers
-from relocate.languages.cmake.rewrite.filters import follow_filters
+from relocate.languages.cmake.rewrite.filters import follow_filters, follow_name_patterns
 from relocate.languages.cmake.rewrite.globs import GlobKeeper
 from relocate.languages.cmake.rewrite.goals import Goal, Goals
 from relocate.languages.cmake.rewrite.install_destinations import Mirrors
@@ -35,9 +35,13 @@ class CMakeRewriter(Rewriter):
         subdirectories.add_module_paths(prediction, draft, unmet)
         add_overrides(prediction, draft, unmet, old.repeated)
         follow_filters(old, prediction, draft)
+        follow_name_patterns(old, prediction, draft)
+        autogen.keep_resource_names(old, prediction, draft)
         if old.globs:
             self._glob_keeper().restore_leavers(handed_over)
             self._glob_keeper().exclude_newcomers(handed_over)
+        if any(target.scanned for target in old.targets.values()):
+            autogen.list_scanned_headers(old, prediction, draft, self.job.build_change())
         if not self._old.installed.keys().isdisjoint(self.move.files):
             self.fulfil(still_public(self._old, self.job.result().reading(CMakeReading), prediction))
         handover.suggest_targets(old, prediction, draft, handed_over)
@@ -73,6 +77,9 @@ class CMakeRewriter(Rewriter):
     def fulfil(self, requests: Collection[Request]) -> None:
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
             RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)
+        if forms := [request for request in requests if isinstance(request, FormsRequest)]:
+            change = self.job.build_change()
+            autogen.add_form_directories(self._old.evaluation, self._prediction, self.draft, forms, change)
         if installs := [request for request in requests if isinstance(request, InstallRequest)]:
             install_as(self._old, self._prediction, self.draft, installs)
         if stubs := {request.path: request.text for request in requests if isinstance(request, StubRequest)}:

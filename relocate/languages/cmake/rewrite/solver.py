@@ -43,7 +43,7 @@ class Solver:
         self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
         # Goals that needed an edit, whether or not one was found.
         self.unmet: list[Goal] = []
-        self._pinned = {key for word in evaluation.project_names for key in _site_keys(word)}
+        self._pinned = {key for word in evaluation.pinned for key in _site_keys(word)}
         self.reasons: dict[SiteKey, str] = {}
         self.renamed: dict[NameKey, str] = {}
 

@@ -33,10 +33,11 @@ def give_build_directories(evaluation: Evaluation, prediction: Prediction, draft
 
 
 def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[Goal]) -> None:
-    """A find module cannot be named by path, so add its new directory."""
+    """A find module, or a package's file, cannot be named by path, so add its new directory."""
     for goal in unmet:
         use, command = goal.use, goal.use.command
         if command.name == "find_package" and goal.wanted and paths.name(goal.wanted) == paths.name(use.path):
             variable, rest = writing.from_directory(prediction, use.directory, paths.parent(goal.wanted))
-            text = f"list(APPEND CMAKE_MODULE_PATH {writing.new_argument(rest, variable)})"
+            places = "CMAKE_MODULE_PATH" if paths.name(use.path).startswith("Find") else "CMAKE_PREFIX_PATH"
+            text = f"list(APPEND {places} {writing.new_argument(rest, variable)})"
             writing.insert_commands_before(draft, command, [text], paths.fate(use.path, goal.wanted))

@@ -15,6 +15,9 @@ from relocate.languages.cpp.read.reach import Context, Reach
 from relocate.languages.cpp.read.search import HeaderSearch, Hit
 from relocate.languages.cpp.read.suffix_match import SuffixMatcher
 
+# The linker has directories of its own, which are not known.
+_NO_SEARCH_PATH = Context((), Known.PART)
+
 
 class Binding(NamedTuple):
     context: Context
@@ -60,17 +63,19 @@ class Binder:
         return self._outputs.get(path, path) if is_template else path
 
     def bind(self, path: str, include: Include) -> BoundInclude:
-        """Real evidence first, then the other letter case, then a suffix that fits."""
         compiled = self.compiled_as(path)
-        searches_beside = not include.angled and include.kind != "next"
-        bound = BoundInclude(
-            path, include, include.spelling, paths.parent(compiled) if searches_beside else None, []
-        )
-        contexts = self.reach.of(compiled)
-        if include.angled and not contexts[0].units and system.is_system_name(bound.spelling):
-            contexts = [
-                self._as_configured
-            ]  # a borrowed search path is no evidence for a system header's name
+        home = None if include.angled or include.kind == "next" else paths.parent(compiled)
+        contexts = [_NO_SEARCH_PATH] if include.kind == "linker" else self.reach.of(compiled)
+        if not include.searches_beside and (bound := self._bind_from(None, path, include, contexts)).resolved:
+            return bound
+        # Failing that, its tool must run in the includer's own directory.
+        return self._bind_from(home, path, include, contexts)
+
+    def _bind_from(
+        self, home: str | None, path: str, include: Include, contexts: list[Context]
+    ) -> BoundInclude:
+        """Real evidence first, then the other letter case, then a suffix that fits."""
+        bound = BoundInclude(path, include, include.spelling, home, [])
         found = self._find(bound, contexts) or self._find_untracked(bound, contexts)
         if not found and not system.is_standard_name(bound.spelling):
             directories = _directories(bound, contexts)

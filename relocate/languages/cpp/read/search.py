@@ -23,7 +23,7 @@ class HeaderSearch:
         self._generated_by_name: dict[str, list[str]] = {}
         for path in self._generated:
             self._generated_by_name.setdefault(paths.name(path), []).append(path)
-        self._found: dict[tuple[str, int, bool], tuple[Hit, ...]] = {}
+        self._found: dict[tuple[str, int, bool, bool], tuple[Hit, ...]] = {}
         self._search_paths: dict[int, SearchPath] = {}
 
     def is_derived(self, path: str) -> bool:
@@ -47,16 +47,20 @@ class HeaderSearch:
         for derived in (False, True):
             if home is not None and (file := self.file_at(paths.join(home, spelling), derived)):
                 return (Hit(None, file),)
-            if hits := self._on_path(spelling, search_path, derived):
+            if hits := self._on_path(spelling, search_path, derived, is_quoted=home is not None):
                 return hits
         return ()
 
-    def _on_path(self, spelling: str, search_path: SearchPath, derived: bool) -> tuple[Hit, ...]:
-        key = (spelling, id(search_path), derived)  # hashing a long search path each time would dominate
+    def _on_path(
+        self, spelling: str, search_path: SearchPath, derived: bool, is_quoted: bool
+    ) -> tuple[Hit, ...]:
+        key = (spelling, id(search_path), derived, is_quoted)  # hashing a long search path would dominate
         if key not in self._found:
             self._search_paths[id(search_path)] = search_path
             hits = []
             for root in search_path:
+                if root.is_quote_only and not is_quoted:
+                    continue
                 if file := self.file_at(paths.join(root.path, spelling), derived):
                     hits.append(Hit(root, file))
                     if not root.conditions:

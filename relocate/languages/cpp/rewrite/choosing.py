@@ -84,7 +84,8 @@ class Chooser:
                 beside = hit.root.path if hit.root else paths.parent(bound.path)
                 allowed = hit.root.conditions if hit.root else frozenset()
                 if not any(
-                    other.path == wanted and other.conditions <= allowed for other in lookup.search_path
+                    other.path == wanted and other.conditions <= allowed and not other.is_quote_only
+                    for other in lookup.search_path
                 ):
                     units = (self._change.units.get(key, key) for key in lookup.units)
                     yield from (RootRequest(unit, beside, wanted, bound.path) for unit in units)
@@ -102,7 +103,7 @@ class Chooser:
         ]
         options = [*conventional[:1], *([] if kept is None else [kept]), *above[nearest:]]
         # One that is on the path already did not help: an earlier root hides the file.
-        present = {root.path for root in lookup.search_path if not root.conditions}
+        present = {root.path for root in lookup.search_path if not (root.conditions or root.is_quote_only)}
         options = [root for root in options if root not in present] or options
         return next(
             (root for root in options if not system.shadowed_by(self._change.move.new, root)), options[0]

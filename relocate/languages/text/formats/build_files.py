@@ -144,7 +144,6 @@ BUILD_FILES: dict[str, Format] = {
         roles=(("none", r'"(?:name|inherits|\w+Preset)"\s*:\s*"'),),
         own_variables="fileDir",
     ),
-    "qt resources": Format(r".*\.qrc", "build", FROM_FILE, "xml", comment="<!--"),
     "other build": Format(
         r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|bp|pbxproj|ninja)|(premake\d?|xmake)\.lua",
         "build",

@@ -9,6 +9,7 @@ from relocate.core.codes import Code
 from relocate.core.reading import Project, Reading
 from relocate.core.references import Expects, Meaning, Names, Place, Reference, Referent, Unexplained
 from relocate.core.text import Span, Spans, line_end, line_start
+from relocate.languages.qt.read.resources import is_collection
 from relocate.languages.text.read import evidence, wildcards
 from relocate.languages.text.read.bases import Layout
 from relocate.languages.text.read.documents import Document
@@ -29,7 +30,7 @@ class TextReading(Reading):
         self._documents = cache(self._read)
 
     def owns(self, path: str) -> bool:
-        return path != ".gitmodules" and bool(self.tree.text(path))
+        return path != ".gitmodules" and not is_collection(path) and bool(self.tree.text(path))
 
     def _read(self, names: Names) -> list[tuple[Document, list[ResolvedPath]]]:
         layout, selection = Layout(self.project, names), Selection(names)

@@ -1,6 +1,7 @@
 """What each built-in command does to the state. Control flow is the evaluator's."""
 
 from relocate.languages.cmake.evaluation.commands import (
+    autogen,
     contents,
     files,
     finding,
@@ -21,6 +22,7 @@ HANDLERS: dict[str, Handler] = {
     **strings.HANDLERS,
     **pathnames.HANDLERS,
     **contents.HANDLERS,
+    **autogen.HANDLERS,
     **files.HANDLERS,
     **finding.HANDLERS,
     **processes.HANDLERS,

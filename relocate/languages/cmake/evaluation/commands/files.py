@@ -7,7 +7,7 @@ from relocate.core.patterns import split_glob
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands import contents
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
-from relocate.languages.cmake.evaluation.commands.pathnames import relative_text
+from relocate.languages.cmake.evaluation.components import relative_text
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
@@ -137,6 +137,26 @@ def _protobuf(state: State, name: str, args: list[Arg]) -> None:
         state.assign(variable, tuple((word,) for word in made))
 
 
+def _parser(state: State, name: str, args: list[Arg]) -> None:
+    """`bison_target` and `flex_target`."""
+    uses = [item.use for item in by_signature(state, name, args) if item.use]
+    grammar = next((use.path for use in uses if use.role is Role.FILE), None)
+    made = [use.whole for use in uses if use.role is Role.OUTPUT]
+    if name == "bison_target" and not after(args, "DEFINES_FILE"):
+        made.append(values.derive(_parser_header, made[0]))
+    for word in made:
+        template = grammar if word is made[0] else None
+        state.found.outputs[values.to_path(word.text) or ""] = Output(word, state.directory, template)
+    prefix = f"{name.partition('_')[0].upper()}_{args[0].text}"
+    state.scope.set(f"{prefix}_OUTPUTS", tuple((word,) for word in made))
+    state.scope.set(f"{prefix}_OUTPUT_SOURCE", values.single(made[0]))
+    state.scope.set(f"{prefix}_OUTPUT_HEADER", tuple((word,) for word in made[1:2]))
+
+
+def _parser_header(source: str) -> str:
+    return paths.stem(source) + paths.suffix(source).replace("c", "h")
+
+
 def _export_header(state: State, name: str, args: list[Arg]) -> None:
     if not any(item.use for item in by_signature(state, name, args)):
         base = after(args, "BASE_NAME") or args[0]
@@ -158,5 +178,7 @@ HANDLERS: dict[str, Handler] = {
     "file CREATE_LINK": _generate,
     "file MAKE_DIRECTORY": _make_directory,
     "protobuf_generate_cpp": _protobuf,
+    "bison_target": _parser,
+    "flex_target": _parser,
     "generate_export_header": _export_header,
 }

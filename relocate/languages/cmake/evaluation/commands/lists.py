@@ -145,7 +145,9 @@ def _find(state: State, _: str, args: list[Arg]) -> None:
 def _remove_at(state: State, _: str, args: list[Arg]) -> None:
     value = _current(state, args[0])
     positions = _indexes(args[1:], value) or ([0] if args[1].text == "0" else [])
-    state.assign(args[0], tuple(slot for index, slot in enumerate(value) if index not in positions))
+    # Perhaps removing what is only perhaps there changes nothing, and a loop may do so very often.
+    if "?" not in state.conditions or any(len(value[at]) == 1 for at in positions if value):
+        state.assign(args[0], tuple(slot for index, slot in enumerate(value) if index not in positions))
 
 
 def _pop(state: State, name: str, args: list[Arg]) -> None:

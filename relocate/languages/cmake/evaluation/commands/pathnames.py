@@ -1,56 +1,17 @@
 """Commands that compute one path from another."""
 
-from collections.abc import Callable
-
 from relocate.core import paths
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after
+from relocate.languages.cmake.evaluation.components import (
+    COMPONENTS,
+    longest_stem,
+    relative_text,
+    shortest_stem,
+)
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.values import ROOT, UNKNOWN, Value, Word
-
-
-def _directory(text: str) -> str:
-    if text.endswith(UNKNOWN):
-        return UNKNOWN
-    return f"{ROOT}/.." if text == ROOT else paths.parent(text.rstrip("/"))
-
-
-def _name(text: str) -> str:
-    return UNKNOWN if text == ROOT else paths.name(text)
-
-
-def _unless_unknown(operation: Callable[[str], str]) -> Callable[[str], str]:
-    return lambda text: UNKNOWN if UNKNOWN in _name(text) else operation(text)
-
-
-def _longest_stem(text: str) -> str:
-    return _name(text).partition(".")[0]
-
-
-def _shortest_stem(text: str) -> str:
-    return paths.stem(_name(text))
-
-
-_COMPONENTS: dict[str, Callable[[str], str]] = {
-    "DIRECTORY": _directory,
-    "PATH": _directory,
-    "PARENT_PATH": _directory,
-    "NAME": _name,
-    "FILENAME": _name,
-    "NAME_WE": _longest_stem,
-    "STEM": _longest_stem,
-    "NAME_WLE": _shortest_stem,
-    "STEM LAST_ONLY": _shortest_stem,
-    "EXT": _unless_unknown(lambda text: _name(text)[len(_longest_stem(text)) :]),
-    "LAST_EXT": _unless_unknown(lambda text: _name(text)[len(_shortest_stem(text)) :]),
-}
-_COMPONENTS |= {"EXTENSION": _COMPONENTS["EXT"], "EXTENSION LAST_ONLY": _COMPONENTS["LAST_EXT"]}
-
-
-def relative_text(text: str, base: str) -> str:
-    path, start = values.to_path(text), values.to_path(base)
-    return UNKNOWN if path is None or start is None or UNKNOWN in start else paths.relative(path, start)
+from relocate.languages.cmake.values import ROOT, Value, Word
 
 
 def _first(arg: Arg | None, default: Word) -> Word:
@@ -63,7 +24,7 @@ def _made_absolute(state: State, value: Value, base: Arg | None) -> Value:
 
 
 def _component(value: Value, name: str) -> Value:
-    operation = _COMPONENTS.get(name)
+    operation = COMPONENTS.get(name)
     return (
         values.each(value, lambda word: values.derive(operation, word)) if operation else values.UNKNOWN_VALUE
     )
@@ -111,7 +72,7 @@ def _appended(value: Value, inputs: list[Arg]) -> Value:
 
 
 def _without_extension(value: Value, last_only: bool) -> Value:
-    stem = _shortest_stem if last_only else _longest_stem
+    stem = shortest_stem if last_only else longest_stem
     return values.each(
         value, lambda word: values.derive(lambda t: paths.child(paths.parent(t), stem(t)), word)
     )

@@ -1,28 +1,44 @@
 """Commands that set and read properties."""
 
 from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
 from relocate.languages.cmake.evaluation.commands.targets import links, search_entries
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
-from relocate.languages.cmake.evaluation.recording import Field, record, record_assigned, record_name
+from relocate.languages.cmake.evaluation.linker_inputs import note_linker_inputs
+from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_assigned, record_name
 from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.model import Role
+from relocate.languages.cmake.model import Output, Role, Use
 from relocate.languages.cmake.values import Value
 
-_KINDS = {"set_target_properties": "TARGET", "set_directory_properties": "DIRECTORY"}
+_KINDS = {
+    "set_target_properties": "TARGET",
+    "set_directory_properties": "DIRECTORY",
+    "set_source_files_properties": "SOURCE",
+}
 
 
-def _store(state: State, kind: str, owners: list[str], name: str, args: list[Arg], append: bool) -> None:
+def _store(state: State, kind: str, holders: list[Item], name: str, args: list[Arg], append: bool) -> None:
     role = PROPERTY_ROLES.get(name, Role.FLAGS)
-    items = []
+    owners, items = [holder.word.text for holder in holders], []
+    # A target's relative source is read from that target's directory.
+    home = state.defined_target(owners[0]) if kind == "TARGET" and owners and role is Role.SOURCE else None
     if kind == "GLOBAL" or name.lower() == name:  # the project's own, which serves as a variable
         record_assigned(state, args)
     else:
-        items = record(state, [Field(name, role, arg) for arg in args])
+        items = record(
+            state, [Field(name, role, arg, base=home.directory.source_word if home else None) for arg in args]
+        )
     visibility = "INTERFACE" if name.startswith("INTERFACE_") else "PRIVATE"
     if kind == "DIRECTORY":
         state.directory.search += search_entries(items)
+    if kind == "SOURCE":
+        _note_source_property(state, [holder.use for holder in holders if holder.use], name, items)
+    if "LINK_DIRECTORIES" in name:
+        state.library_directories += [item.use for item in items if item.use]
+    elif "LINK_FLAGS" in name or "LINK_OPTIONS" in name:
+        note_linker_inputs(state, args)
     for owner in owners or [""]:
         earlier = state.properties.get((kind, owner, name))
         value = (earlier or ()) + flatten(args) if append else flatten(args)
@@ -33,15 +49,24 @@ def _store(state: State, kind: str, owners: list[str], name: str, args: list[Arg
             target.search += search_entries(items, visibility)
             target.headers += [(item.use, name) for item in items if item.use and name.endswith("_HEADER")]
             target.links += links(items, visibility)
+            autogen.set_property(target, name, flatten(args), items)
             sources = target.interface_sources if visibility == "INTERFACE" else target.sources
             sources += [item.use for item in items if item.use and role is Role.SOURCE]
+
+
+def _note_source_property(state: State, sources: list[Use], name: str, items: list[Item]) -> None:
+    for source in sources:
+        if entries := search_entries(items):
+            state.found.source_search.setdefault(source.path, []).extend(entries)
+        if name == "GENERATED" and not state.snapshot.exists(source.path):
+            whole = values.rooted(source.word, state.directory.binary_word)
+            state.found.outputs.setdefault(values.to_path(whole.text) or "", Output(whole, state.directory))
 
 
 def _set_properties(state: State, name: str, args: list[Arg]) -> None:
     fields = fields_of(name, args)
     marker = "PROPERTY" if name == "set_property" else "PROPERTIES"
-    items = record(state, [field for field in fields if field.keyword != marker])
-    owners = [item.word.text for item in items]
+    owners = record(state, [field for field in fields if field.keyword != marker])
     given = [field.arg for field in fields if field.keyword == marker]
     if name == "set_property":
         append = any(field.keyword.startswith("APPEND") for field in fields)

@@ -1,15 +1,21 @@
 """Commands that create targets and give them sources, search paths and libraries."""
 
+from itertools import pairwise
+
 from relocate.core.compiler_flags import Flag
 from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature
+from relocate.languages.cmake.evaluation.commands import autogen
+from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.header_names import (
     forced_names,
     note_forced_names,
     note_precompiled_headers,
 )
-from relocate.languages.cmake.evaluation.recording import Item
+from relocate.languages.cmake.evaluation.linker_inputs import note_linker_inputs
+from relocate.languages.cmake.evaluation.policies import SOURCES_FROM_CURRENT_DIRECTORY
+from relocate.languages.cmake.evaluation.recording import Field, Item, record
+from relocate.languages.cmake.evaluation.signatures import TARGET_MAKERS
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Container, Link, Role, SearchEntry, Target
 
@@ -27,10 +33,15 @@ def search_entries(items: list[Item], visibility: str = "", system: bool = False
     for item in items:
         scope = visibility or item.field.visibility or "PRIVATE"
         if item.is_opaque and item.field.role is not Role.TARGET:
-            entries.append(SearchEntry(None, item.conditions, scope))
+            borrowed = (
+                item.fragment.target_property if item.fragment and item.field.role is Role.SEARCH else None
+            )
+            entries.append(SearchEntry(None, item.conditions, scope, system=system, borrowed=borrowed))
         elif item.field.role is Role.SEARCH or (item.flag and item.flag.is_root):
             if item.use and values.UNKNOWN not in item.use.path:
-                entries.append(SearchEntry(item.use.path, item.conditions, scope, item.use, system))
+                is_late = system or item.flag in (Flag.SYSTEM_ROOT, Flag.LAST_ROOT)
+                entry = SearchEntry(item.use.path, item.conditions, scope, item.use, is_late)
+                entries.append(entry._replace(is_quote_only=True) if item.flag is Flag.QUOTE_ROOT else entry)
             elif item.use or values.UNKNOWN in item.word.text:
                 is_external = not item.use and tracing.unknown_start(item.word) not in ("", "$<")
                 entries.append(SearchEntry(None, item.conditions, scope, item.use, system, is_external))
@@ -44,6 +55,7 @@ def links(items: list[Item], visibility: str = "") -> list[Link]:
             item.conditions,
             visibility or item.field.visibility.removeprefix("LINK_") or "PUBLIC",
             item.is_opaque,
+            item.fragment is not None and item.fragment.is_link_only,
         )
         for item in items
         if item.field.role is Role.TARGET and not item.use
@@ -66,24 +78,64 @@ def _add_target(state: State, name: str, args: list[Arg]) -> None:
             target.conditions = state.conditions
             target.links[:0] = state.directory.links
             note_forced_names(state, target.key, state.directory.forced_names)
+            autogen.take_defaults(state, target)
         else:
             target.conditions &= state.conditions
         target.sources += [item.use for item in items if item.use and item.use.role is Role.SOURCE]
+        target.compiles |= not (_has(args[:3], "INTERFACE") or _has(args[:3], "IMPORTED"))
         target.alias_of = next((item.word.text for item in items if item.field.keyword == "ALIAS"), None)
 
 
+def _source_fields(state: State, name: str, args: list[Arg]) -> list[Field]:
+    """A relative source that CMake does not make absolute here is read from its target's directory."""
+    fields, target = fields_of(name, args), state.defined_target(args[0].text)
+    if target and target.directory is not state.directory:
+        is_old = SOURCES_FROM_CURRENT_DIRECTORY in state.policies.old
+        for field in fields:
+            if (
+                field.role is Role.SOURCE
+                and field.keyword != "FILES"
+                and (is_old or field.arg.text[:2] == "$<")
+            ):
+                field.base = target.directory.source_word
+    return fields
+
+
 def _target_sources(state: State, name: str, args: list[Arg]) -> None:
-    items = by_signature(state, name, args)
+    items = record(state, _source_fields(state, name, args))
     for target in _targets(state, args[0]):
         for item in items:
             if item.use and item.use.role is Role.SOURCE:
                 target.sources += [item.use] if item.field.visibility != "INTERFACE" else []
                 target.interface_sources += [item.use] if item.field.visibility != "PRIVATE" else []
         target.search += search_entries(items)
-        if _has(args, "FILE_SET") and not _has(args, "BASE_DIRS"):
-            target.search.append(SearchEntry(state.directory.source, state.conditions, args[1].text))
+        _note_file_sets(state, target, fields_of(name, args) if _has(args, "FILE_SET") else [])
     if _has(args, "FILE_SET"):
         _note_container(state, args, items, "BASE_DIRS")
+
+
+def _note_file_sets(state: State, target: Target, fields: list[Field]) -> None:
+    """A set of headers that is created with no base directory has the current one."""
+    starts = [at for at, field in enumerate(fields) if field.keyword == "FILE_SET"]
+    for start, end in pairwise([*starts, len(fields)]):
+        head, given = fields[start], {field.keyword: field.arg.text for field in fields[start:end]}
+        is_new = head.arg.text not in target.file_sets
+        if is_new and "BASE_DIRS" not in given and given.get("TYPE", head.arg.text) == "HEADERS":
+            target.search.append(SearchEntry(state.directory.source, state.conditions, head.visibility))
+        target.file_sets.add(head.arg.text)
+
+
+def _test_source_list(state: State, name: str, args: list[Arg]) -> None:
+    """The driver calls a function named after each path as it is written, so no edit could be right."""
+    uses = [item.use for item in by_signature(state, name, args) if item.use]
+    state.found.pinned += [use.word for use in uses if use.role is Role.SOURCE]
+    state.assign(args[0], tuple((use.whole if use.role is Role.OUTPUT else use.word,) for use in uses))
+
+
+def _link_settings(state: State, name: str, args: list[Arg]) -> None:
+    uses = (item.use for item in by_signature(state, name, args) if item.use)
+    state.library_directories += [use for use in uses if use.role is Role.DIRECTORY]
+    note_linker_inputs(state, args)
 
 
 def _source_group(state: State, name: str, args: list[Arg]) -> None:
@@ -118,6 +170,7 @@ def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
         by_signature(state, name, args[:1])
     else:
         items = by_signature(state, name, args)
+        note_linker_inputs(state, [arg for arg in args if arg.text.startswith("-")])
         state.linked[key] = list(
             dict.fromkeys(links([item for item in items if item.field.arg is not args[0]]))
         )
@@ -132,10 +185,7 @@ def _link_libraries(state: State, name: str, args: list[Arg]) -> None:
 def _directory_search(state: State, name: str, args: list[Arg]) -> None:
     items = by_signature(state, name, args)
     entries, directory = search_entries(items, system=_has(args, "SYSTEM")), state.directory
-    default_first = (values.certain(state.variable("CMAKE_INCLUDE_DIRECTORIES_BEFORE") or ()) or "") in (
-        "ON",
-        "1",
-    )
+    default_first = state.is_on("CMAKE_INCLUDE_DIRECTORIES_BEFORE")
     first = _has(args, "BEFORE") or (default_first and not _has(args, "AFTER"))
     directory.search = entries[::-1] + directory.search if first else directory.search + entries
     directory.forced_includes += _forced_includes(items)
@@ -145,8 +195,12 @@ def _directory_search(state: State, name: str, args: list[Arg]) -> None:
 HANDLERS: dict[str, Handler] = {
     "add_executable": _add_target,
     "add_library": _add_target,
-    "cuda_add_executable": _add_target,
-    "cuda_add_library": _add_target,
+    **dict.fromkeys(TARGET_MAKERS, _add_target),
+    "create_test_sourcelist": _test_source_list,
+    **dict.fromkeys(
+        ["link_directories", "target_link_directories", "add_link_options", "target_link_options"],
+        _link_settings,
+    ),
     "target_sources": _target_sources,
     "target_include_directories": _target_search,
     "target_compile_options": _target_search,

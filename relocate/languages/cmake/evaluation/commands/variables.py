@@ -16,7 +16,7 @@ _ARITHMETIC = re.compile(r"\s*(-?\d{1,15})\s*(?:([-+*])\s*(-?\d{1,15})\s*)?")
 
 
 def note_values(state: State, name: str, args: list[Arg]) -> None:
-    if name == "CMAKE_MODULE_PATH":
+    if name in ("CMAKE_MODULE_PATH", "CMAKE_AUTOUIC_SEARCH_PATHS"):
         for arg in args:
             for word in arg.words:
                 record_path(state, word, Role.DIRECTORY, arg.node)
@@ -71,7 +71,7 @@ def _option(state: State, _: str, args: list[Arg]) -> None:
 def _project(state: State, _: str, args: list[Arg]) -> None:
     directory = state.directory
     directory.project, directory.project_name = directory, values.certain(args[0].value) or ""
-    state.found.project_names += args[0].words
+    state.found.pinned += args[0].words
     source, binary = values.single(directory.source_word), values.single(directory.binary_word)
     state.scope.set("PROJECT_NAME", args[0].value)
     state.scope.set("PROJECT_SOURCE_DIR", source)
@@ -80,6 +80,11 @@ def _project(state: State, _: str, args: list[Arg]) -> None:
     state.cache[f"{args[0].text}_BINARY_DIR"] = binary
     if directory is directory.top:
         state.cache["CMAKE_PROJECT_NAME"] = args[0].value
+
+
+def _policy(state: State, _: str, args: list[Arg]) -> None:
+    state.found.prose.update(arg.node for arg in args)
+    state.policies = state.policies.after([arg.text for arg in args])
 
 
 def _math(state: State, _: str, args: list[Arg]) -> None:
@@ -128,6 +133,8 @@ HANDLERS: dict[str, Handler] = {
     "option": _option,
     "cmake_dependent_option": _option,
     "project": _project,
+    "cmake_minimum_required": _policy,
+    "cmake_policy": _policy,
     "math": _math,
     "cmake_parse_arguments": _parse_arguments,
 }

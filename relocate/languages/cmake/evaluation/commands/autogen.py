@@ -1,0 +1,97 @@
+"""Qt's generators: the commands that run them, and the properties that make CMake run them unasked."""
+
+import re
+from collections.abc import Callable
+
+from relocate.core import paths
+from relocate.languages.cmake import values
+from relocate.languages.cmake.evaluation.commands.handler import Handler
+from relocate.languages.cmake.evaluation.components import shortest_stem
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.recording import Item, parse, record
+from relocate.languages.cmake.evaluation.signatures import Signature
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.model import Evaluation, Output, Role, Target
+from relocate.languages.cmake.values import Value
+
+_SWITCHES = ("AUTOMOC", "AUTOUIC")
+_NEEDS = {
+    "AUTOMOC": re.compile(rb"(?m)(?:^|\{)[ \t]*Q_(?:OBJECT|GADGET|NAMESPACE)"),
+    "AUTOUIC": re.compile(rb'#[ \t]*include[ \t]*["<](?:[^">\n]*/)?ui_'),
+}
+_HEADER_ENDINGS = [
+    private + suffix
+    for private in ("", "_p")
+    for suffix in (".h", ".hh", ".h++", ".hm", ".hpp", ".hxx", ".txx")
+]
+_WRAP = Signature(
+    (Role.TEXT,), Role.FILE, one={"TARGET": Role.TARGET}, many={"OPTIONS": Role.FLAGS, "DEPENDS": Role.LOOSE}
+)
+_NAMED_RESOURCES = Signature(
+    (Role.TARGET, Role.TEXT),
+    one={"BASE": Role.DIRECTORY} | dict.fromkeys(("PREFIX", "LANG", "OUTPUT_TARGETS"), Role.TEXT),
+    many={"FILES": Role.FILE, "OPTIONS": Role.FLAGS},
+)
+
+
+def take_defaults(state: State, target: Target) -> None:
+    for name in _SWITCHES:
+        if state.is_on("CMAKE_" + name):
+            target.autogen.add(name)
+    for word in values.words(state.variable("CMAKE_AUTOUIC_SEARCH_PATHS") or ()):
+        if (path := values.to_path(values.rooted(word, state.directory.source_word).text)) is not None:
+            target.form_directories.append(path)
+
+
+def set_property(target: Target, name: str, value: Value, items: list[Item]) -> None:
+    if name in _SWITCHES:
+        target.autogen = target.autogen | {name} if values.may_be_on(value) else target.autogen - {name}
+    elif name == "AUTOUIC_SEARCH_PATHS":
+        target.form_directories += [item.use.path for item in items if item.use]
+
+
+def find_scanned_headers(found: Evaluation) -> None:
+    """CMake also reads the header of the same name beside each source, though no list has it."""
+    tree = found.snapshot
+    for target in found.targets.values():
+        for use in target.sources if target.autogen else ():
+            for header in (paths.stem(use.path) + ending for ending in _HEADER_ENDINGS):
+                if header in tree and any(_NEEDS[name].search(tree.text(header)) for name in target.autogen):
+                    target.scanned[header] = use.path
+                    found.data_read.add(header)
+
+
+def _wrapper(prefix: str, suffix: str) -> Callable[[State, str, list[Arg]], None]:
+    """A command that makes one file in the build directory of each input, and adds it to a list."""
+
+    def wrap(state: State, _: str, args: list[Arg]) -> None:
+        if any(arg.text == "FILES" for arg in args):
+            items = record(state, parse(_NAMED_RESOURCES, args))
+            state.found.named_resources += [
+                item.use for item in items if item.use and item.use.role is Role.FILE
+            ]
+            return
+        directory, made = state.directory, []
+        for item in record(state, parse(_WRAP, args)):
+            if item.use and item.use.role is Role.FILE:
+                stem = values.derive(shortest_stem, item.use.whole)
+                word = values.concat(
+                    directory.binary_word, values.fixed("/" + prefix), stem, values.fixed(suffix)
+                )
+                state.found.outputs[values.to_path(word.text) or ""] = Output(word, directory, item.use.path)
+                made.append((word,))
+        state.assign(args[0], (state.variable(args[0].text) or ()) + tuple(made))
+
+    return wrap
+
+
+HANDLERS: dict[str, Handler] = {
+    f"{qt}_{command}": _wrapper(prefix, suffix)
+    for qt in ("qt", "qt4", "qt5", "qt6")
+    for command, prefix, suffix in (
+        ("wrap_ui", "ui_", ".h"),
+        ("wrap_cpp", "moc_", ".cpp"),
+        ("add_resources", "qrc_", ".cpp"),
+    )
+}
+HANDLERS["ki18n_wrap_ui"] = HANDLERS["qt_wrap_ui"]

@@ -1,0 +1,51 @@
+"""Tracked libraries and scripts that the linker finds by name in one of its directories."""
+
+import re
+
+from relocate.core import paths
+from relocate.languages.cmake import tracing, values
+from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.model import Role, Use
+from relocate.languages.cmake.values import Word
+
+_INPUT = re.compile(r"(?:^|[\s,:])(?:-l:?|-T[ ,]?|--script[=,])(\w[\w./+-]*)")
+_LIBRARY_FORMS = (("lib", ".so"), ("lib", ".a"), ("lib", ".dylib"), ("", ".lib"))
+
+
+def file_names(library: Word) -> list[Word]:
+    """The files that a library's name stands for, the name itself first."""
+    forms = (values.concat(values.fixed(start), library, values.fixed(end)) for start, end in _LIBRARY_FORMS)
+    return [library, *forms]
+
+
+def note_linker_inputs(state: State, args: list[Arg]) -> None:
+    follows_flag = False
+    for arg in args:
+        for word in arg.words:
+            names = [tracing.cut(word, *found.span(1)) for found in _INPUT.finditer(word.text)]
+            state.linker_inputs |= dict.fromkeys([word] if follows_flag else names, arg.node)
+        follows_flag = arg.text == "-T"
+
+
+def join_linker_inputs(state: State) -> None:
+    """Once a project is read. A directory in which something is found is then named for that thing's sake."""
+    found, tree = state.found, state.snapshot
+    directories = {use.whole: use for use in state.library_directories if tree.is_directory(use.path)}
+    names = dict(state.linker_inputs)
+    for (_, kind, _), words in found.names.items() if directories else ():
+        if kind == "target" and not any(words.values()):
+            names |= {word: last.argument for word in words if (last := tracing.last_literal(word))}
+    serving = set()
+    for word, node in names.items() if directories else ():
+        for name in file_names(word):
+            for directory in directories.values() if tree.named(paths.name(name.text)) else ():
+                if (path := paths.join(directory.path, name.text)) in tree:
+                    whole = values.concat(directory.whole, values.SLASH, name)
+                    found.uses.append(
+                        Use(Role.PATH, whole, whole, path, node, directory.directory, node.command)
+                    )
+                    serving.add(directory.whole)
+    if serving:
+        found.uses = [use for use in found.uses if use.whole not in serving or use.role is Role.SEARCH]
+    state.library_directories, state.linker_inputs = [], {}

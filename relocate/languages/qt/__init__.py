@@ -1,0 +1,1 @@
+"""What Qt's generators add: includes of the files that moc and uic make, and resource collections."""

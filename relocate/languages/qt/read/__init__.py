@@ -1,0 +1,1 @@
+"""What each generated include is made from, and what each resource collection lists."""

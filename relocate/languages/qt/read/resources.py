@@ -1,0 +1,34 @@
+"""The entries of a `.qrc` file."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from relocate.core import paths
+from relocate.core.references import Place
+
+_ENTRY = re.compile(rb"<!--.*?(?:-->|\Z)|<file(\s[^<>]*+)?>\s*+([^<>]*[^<>\s])\s*+</file>", re.DOTALL)
+_ALIAS = re.compile(rb"\salias\s*=")
+
+
+class Resource(NamedTuple):
+    at: Place
+    spelling: str
+    # Where an alias would go. None if it has one, so that its path is not its name.
+    alias_at: int | None
+
+    @property
+    def file(self) -> str:
+        return paths.join(paths.parent(self.at.path), self.spelling)
+
+
+def is_collection(path: str) -> bool:
+    return paths.suffix(path) == ".qrc"
+
+
+def resources(path: str, text: bytes) -> Iterator[Resource]:
+    for found in _ENTRY.finditer(text):
+        if found[2] and not found[2].startswith(b"/"):
+            alias_at = None if _ALIAS.search(found[1] or b"") else found.start() + len(b"<file")
+            yield Resource(Place(path, *found.span(2)), html.unescape(paths.decode(found[2])), alias_at)
