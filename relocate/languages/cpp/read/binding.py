@@ -66,6 +66,9 @@ class Binder:
         compiled = self.compiled_as(path)
         home = None if include.angled or include.kind == "next" else paths.parent(compiled)
         contexts = [_NO_SEARCH_PATH] if include.kind == "linker" else self.reach.of(compiled)
+        # A borrowed search path is no evidence for a system header's name.
+        if include.angled and not contexts[0].units and system.is_system_name(include.spelling):
+            contexts = [self._as_configured]
         if not include.searches_beside and (bound := self._bind_from(None, path, include, contexts)).resolved:
             return bound
         # Failing that, its tool must run in the includer's own directory.

@@ -50,6 +50,8 @@ def is_history(path: str) -> bool:
 
 
 def format_of(path: str, text: bytes) -> Format:
+    if path.endswith(".json") and b'"configurePresets"' in text:  # one that is included can have any name
+        return FORMATS["cmake presets"]
     found = _BY_NAME.fullmatch(paths.name(path))
     if found and found.lastgroup:
         return _ROWS[int(found.lastgroup.removeprefix("row"))]

@@ -48,6 +48,7 @@ _LOOKS_LIKE_REGEX = re.compile(r"(?:^|/)\.[*+]|[^.\\]\\{1,2}\.(?:[A-Za-z*]\w*$|$
 _ANY_PREFIX = re.compile(r"\.[*+](?:\\*/)?|\\*/")
 _REGEX_SEPARATOR = re.compile(r"(?<!\^)(\\*/+)")
 # A backslash before a character that needs one is an escape.
+_STARTS_A_RESOURCE = re.compile(r'(?<![\w"])":$')
 _SEPARATOR = re.compile(r"""((?:/|\\(?![ #&()\[\]+"'`;<>|!=]))+)""")
 _FILE_NAME = re.compile(r"[^/\\]*[^/\\.]\.[A-Za-z$(@*][^/\\]*|\.[A-Za-z][\w-]+|\w+\$\(\w+\)")
 _TAKES_TREE = re.compile(
@@ -208,6 +209,8 @@ def _with_start(written: WrittenPath) -> WrittenPath | None:
     if text.startswith("//") and before.endswith(":"):
         url = _BRANCH_URL.match(text)
         return url and replace(written, start="url", lead=url[0], name=url[1])
+    if _STARTS_A_RESOURCE.search(before[-3:]) and written.form.nature != "build":
+        return None  # the name of a Qt resource
     if _AFTER_OWN_DIRECTORY.search(written.mention.lead_in):
         return replace(written, start="own directory", lead="/" if text.startswith("/") else "")
     if written.is_regex and (prefix := _ANY_PREFIX.match(text)):
