@@ -232,6 +232,8 @@ class Evaluation:
     directories: list[Directory] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
+    # Directories that are named for the sake of a file that was found in them, and must follow that file.
+    searched: set[Use] = field(default_factory=set)
     globs: list[Glob] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
     installed: list[InstallRule] = field(default_factory=list)

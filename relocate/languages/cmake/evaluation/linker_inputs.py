@@ -29,14 +29,13 @@ def note_linker_inputs(state: State, args: list[Arg]) -> None:
 
 
 def join_linker_inputs(state: State) -> None:
-    """Once a project is read. A directory in which something is found is then named for that thing's sake."""
+    """Call it once a project is read, since names and directories come in any order."""
     found, tree = state.found, state.snapshot
     directories = {use.whole: use for use in state.library_directories if tree.is_directory(use.path)}
     names = dict(state.linker_inputs)
     for (_, kind, _), words in found.names.items() if directories else ():
         if kind == "target" and not any(words.values()):
             names |= {word: last.argument for word in words if (last := tracing.last_literal(word))}
-    serving = set()
     for word, node in names.items() if directories else ():
         for name in file_names(word):
             for directory in directories.values() if tree.named(paths.name(name.text)) else ():
@@ -45,7 +44,7 @@ def join_linker_inputs(state: State) -> None:
                     found.uses.append(
                         Use(Role.PATH, whole, whole, path, node, directory.directory, node.command)
                     )
-                    serving.add(directory.whole)
-    if serving:
-        found.uses = [use for use in found.uses if use.whole not in serving or use.role is Role.SEARCH]
+                    found.searched.update(
+                        use for use in state.library_directories if use.whole is directory.whole
+                    )
     state.library_directories, state.linker_inputs = [], {}

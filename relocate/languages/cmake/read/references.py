@@ -54,6 +54,10 @@ class References:
                 continue
             if self._uses.is_pattern(use):
                 yield from self._of_pattern(use)
+            elif use in self._evaluation.searched:
+                yield self._of_path(use, is_consumed=True)._replace(
+                    meanings=(), may_mean=frozenset([use.path])
+                )
             else:
                 yield self._of_path(use, is_consumed=use not in unconsumed)
 

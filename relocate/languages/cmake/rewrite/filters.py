@@ -39,7 +39,8 @@ def follow_name_patterns(evaluation: Evaluation, prediction: Prediction, draft: 
         literal = tracing.last_literal(word)
         if literal is None or literal.argument is not node or literal.text != word.text:
             continue
-        fresh = [name for name in names if name != word.text and writing.can_write(name, node)]
+        present = {other.text for other, at in evaluation.name_patterns.items() if at.command is node.command}
+        fresh = [name for name in names if name not in present and writing.can_write(name, node)]
         reason = f"what {word.text} picked has another name"
         if fresh and word.text not in names:
             argument = writing.new_argument(fresh.pop(), quoted=node.quoting == "quoted")

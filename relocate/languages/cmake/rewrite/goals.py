@@ -30,7 +30,8 @@ class Goals:
         self._evaluation, self._uses = reading.evaluation, reading.uses
         self._prediction = prediction
         self._move = prediction.move
-        every = [*self._uses.consumed, *self._uses.unconsumed]
+        every = [use for use in self._uses.consumed if use not in self._evaluation.searched]
+        every += self._uses.unconsumed
         self.in_build_tree = [use for use in every if paths.in_build_tree(use.path)]
         self.in_sources = [
             self._unless_settled(self._goal(use)) for use in every if not paths.in_build_tree(use.path)

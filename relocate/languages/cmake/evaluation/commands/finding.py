@@ -69,13 +69,10 @@ def _find(state: State, name: str, args: list[Arg]) -> None:
 
 
 def _record_rest(state: State, fields: list[Field], found: Word) -> None:
-    """The directory in which the file was found is there for its sake, and so has no meaning of its own."""
-    serving = {literal.argument for literal in tracing.literals(found)}
-    for field in fields:
-        if field.role is Role.NAME:
-            state.found.not_paths += field.arg.words
-    record(
-        state, [field for field in fields if field.role is not Role.NAME and field.arg.node not in serving]
+    state.found.not_paths += [word for field in fields if field.role is Role.NAME for word in field.arg.words]
+    items = record(state, [field for field in fields if field.role is not Role.NAME])
+    state.found.searched.update(
+        item.use for item in items if item.use and found.text.startswith(item.use.whole.text)
     )
 
 
