@@ -46,6 +46,8 @@ class State:
         self.scripts: list[ScriptRun] = []
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}
+        # For each directory and variable, the word that a glob has made for each path and spelling.
+        self.globbed: dict[tuple[Directory, str], dict[tuple[str, str], Word]] = {}
         self.linked: dict[tuple[object, ...], list[Link]] = {}
 
     def lookup(self, name: str) -> Value | None:

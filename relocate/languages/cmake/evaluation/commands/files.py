@@ -4,7 +4,7 @@ import itertools
 
 from relocate.core import filetypes, paths
 from relocate.core.patterns import split_glob
-from relocate.languages.cmake import values
+from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands import contents
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
 from relocate.languages.cmake.evaluation.components import relative_text
@@ -53,6 +53,14 @@ def _glob(state: State, name: str, args: list[Arg]) -> None:
         base = values.rooted(relative_to.words[0], state.directory.source_word)
         record_path(state, base, Role.DIRECTORY, relative_to.node)
         glob.matches = {path: values.derive(relative_text, word, base) for path, word in glob.matches.items()}
+    if not relative_to or not any(
+        literal for word in relative_to.words for literal in tracing.literals(word)
+    ):
+        # A file that both branches of an if() find is then one word, and certain to be in the list.
+        known = state.globbed.setdefault((state.directory, args[0].text), {})
+        glob.matches = {
+            path: known.setdefault((path, word.text), word) for path, word in glob.matches.items()
+        }
     state.found.globs.append(glob)
     state.assign(args[0], _listed(glob.matches, complete))
 
