@@ -116,14 +116,19 @@ class BuildChange:
 
     @cached_property
     def gained_roots(self) -> list[str]:
-        """The directories that some unit has come to search, and that moved headers are under."""
-        move, gained = self.move, set()
+        """The search roots that headers move into, if new to some unit or called `include` or the like."""
+        move, roots = self.move, set()
         for old, new in self.units.items():
             was, now = self.before.units[old].search_path, self.after.units[new].search_path
+            roots.update(filter(filetypes.is_conventional_root, (root.path for root in now)))
             if was != now:
-                gained |= {root.path for root in now} - {move.search_root(root.path) for root in was}
+                roots |= {root.path for root in now} - {move.search_root(root.path) for root in was}
         headers = sorted(filter(filetypes.is_header, move.origins))
-        return sorted(root for root in gained if root and under(headers, root))
+        return sorted(
+            root
+            for root in roots
+            if any(not paths.is_within(move.origin(path), root) for path in under(headers, root))
+        )
 
     @cached_property
     def changed_roots(self) -> set[str]:

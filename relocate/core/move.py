@@ -171,8 +171,14 @@ class Move:
         if self.mapping.rule_for(path):
             return self.mapping(path)
         holder = next(above for above in paths.ancestors(path) if self.old.exists(above))
+        if not holder or any(map(self.old.is_directory, under(self._sorted_rules, holder))):
+            return path  # what moves is inside its holder, which is only left empty
         moved = self.path(holder)
         return None if moved is None else paths.child(moved, paths.below(path, holder))
+
+    @cached_property
+    def _sorted_rules(self) -> list[str]:
+        return sorted(self.mapping.rules)
 
     def search_root(self, root: str) -> str:
         """Where an include directory goes: it stays while it holds any C or C++, else follows its headers."""
@@ -205,9 +211,9 @@ class Move:
             return image[0]
         if self.new.is_directory(root):
             return root
-        # The place from which its first header is as deep as it was.
         above = list(paths.ancestors(self.file(headers[0])))
-        return above[min(paths.below(headers[0], root).count("/"), len(above) - 1)]
+        as_deep = above[min(paths.below(headers[0], root).count("/"), len(above) - 1)]
+        return as_deep if filetypes.is_conventional_root(as_deep) else self.directory(root) or above[0]
 
     @cached_property
     def names(self) -> set[str]:

@@ -39,7 +39,8 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
 def _offer(draft: Draft, sources: Sources) -> None:
     offered = set()
     for old, new, path, block in selection.mirroring(draft.move, sources):
-        if old not in offered and selection.directory_moves(draft.move, path, old[-1]):
+        repeats_a_name = len(set(new)) < len(new)
+        if old not in offered and not repeats_a_name and selection.directory_moves(draft.move, path, old[-1]):
             offered.add(old)
             remedy = f"--namespace auto makes it {spelled(new)}"
             message = f"the namespace {spelled(old)} mirrors the old directory; {remedy}"

@@ -49,3 +49,11 @@ def in_names(evaluation: Evaluation) -> Iterator[Fault]:
                 yield Fault(
                     at, Code.TARGET_CHANGED, f"there would be no {kind} called {name}; change this by hand"
                 )
+
+
+def in_destinations(evaluation: Evaluation) -> Iterator[Fault]:
+    """A destination that is computed from a file's path must not climb when that path does."""
+    for rule in evaluation.installed:
+        if paths.climbs(rule.destination.word.text):
+            message = f"{rule.use.path} would be installed outside this directory; change this by hand"
+            yield Fault(rule.destination.argument.at, Code.CMAKE_PATH, message)

@@ -43,11 +43,8 @@ class RootAdder:
         # Those with the fewest roots first: what they get from a library may reach the others too.
         for target in sorted(needs, key=lambda target: len(given[target])):
             uses = [use for use in given[target] if use.path in needs[target]]
-            is_served = any(
-                use.argument in serving and not use.conditions - target.conditions for use in given[target]
-            )
-            if not is_served:
-                surest = [use for use in uses if not use.conditions - target.conditions][:1]
+            surest = [use for use in uses if given[target][use]][:1]
+            if not any(is_sure and use.argument in serving for use, is_sure in given[target].items()):
                 serving |= {use.argument: use for use in surest or uses}
         for use in serving.values():
             is_shared = (
@@ -67,9 +64,13 @@ class RootAdder:
             writing.insert_argument(self._draft, use.argument, text, reason)
         return [target for target in needs if not any(use.argument in serving for use in given[target])]
 
-    def _roots_given_to(self, target: Target) -> list[Use]:
-        uses = (entry.use for entry in self._linker.entries(target) if entry.use)
-        return [use for use in uses if use.command.name in _TAKES_MORE_DIRECTORIES]
+    def _roots_given_to(self, target: Target) -> dict[Use, bool]:
+        """The arguments that give it a root, each with whether it does so on every branch."""
+        given: dict[Use, bool] = {}
+        for entry in self._linker.entries(target):
+            if entry.use and entry.use.command.name in _TAKES_MORE_DIRECTORIES:
+                given[entry.use] = given.get(entry.use, False) or entry.conditions <= target.conditions
+        return given
 
     def _add_commands(self, wanted: str, targets: list[Target]) -> None:
         """A library passes the root on to those that link it, and need it too."""

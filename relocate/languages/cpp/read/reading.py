@@ -14,6 +14,7 @@ from relocate.languages.cpp.directives import Include, Sources
 from relocate.languages.cpp.read import faults, unexplained
 from relocate.languages.cpp.read.binding import Binder, Binding, BoundInclude
 from relocate.languages.cpp.read.macros import SEARCH_PATTERN, ComputedIncludes, as_include
+from relocate.languages.cpp.read.search import ABOVE
 
 _VENDORED = re.compile(
     r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|ext(ern(als?)?)?|deps|dependencies|contrib|bundled)(/|$)"
@@ -61,6 +62,8 @@ class CppReading(Reading):
     def _is_wanted(self, names: Names, written: str) -> bool:
         spelling = paths.with_slashes(written)
         if names.may_be_spelled(spelling):
+            return True
+        if ABOVE in self.binder.reach.roots and names.may_be_spelled(spelling.partition("/")[2]):
             return True
         # These can lead anywhere, so their spelling says too little.
         if paths.climbs(spelling) and self.project.build.units:

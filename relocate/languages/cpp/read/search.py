@@ -7,6 +7,8 @@ from relocate.core import paths
 from relocate.core.build import Root, SearchPath
 from relocate.core.reading import Project
 
+ABOVE = ".."
+
 
 class Hit(NamedTuple):
     root: Root | None  # None: the including file's own directory
@@ -61,12 +63,18 @@ class HeaderSearch:
             for root in search_path:
                 if root.is_quote_only and not is_quoted:
                     continue
-                if file := self.file_at(paths.join(root.path, spelling), derived):
+                if file := self.file_at(self._from_root(root.path, spelling), derived):
                     hits.append(Hit(root, file))
                     if not root.conditions:
                         break
             self._found[key] = tuple(hits)
         return self._found[key]
+
+    def _from_root(self, root: str, spelling: str) -> str:
+        """From the directory above the checkout, a spelling starts with the checkout's own name."""
+        if root == ABOVE and (inside := spelling.partition("/")[2]) in self.snapshot:
+            return inside
+        return paths.join(root, spelling)
 
     def reached_from(self, roots: Collection[str], spelling: str) -> dict[str, str]:
         """The tracked or generated file that the spelling means from each root, where there is one."""
@@ -77,8 +85,10 @@ class HeaderSearch:
         if len(namesakes) < len(roots) and not paths.climbs(spelling) and not self.snapshot.directory_links:
             tail = paths.join("", spelling)
             fitting = (paths.without_tail(file, tail) for file in namesakes)
-            roots = [root for root in fitting if root is not None and root in roots]
-        files = {root: self.file_at(paths.join(root, spelling), False) for root in roots}
+            roots = [root for root in fitting if root is not None and root in roots] + [ABOVE] * (
+                ABOVE in roots
+            )
+        files = {root: self.file_at(self._from_root(root, spelling), False) for root in roots}
         return {root: file for root, file in files.items() if file}
 
     def find_next(self, spelling: str, includer: str, search_path: SearchPath) -> tuple[Hit, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from relocate.core import paths
 from relocate.core.build import Root
 from relocate.languages.cpp.read.binding import BoundInclude
+from relocate.languages.cpp.read.search import ABOVE
 from relocate.languages.cpp.rewrite.outlook import LaterSearch, Outlook
 from relocate.languages.cpp.rewrite.style import Relative, Start, Style
 
@@ -39,6 +40,8 @@ class Speller:
         spelling, (root, old) = bound.spelling, lookup.binding.hits[0]
         if paths.name(file) != paths.name(old) and paths.parent(file) == paths.parent(old):
             yield paths.child(paths.parent(spelling), paths.name(file))
+        if root and root.path == ABOVE:
+            yield paths.child(spelling.partition("/")[0], file)
         start = self._outlook.home(bound) if root is None else self._followed(root, lookup)
         same_start = self._from(start, file) if start is not None else None
         if same_start and (paths.climbs(spelling) or not paths.climbs(same_start)):
