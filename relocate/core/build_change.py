@@ -117,7 +117,7 @@ class BuildChange:
     @cached_property
     def gained_roots(self) -> list[str]:
         """The search roots that headers move into, if new to some unit or called `include` or the like."""
-        move, roots = self.move, set()
+        move, roots = self.move, set[str]()
         for old, new in self.units.items():
             was, now = self.before.units[old].search_path, self.after.units[new].search_path
             roots.update(filter(filetypes.is_conventional_root, (root.path for root in now)))

@@ -13,8 +13,16 @@ from relocate.plan.audit.twins import Twins
 
 def check_meanings(twins: Twins) -> None:
     checks = {Referent.HEADER: check_header, Referent.GLOB: _check_glob, Referent.TEMPLATE: check_template}
-    for reference in twins.sides.old_references:
-        if reference.at.path not in twins.move.deleted:
+    move, sides = twins.move, twins.sides
+    # A source that is renamed to `.orig` or the like is no longer compiled.
+    retired = {
+        old
+        for old, new in move.files.items()
+        if filetypes.is_c_family(old) and not filetypes.is_c_family(new)
+    }
+    for reference in sides.old_references:
+        path = reference.at.path
+        if path not in move.deleted and not (path in retired and not twins.of(reference)):
             checks.get(reference.referent, _check_path)(twins, reference)
     _report_dangling(twins)
 

@@ -116,9 +116,7 @@ class Solver:
             if not goal.firm and candidate.replacements[-1].site is not last_literal(use.word):
                 continue
             outcome = self._outcome(candidate.replacements, goal)
-            if outcome is not None and not (
-                candidate.is_last_resort and self._serves_other_paths(candidate, goal)
-            ):
+            if outcome is not None and not any(map(self._drops_other_values, candidate.replacements)):
                 settled, renames = outcome
                 rank = (
                     candidate.is_last_resort,
@@ -133,19 +131,14 @@ class Solver:
         if best:
             self._accept(best[1].replacements, paths.fate(use.path, wanted))
 
-    def _serves_other_paths(self, candidate: Candidate, goal: Goal) -> bool:
-        """A variable that has other values too cannot give way to this one."""
-        others = self._goals_at.get(site_key(candidate.position.site), [])
-        site = candidate.position.site
-        return any(
-            other.firm
-            and any(
-                site_key(each.site) == site_key(site) and each.site.text != site.text
-                for each in candidates.positions(self._prediction, other.use.whole)
-            )
-            for other in others
-            if other is not goal
-        )
+    def _drops_other_values(self, replacement: Replacement) -> bool:
+        """A variable that has other values too cannot give way to one path."""
+        if replacement.variable is None:
+            return False
+        key = site_key(replacement.site)
+        words = (goal.use.whole for goal in self._goals_at.get(key, []) if goal.firm)
+        sites = (position.site for word in words for position in candidates.positions(self._prediction, word))
+        return any(site_key(site) == key and site.text != replacement.site.text for site in sites)
 
     def _reach(self, position: Position, wanted: str, settled: int) -> int:
         """How far an edit goes beyond the file: least is best."""
