@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from relocate.core import paths
-from relocate.languages.cmake import lexer
+from relocate.languages.cmake import branches, lexer
 from relocate.languages.cmake.lexer import Command
 
 _OPENERS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
@@ -68,11 +68,13 @@ def nest(commands: list[Command]) -> list[Node]:
         body = open_blocks[-1].clauses[-1].body if open_blocks else top
         inside = open_blocks[-1].head.name if open_blocks else None
         if command.name in _OPENERS:
-            open_blocks.append(Block([Clause(command, label=_label(command, 0))]))
+            open_blocks.append(Block([Clause(command, label=_label(command, 0, is_last=False))]))
             body.append(open_blocks[-1])
         elif inside == "if" and command.name in ("elseif", "else"):
             block = open_blocks[-1]
-            block.clauses.append(Clause(command, label=_label(block.head, len(block.clauses))))
+            block.clauses.append(
+                Clause(command, label=_label(block.head, len(block.clauses), command.name == "else"))
+            )
         elif command.name == f"end{inside}":
             open_blocks.pop()
         else:
@@ -80,8 +82,10 @@ def nest(commands: list[Command]) -> list[Node]:
     return top
 
 
-def _label(head: Command, number: int) -> str:
-    return f"{paths.decode(b' '.join(argument.raw for argument in head.arguments))} #{number}"
+def _label(head: Command, number: int, is_last: bool) -> str:
+    return branches.label(
+        paths.decode(b" ".join(argument.raw for argument in head.arguments)), number, is_last
+    )
 
 
 def commands_in(nodes: list[Node]) -> Iterator[Command]:

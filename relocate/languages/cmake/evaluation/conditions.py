@@ -23,7 +23,16 @@ _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "LESS_EQUAL": operator.le,
     "GREATER_EQUAL": operator.ge,
 }
-_PROBES = {"EXISTS": Role.PATH, "IS_DIRECTORY": Role.PATH, "TARGET": Role.TARGET, "TEST": Role.TEST}
+_FILE_TESTS = (
+    "EXISTS",
+    "IS_DIRECTORY",
+    "IS_SYMLINK",
+    "IS_READABLE",
+    "IS_WRITABLE",
+    "IS_EXECUTABLE",
+    "IS_NEWER_THAN",
+)
+_PROBES = dict.fromkeys(_FILE_TESTS, Role.PATH) | {"TARGET": Role.TARGET, "TEST": Role.TEST}
 _TESTS_TO_RECORD = frozenset({*_PROBES, "MATCHES", "STREQUAL"})
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
 _MOST_ARGUMENTS = 200
@@ -36,7 +45,8 @@ def record_operands(state: State, args: list[Arg]) -> None:
             continue
         arg = args[index + 1]
         if test.text in _PROBES:
-            record(state, [Field(test.text, _PROBES[test.text], arg)])
+            operands = [args[index - 1], arg] if test.text == "IS_NEWER_THAN" else [arg]
+            record(state, [Field(test.text, _PROBES[test.text], operand) for operand in operands])
         elif test.text == "STREQUAL":
             record_assigned(state, [arg])
         else:

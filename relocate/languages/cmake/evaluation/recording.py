@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from relocate.core.compiler_flags import Flag, ending
 from relocate.core.references import Expects
-from relocate.languages.cmake import values
+from relocate.languages.cmake import branches, values
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.header_names import note_definitions
@@ -17,7 +17,7 @@ from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.generator_expressions import Fragment, GeneratorExpressions
 from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Output, Role, Use, with_condition
-from relocate.languages.cmake.values import ROOT, UNKNOWN, Word
+from relocate.languages.cmake.values import ROOT, UNKNOWN, Slot, Word
 
 _NAME_ROLES = {
     Role.NEW_TARGET: ("target", True),
@@ -126,13 +126,21 @@ def record(state: State, fields: list[Field]) -> list[Item]:
                     continue
                 if is_target and not expressions.open and _is_plain_name(text):
                     record_name(state, "target", word)
-                    items.append(Item(field, word, None, conditions))
+                    items.append(Item(field, word, None, _if_chosen(state, slot, word) or conditions))
                     continue
                 for fragment in expressions.split(computed(state, word) if "$<" in text else word):
                     under = maybe if fragment.conditional else conditions
                     items += _record_fragment(state, field, fragment, under, previous)
             previous = slot[0].text
     return items
+
+
+def _if_chosen(state: State, slot: Slot, word: Word) -> frozenset[str] | None:
+    """The conditions for one of several libraries, where some one of them is always linked."""
+    if len(slot) == 1 or not all(other.text for other in slot):
+        return None
+    choice = " or ".join(other.text for other in slot)
+    return with_condition(state.conditions, branches.label(choice, slot.index(word), word is slot[-1]))
 
 
 def _is_plain_flag(text: str) -> bool:

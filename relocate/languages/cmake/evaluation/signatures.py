@@ -164,7 +164,18 @@ SIGNATURES: dict[str, Signature] = {
     "find_path": _FIND,
     "find_program": _FIND,
     "find_package": Signature(many=_all(FLAGS, "HINTS PATHS") | _all(TEXT, "NAMES COMPONENTS PATH_SUFFIXES")),
-    "get_source_file_property": Signature((VARIABLE, PATH)),
+    "get_source_file_property": Signature(
+        (VARIABLE, PATH), one={"DIRECTORY": DIRECTORY, "TARGET_DIRECTORY": TARGET}
+    ),
+    "get_property": Signature(
+        many={
+            "SOURCE": PATH,
+            "DIRECTORY": DIRECTORY,
+            "TARGET_DIRECTORY": TARGET,
+            "TEST": TEST,
+            "PROPERTY": TEXT,
+        }
+    ),
     "get_test_property": Signature((TEST, TEXT, VARIABLE)),
     "get_directory_property": Signature((VARIABLE,), one={"DIRECTORY": DIRECTORY}),
     "create_test_sourcelist": Signature(

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 
 from relocate.core.build import Known, Root, SearchPath, Unit
+from relocate.languages.cmake.branches import weakest
 from relocate.languages.cmake.model import Directory, Evaluation, Link, Role, SearchEntry, Target, target_key
 from relocate.languages.cmake.values import UNKNOWN
 
@@ -191,12 +192,11 @@ class Linker:
 @lru_cache(maxsize=256)
 def _search_path(entries: tuple[SearchEntry, ...], given: frozenset[str]) -> SearchPath:
     """Cached, since the targets of one directory mostly have the same."""
-    roots: dict[tuple[str, bool], frozenset[str]] = {}
+    roots: dict[tuple[str, bool], set[frozenset[str]]] = {}
     for entry in entries:
         if entry.path is not None:
-            key, conditions = (entry.path, entry.is_quote_only), entry.conditions - given
-            roots[key] = min(roots.get(key, conditions), conditions, key=len)
-    return tuple(Root(path, conditions, is_quote_only) for (path, is_quote_only), conditions in roots.items())
+            roots.setdefault((entry.path, entry.is_quote_only), set()).add(entry.conditions - given)
+    return tuple(Root(path, weakest(ways), is_quote_only) for (path, is_quote_only), ways in roots.items())
 
 
 def _known(target: Target, entries: list[SearchEntry]) -> Known:

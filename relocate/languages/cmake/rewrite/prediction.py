@@ -88,9 +88,10 @@ class Prediction:
         holders = (parent, parent.project, parent.top)
         return next((holder for holder in holders if paths.is_within(source, self.source(holder))), None)
 
-    def build_path(self, path: str) -> str:
-        """Where a path in the build tree goes: with the directory that generates it."""
+    def build_path(self, path: str, user: Directory) -> str:
+        """Where a path in the build tree goes: with the directory that generates it, in the same project."""
         for above in (path, *paths.ancestors(path)):
-            if above in self._by_binary:
-                return paths.child(self.binary(self._by_binary[above]), paths.below(path, above))
+            maker = self._by_binary.get(above)
+            if maker and (maker.top is user.top or user.runs_script):
+                return paths.child(self.binary(maker), paths.below(path, above))
         return path

@@ -7,7 +7,7 @@ from functools import cached_property
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.model import Evaluation, Role, Use
+from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.rewrite import candidates
 from relocate.languages.cmake.rewrite.candidates import Candidate, Position
 from relocate.languages.cmake.rewrite.goals import Goal
@@ -67,15 +67,17 @@ class Solver:
         """Paths in the build tree come second, since the edits so far decide where it all goes."""
         prediction, outputs = self._prediction, self._evaluation.outputs
 
-        def wanted(path: str) -> str:
-            mirrored = prediction.build_path(path)
+        def wanted(path: str, user: Directory) -> str:
+            mirrored = prediction.build_path(path, user)
             if path not in outputs:
                 return mirrored
             word = outputs[path].word
             return (prediction.path(word) or mirrored) if self._is_computed(word) else mirrored
 
         goals = [
-            Goal(use, wanted(use.path), firm=use.path in outputs and use.role is not Role.OUTPUT)
+            Goal(
+                use, wanted(use.path, use.directory), firm=use.path in outputs and use.role is not Role.OUTPUT
+            )
             for use in uses
             if not self._is_computed(use.whole)
         ]

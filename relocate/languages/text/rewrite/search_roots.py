@@ -124,5 +124,7 @@ def _report_if_it_compiles(job: Job, path: str, root: NewRoot) -> None:
         + rb"[*/]*\.[ch]"
     )
     if found := re.search(rb"(?m)^[^#\n]*?(?<![\w*])(" + names + b"|" + patterns + b")", text):
-        message = f"includes are now spelled from {root.path}; put it on this build's search path"
+        message = (
+            f"includes are now spelled from {paths.display(root.path)}; put it on this build's search path"
+        )
         job.draft.report(path, found.start(1), "error", Code.SEARCH_PATH, message)

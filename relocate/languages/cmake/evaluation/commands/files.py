@@ -109,6 +109,13 @@ def note_copies(state: State, source: Word, target: Word, into: bool | None) -> 
         into = (
             target.text.endswith("/") or place in state.made_directories or _is_build_directory(state, place)
         )
+    if paths.in_build_tree(path):  # a copy of a copy
+        earlier = found.outputs.get(path)
+        whole = values.concat(target, values.SLASH, values.derive(paths.name, source)) if into else target
+        found.outputs[values.to_path(whole.text) or ""] = Output(
+            whole, state.directory, earlier and earlier.template
+        )
+        return
     files = state.snapshot.under(path) if path else []
     if not into and not files:
         found.outputs[place] = Output(target, state.directory, path)

@@ -96,7 +96,9 @@ def _read(state: State, kind: str, owner: Arg | None, name: str) -> Value:
     return state.properties.get((kind, owner.text, name), values.UNKNOWN_VALUE)
 
 
-def _get_property(state: State, _: str, args: list[Arg]) -> None:
+def _get_property(state: State, command: str, args: list[Arg]) -> None:
+    if args[1].text in ("SOURCE", "DIRECTORY", "TEST"):
+        record(state, fields_of(command, args[1:]))
     name = after(args, "PROPERTY")
     is_query = args[-1].text in ("SET", "DEFINED")
     known = name and not is_query
