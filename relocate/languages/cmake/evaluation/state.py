@@ -48,6 +48,7 @@ class State:
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}
         # For each directory and variable, the word that a glob has made for each path and spelling.
         self.globbed: dict[tuple[Directory, str], dict[tuple[str, str], Word]] = {}
+        self.recorded_fields: dict[tuple[Directory, Command | None], set[object]] = {}
         self.linked: dict[tuple[object, ...], list[Link]] = {}
 
     def lookup(self, name: str) -> Value | None:

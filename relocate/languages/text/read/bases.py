@@ -140,7 +140,7 @@ class Bases:
         yield from self.at(origins)
         if written.climbs and form.runs_anywhere:
             yield _below_root(written)
-        if form.nature == "prose" and len(written.parts) > 1 and filetypes.is_header(written.parts[-1]):
+        if form.nature != "build" and len(written.parts) > 1 and filetypes.is_header(written.parts[-1]):
             yield from self.layout.search_roots
 
     def _of_include(self, written: WrittenPath) -> Iterator[Base]:

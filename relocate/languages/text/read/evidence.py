@@ -42,6 +42,8 @@ def _is_start_evident(written: WrittenPath, location: Location) -> bool:
 
 def _is_one_name_evident(tree: Snapshot, written: WrittenPath, location: Location) -> bool:
     if location.base.is_guess:
+        if location.base.path and location.path not in tree:
+            return False  # one directory's name, after a guess at the start and at the project
         return not written.climbs and (location.path not in _INSTALLED or written.start == "url")
     if location.path in tree or not written.form.runs_anywhere or written.climbs:
         return True

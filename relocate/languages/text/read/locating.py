@@ -9,7 +9,7 @@ from relocate.core.generators import Generator, Generators
 from relocate.core.snapshot import EXECUTABLE, REGULAR, Snapshot
 from relocate.languages.text.read.wildcards import is_open_ended
 
-_OBJECT = r"\.(?:(?:pic\.)?o|lo|obj|d|Po|Plo|gcno)|\.?(?:\$[({]|@)(?i:o|lo|\w*obj\w*)[)}@]"
+_OBJECT = r"\.(?:(?:pic\.)?o|lo|obj|bc|d|Po|Plo|gcno)|\.?(?:\$[({]|@)(?i:o|lo|\w*obj\w*)[)}@]"
 # A name with one of these endings stands for a file with one of those.
 _STANDS_FOR = (
     (re.compile(rf"(.+?)({_OBJECT})"), (*sorted(filetypes.COMPILED), ".S")),

@@ -3,7 +3,7 @@
 import html
 import re
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 from urllib.parse import unquote
 
@@ -187,7 +187,11 @@ def parse(mention: Mention, form: Format) -> WrittenPath | None:
 
 
 def _role(mention: Mention, form: Format) -> PathRole | None:
-    statement = mention.earlier if form.is_free_form else mention.lead_in
+    return _role_after(mention.earlier if form.is_free_form else mention.lead_in, form)
+
+
+@lru_cache(maxsize=16_384)  # the rewriter and both sides of the audit meet mostly the same statements
+def _role_after(statement: str, form: Format) -> PathRole | None:
     return next((role for role, pattern in form.roles if _at_end(pattern).search(statement)), None)
 
 

@@ -15,11 +15,11 @@ VARIABLE = (
     r"\$\{\{[\w. -]{0,80}\}\}|\$\w{0,8}\{[^{}\s]{1,80}\}|\$\([\w.:-]{1,80}\)|\$(?:env:)?\w+"
     r"|%~dp0|%[A-Za-z_]\w*%|%s\b|@\w+@|\{\w*\}"
 )
-# `{a,b}`, `(a|b)` beside a slash, and the `[ch]` of `*.[ch]`.
+# `{a,b}`, `(a|b)` beside a slash, and the brackets of `*.[ch]` and `[cd]webp.c`.
 CHOICE = (
     r"\{[\w.+/*-]*+(?:,[\w.+/*-]*+)+\}"
     r"|(?<=/)\((?:\?:)?[\w.-]++(?:\|[\w.-]++)+\)|\((?:\?:)?[\w.-]++(?:\|[\w.-]++)+\)(?=/)"
-    r"|(?<=[./*])\[\^?[\w/-]{1,12}\](?!\()"
+    r"|(?<=[./*])\[\^?[\w/-]{1,12}\](?!\()|\[\w{1,12}\](?=\w)"
 )
 
 # Letters beyond ASCII, but not the quotes, dashes and full stops of UTF-8 text.

@@ -20,6 +20,11 @@ def follow_name(file: MovedDocument, written: WrittenPath, is_searched: bool = F
     """A file name that ends a mention changes only with the name, and only if it can mean one file."""
     move, name = file.move, written.parts[-1]
     found = file.layout.locator.namesakes(name)
+    if len(found) > 1 and len(written.parts) > 1:
+        # An object directory mirrors at least the end of the way to its source.
+        found = [
+            location for location in found if paths.name(location.base.path) == written.parts[-2]
+        ] or found
     if len(found) > 1 and not written.form.has_git_patterns:
         found = [location for location in found if file.old_home and location.base.path == file.old_home]
     if len(found) != 1 or written.mention.before.endswith("<"):

@@ -19,6 +19,7 @@ _COPY_FILES = frozenset({"copy", "copy_if_different"})
 _COPY_TREES = frozenset(
     {"copy_directory", "copy_directory_if_different", "create_symlink", "create_hardlink"}
 )
+_LONG_COMMAND = 50
 
 CommandLine = list[Field]
 
@@ -33,12 +34,21 @@ def _run(state: State, name: str, args: list[Arg]) -> None:
     for field in fields:
         if field.keyword == "DEPENDS" and _is_tracked_name(state, field.arg.text):
             field.role = Role.PATH
-    items = record(state, fields)
+    items = record(state, _unseen(state, fields) if len(fields) > _LONG_COMMAND else fields)
     for line in lines:
         _note_built_program(state, line[0])
         _note_script(state, line)
         _note_copy(state, line)
     _note_grammar(state, items)
+
+
+def _unseen(state: State, fields: list[Field]) -> list[Field]:
+    """A loop that works in batches gives the same command an ever longer list. Each word counts once."""
+    seen = state.recorded_fields.setdefault((state.directory, state.call), set())
+    keys = [(field.arg.node, field.arg.value, field.base and field.base.text) for field in fields]
+    fresh = [field for field, key in zip(fields, keys, strict=True) if key not in seen]
+    seen.update(keys)
+    return fresh
 
 
 def _is_tracked_name(state: State, text: str) -> bool:
