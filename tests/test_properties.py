@@ -135,3 +135,23 @@ def test_needles_miss_no_word_or_fragment(words: list[str], fragments: list[str]
     assert all(finder.search(f"{around}{word}.{around}".encode()) for word in words)
     assert all(finder.search(f"{around}{fragment}{around}".encode()) for fragment in fragments)
     assert not finder.search(b"xyz")
+
+
+@settings(max_examples=12)
+@given(
+    projects(),
+    st.sampled_from([*DIRECTORIES, "lib/h0.h"]),
+    st.sampled_from([*NEW_NAMES, "include/lib", "src"]),
+)
+def test_git_mv_and_fix_end_where_move_does(files: Files, old: str, new: str) -> None:
+    """tests/quick/test_moves_by_hand.py does the same in memory, for every case."""
+    new = f"{new}/h0.h" if old in files else new
+    with scratch_repo(files) as repo:
+        relocate.plan_move(old, new, cwd=repo.root).apply()
+        moved = repo.git("write-tree")
+        repo.git("reset", "--hard")
+        (repo.root / new).parent.mkdir(parents=True, exist_ok=True)
+        repo.git("mv", old, new)
+        repo.run("relocate", "fix")
+        assert repo.git("write-tree") == moved
+        repo.run("relocate", "check")

@@ -93,7 +93,9 @@ class Build:
 
     def _read_compilations(self) -> None:
         database = self.binary / "compile_commands.json"
-        for entry in json.loads(paths.decode(database.read_bytes())) if database.exists() else []:
+        if not database.exists():
+            return
+        for entry in json.loads(paths.decode(database.read_bytes())):
             target = re.search(r"CMakeFiles[/\\]([^/\\]+)\.dir[/\\]", entry["command"])
             if target and (source := self.name(Path(entry["directory"], entry["file"]))):
                 self.compilations[target[1], source] = entry

@@ -53,7 +53,7 @@ def as_text(value: Value) -> Word:
     return pasted([piece for word in elements for piece in (values.fixed(";"), word)][1:])
 
 
-class Document:
+class TracedText:
     """Cuts many pieces out of one long word, each at the cost of its own length."""
 
     def __init__(self, word: Word) -> None:

@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 _QUOTINGS: dict[str, Quoting] = {"quoted": "quoted", "bracket": "bracket"}
 
 
-class Token(NamedTuple):
+class Lexeme(NamedTuple):
     kind: str
     start: int
     end: int
@@ -74,9 +74,9 @@ class Command:
         return Place(self.path, self.start, self.end)
 
 
-def tokens(text: bytes) -> Iterator[Token]:
+def tokens(text: bytes) -> Iterator[Lexeme]:
     for found in _TOKEN.finditer(text):
-        yield Token(found.lastgroup or "", found.start(), found.end())
+        yield Lexeme(found.lastgroup or "", found.start(), found.end())
 
 
 def commands(path: str, text: bytes) -> list[Command]:

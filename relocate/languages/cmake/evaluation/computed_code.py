@@ -2,7 +2,7 @@
 
 from relocate.core import paths
 from relocate.languages.cmake import lexer, syntax, tracing, values
-from relocate.languages.cmake.documents import Document
+from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.expansion import Template, Variable, parse_pieces
 from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.values import Literal, Value, Word
@@ -12,7 +12,7 @@ def parse(code: Word, host: Argument) -> list[syntax.Node]:
     """The commands in `code`. Their words lead back to wherever the code was written."""
     # With one byte for each character, an offset in the bytes is one in the word too.
     text = code.text.encode("ascii", "replace")
-    document, home = Document(code), host.command
+    document, home = TracedText(code), host.command
     commands = []
     for made in lexer.commands(home.path, text):
         command = Command(made.name, home.path, home.text, home.start, home.end)
@@ -25,7 +25,7 @@ def parse(code: Word, host: Argument) -> list[syntax.Node]:
     return syntax.nest(commands)
 
 
-def _placed(made: Argument, command: Command, document: Document, host: Argument) -> Argument:
+def _placed(made: Argument, command: Command, document: TracedText, host: Argument) -> Argument:
     """It stands where it was written, if that is one stretch of the host's file, and else at the host."""
     parts = list(tracing.leaves(document.cut(made.start, made.end)))
     start, end = host.start, host.end
@@ -35,7 +35,7 @@ def _placed(made: Argument, command: Command, document: Document, host: Argument
     return Argument(command, "unquoted" if made.quoting == "unquoted" else "quoted", start, end)
 
 
-def _traced(piece: Value | Variable, document: Document) -> Value | Variable:
+def _traced(piece: Value | Variable, document: TracedText) -> Value | Variable:
     if isinstance(piece, Variable):
         name = piece.name if isinstance(piece.name, str) else [_traced(one, document) for one in piece.name]
         return piece._replace(name=name, is_written=False)

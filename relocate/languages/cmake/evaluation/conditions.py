@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from relocate.core import filetypes, paths
 from relocate.languages.cmake import documents, values
-from relocate.languages.cmake.documents import Document
+from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, record, record_assigned
 from relocate.languages.cmake.evaluation.state import State
@@ -64,15 +64,11 @@ def decide(state: State, args: list[Arg]) -> bool | None:
 
 def _either(state: State, args: list[Arg], keywords: list[str]) -> bool | None:
     """AND and OR have one precedence, and go from left to right."""
-    depth = 0
-    for index in range(len(args) - 1, -1, -1) if "AND" in keywords or "OR" in keywords else ():
-        word = keywords[index]
-        depth += (word == ")") - (word == "(")
-        if depth == 0 and word in ("AND", "OR"):
-            left = _either(state, args[:index], keywords[:index])
-            sides = (left, _either(state, args[index + 1 :], keywords[index + 1 :]))
-            decisive = word == "OR"
-            return decisive if decisive in sides else None if None in sides else not decisive
+    if (index := _last_operator(keywords)) is not None:
+        left = _either(state, args[:index], keywords[:index])
+        sides = (left, _either(state, args[index + 1 :], keywords[index + 1 :]))
+        decisive = keywords[index] == "OR"
+        return decisive if decisive in sides else None if None in sides else not decisive
     if not args:
         return False
     if keywords[0] == "NOT":
@@ -85,6 +81,18 @@ def _either(state: State, args: list[Arg], keywords: list[str]) -> bool | None:
     if len(args) == 2:
         return _unary(state, keywords[0], args[1])
     return _binary(state, args[0], keywords[1], args[2]) if len(args) == 3 else None
+
+
+def _last_operator(keywords: list[str]) -> int | None:
+    """The index of the last AND or OR outside parentheses."""
+    if "AND" not in keywords and "OR" not in keywords:
+        return None
+    depth = 0
+    for index, word in reversed(list(enumerate(keywords))):
+        depth += (word == ")") - (word == "(")
+        if depth == 0 and word in ("AND", "OR"):
+            return index
+    return None
 
 
 def _is_false(text: str) -> bool:
@@ -176,7 +184,7 @@ def remember_groups(state: State, found: re.Match[str] | None, subject: Word | N
     """`subject` is the word that was matched, if the groups are to keep their origins in it."""
     groups: list[Value] = [values.UNKNOWN_VALUE] * 4
     if found and subject:
-        pieces = (Document(subject).cut(*found.span(number)) for number in range(found.re.groups + 1))
+        pieces = (TracedText(subject).cut(*found.span(number)) for number in range(found.re.groups + 1))
         groups = [values.single(piece) if piece.text else () for piece in pieces]
     elif found:
         groups = [values.constant(text or "") for text in (found[0], *found.groups())]

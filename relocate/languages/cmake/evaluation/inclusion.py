@@ -45,7 +45,9 @@ def finish_directory(state: State) -> None:
             if (path := use.path if use else values.to_path(word.text)) is not None:
                 directory.final_search.append(SearchEntry(path, frozenset()))
         for word in values.words(state.variable(f"CMAKE_{language}_FLAGS") or ()):
-            for piece in flag_pieces(word.text) if values.ROOT in word.text else ():
+            if values.ROOT not in word.text:
+                continue
+            for piece in flag_pieces(word.text):
                 path = values.to_path(piece.text)
                 if path is not None and piece.flag and piece.flag.is_root:
                     is_quote_only = piece.flag is Flag.QUOTE_ROOT

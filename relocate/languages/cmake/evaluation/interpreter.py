@@ -247,7 +247,9 @@ class Interpreter:
         return jump
 
     def _propagate(self, words: list[str]) -> None:
-        for name in words[words.index("PROPAGATE") + 1 :] if "PROPAGATE" in words else ():
+        if "PROPAGATE" not in words:
+            return
+        for name in words[words.index("PROPAGATE") + 1 :]:
             self.state.scope.set_in_parent(name, self.state.variable(name) or ())
 
     def _return(self, _: Command, args: list[Arg]) -> Jump:

@@ -32,13 +32,17 @@ def join_linker_inputs(state: State) -> None:
     """Call it once a project is read, since names and directories come in any order."""
     found, tree = state.found, state.snapshot
     directories = {use.whole: use for use in state.library_directories if tree.is_directory(use.path)}
+    if not directories:
+        return
     names = dict(state.linker_inputs)
-    for (_, kind, _), words in found.names.items() if directories else ():
+    for (_, kind, _), words in found.names.items():
         if kind == "target" and not any(words.values()):
             names |= {word: last.argument for word in words if (last := tracing.last_literal(word))}
-    for word, node in names.items() if directories else ():
+    for word, node in names.items():
         for name in file_names(word):
-            for directory in directories.values() if tree.named(paths.name(name.text)) else ():
+            if not tree.named(paths.name(name.text)):
+                continue
+            for directory in directories.values():
                 if (path := paths.join(directory.path, name.text)) in tree:
                     whole = values.concat(directory.whole, values.SLASH, name)
                     found.uses.append(

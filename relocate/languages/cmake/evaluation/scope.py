@@ -41,8 +41,9 @@ class Scope:
         self._variables: Changes = dict(parent._variables) if parent else {}
         self._exported: set[str] = set()
         self._overwritten: list[Changes] = []
-        for name in parent._exported if parent else ():
-            self._variables.pop(_FOR_PARENT + name, None)
+        if parent:
+            for name in parent._exported:
+                self._variables.pop(_FOR_PARENT + name, None)
 
     def get(self, name: str) -> Value | None:
         value = self._variables.get(name)

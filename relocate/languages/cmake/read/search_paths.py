@@ -48,8 +48,10 @@ class Linker:
         targets = self._evaluation.targets.values()
         useful = set(filter(_exports, targets)) | self._not_followed.keys()
         links: dict[Target, list[tuple[Link, Target]]] = {target: [] for target in targets}
+        if not useful:
+            return links
         passers: dict[Target, list[Target]] = {}
-        for target in targets if useful else ():
+        for target in targets:
             for link in reversed(dict.fromkeys(target.links)):
                 if not link.is_link_only and (found := self._find(target, link.name)):
                     links[target].append((link, found))

@@ -16,8 +16,10 @@ def list_scanned_headers(
     move = prediction.move
     for key, target in evaluation.targets.items():
         for header, source in target.scanned.items():
+            if header in move.deleted or source in move.deleted:
+                continue
             keys = change.handed_over.get((key, source), [change.units.get(key, key)])
-            for receiver in keys if header not in move.deleted and source not in move.deleted else ():
+            for receiver in keys:
                 unit = change.after.units.get(receiver)
                 if unit and not unit.has(move.file(header)):
                     handover.enlist(

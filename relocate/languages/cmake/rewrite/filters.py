@@ -25,7 +25,9 @@ def follow_filters(evaluation: Evaluation, prediction: Prediction, draft: Draft)
             continue
         verdicts = {(word.text, prediction.text(word)): bool(before.search(word.text)) for word in words}
         lost = [texts for texts, matched in verdicts.items() if matched and not after.search(texts[1])]
-        for literal in tracing.literals(pattern) if lost else ():
+        if not lost:
+            continue
+        for literal in tracing.literals(pattern):
             if _respell_pattern(draft, prediction, pattern, literal, lost[0], verdicts):
                 break
 

@@ -105,10 +105,12 @@ class GlobKeeper:
         for runs, were, matches in list(self._compared()):
             left = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
             lost = [new for new in left if self._has_lost(were[new], new)]
-            if lost and self._runs_once(runs[0]):
+            if not lost:
+                continue
+            if self._runs_once(runs[0]):
                 self._restore(runs[0], lost)
                 continue
-            for glob in runs if lost else ():
+            for glob in runs:
                 self._restore_for_caller(glob, {new: were[new] for new in lost if were[new] in glob.matches})
 
     def exclude_newcomers(self, handed_over: dict[str, str]) -> None:

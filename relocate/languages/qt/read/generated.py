@@ -50,7 +50,9 @@ class Origins:
         """For each source, the units in which the build runs a generator unasked."""
         found: dict[str, dict[str, Unit]] = {}
         for key, unit in self._build.units.items():
-            for source in unit.sources if unit.runs_moc or unit.form_directories is not None else ():
+            if not unit.runs_moc and unit.form_directories is None:
+                continue
+            for source in unit.sources:
                 found.setdefault(source, {})[key] = unit
         return found
 

@@ -29,8 +29,10 @@ class JoinedPath(NamedTuple):
 
 
 def joined_paths(bases: Bases, text: bytes, form: Format) -> Iterator[JoinedPath]:
+    if form.nature == "prose":
+        return
     taken: set[int] = set()
-    for pattern, glue in _FORMS if form.nature != "prose" else ():
+    for pattern, glue in _FORMS:
         for found in pattern.finditer(text):
             pieces = [paths.decode(piece[1:-1]) for piece in re.findall(_PIECE, found[1])]
             parts = [part for part in glue.join(pieces).split("/") if part]

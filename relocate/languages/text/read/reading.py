@@ -52,7 +52,9 @@ class TextReading(Reading):
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
         """Where a build can join a name to a directory, one that leads nowhere may still mean a file."""
         for document, found in self._documents(names):
-            for resolved in found if document.form.joins_names else ():
+            if not document.form.joins_names:
+                continue
+            for resolved in found:
                 if resolved.written.feeds_build and _is_lost(document, resolved):
                     mention = resolved.written.mention
                     line = line_start(mention.source, mention.start), line_end(mention.source, mention.end)

@@ -54,7 +54,9 @@ def find_scanned_headers(found: Evaluation) -> None:
     """CMake also reads the header of the same name beside each source, though no list has it."""
     tree = found.snapshot
     for target in found.targets.values():
-        for use in target.sources if target.autogen else ():
+        if not target.autogen:
+            continue
+        for use in target.sources:
             for header in (paths.stem(use.path) + ending for ending in _HEADER_ENDINGS):
                 if header in tree and any(_NEEDS[name].search(tree.text(header)) for name in target.autogen):
                     target.scanned[header] = use.path

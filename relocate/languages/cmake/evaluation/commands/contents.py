@@ -4,7 +4,7 @@ import re
 
 from relocate.core import filetypes, limits, paths
 from relocate.languages.cmake import documents, values
-from relocate.languages.cmake.documents import Document
+from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
 from relocate.languages.cmake.evaluation.commands.strings import configured
 from relocate.languages.cmake.evaluation.expansion import Arg
@@ -41,7 +41,7 @@ def _read(state: State, name: str, args: list[Arg]) -> None:
     wanted = after(options, "REGEX")
     pattern = regex(wanted.text if wanted else "")
     if pattern and values.UNKNOWN not in pattern.pattern:
-        lines = Document(text).matches(_LINE)
+        lines = TracedText(text).matches(_LINE)
         state.assign(args[1], tuple((line,) for line in lines if pattern.search(line.text)))
 
 

@@ -152,7 +152,7 @@ def check(state: State, _: str, args: list[Arg]) -> None:
     directories = _in_tree(state, _listed(state, "CMAKE_REQUIRED_INCLUDES"))
     given = [(word, arg.node) for arg in args for word in arg.words]
     given += [(word, args[0].node) for word in _listed(state, "CMAKE_EXTRA_INCLUDE_FILES")]
-    for word, node in given if directories else ():
+    for word, node in given:
         for found in _HEADER_NAME.finditer(word.text):
             name = tracing.cut(word, *found.span(found.lastindex or 0))
             if whole := next(filter(None, (_tracked(state, place, name) for place in directories)), None):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from relocate.languages.cmake import documents, tracing, values
-from relocate.languages.cmake.documents import Document
+from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.commands.variables import note_values
 from relocate.languages.cmake.evaluation.conditions import remember_groups
@@ -50,7 +50,7 @@ def _split(value: Value, separator: str) -> Value:
     slots: list[Slot] = []
     for slot in value:
         for word in slot:
-            for piece in Document(word).matches(re.compile(f"(?:(?!{separator}).)+", re.DOTALL)):
+            for piece in TracedText(word).matches(re.compile(f"(?:(?!{separator}).)+", re.DOTALL)):
                 slots.append((piece,) if len(slot) == 1 else (piece, values.EMPTY))
     return tuple(slots)
 
@@ -75,7 +75,7 @@ def _replaced(word: Word, old: Word, new: Word) -> Word:
     if " " in word.text and old.text not in word.text:
         return word
     if documents.is_read(word):
-        return Document(word).replaced(old.text, new)
+        return TracedText(word).replaced(old.text, new)
     return values.derive(_replace_text, word, old, new)
 
 
@@ -93,7 +93,7 @@ def _substitute(text: str, pattern: str, replacement: str) -> str:
 
 def regex_replaced(word: Word, pattern: Arg, replacement: Arg) -> Word:
     if documents.is_read(word) and (compiled := regex(_word(pattern).text)):
-        return Document(word).substituted(compiled, _word(replacement).text)
+        return TracedText(word).substituted(compiled, _word(replacement).text)
     return values.derive(_substitute, word, _word(pattern), _word(replacement))
 
 
@@ -117,7 +117,7 @@ def _regex(state: State, _: str, args: list[Arg]) -> None:
     if compiled and text is not None and (is_all or any(map(documents.is_read, values.words(value)))):
         whole = documents.as_text(value)
         remember_groups(state, compiled.search(text), whole)
-        found = Document(whole).matches(compiled)[: None if is_all else 1]
+        found = TracedText(whole).matches(compiled)[: None if is_all else 1]
         state.assign(args[2], tuple((word,) for word in found))
         return
     remember_groups(state, compiled.search(text) if compiled and text is not None else None)
@@ -129,7 +129,7 @@ def _regex(state: State, _: str, args: list[Arg]) -> None:
 
 def _as_list(value: Value) -> Value:
     is_one_text = len(value) == 1 == len(value[0]) and any(tracing.literals(value[0][0]))
-    return Document(value[0][0]).elements() if is_one_text and tracing.is_plain(value[0][0]) else value
+    return TracedText(value[0][0]).elements() if is_one_text and tracing.is_plain(value[0][0]) else value
 
 
 def _append(state: State, name: str, args: list[Arg]) -> None:
@@ -155,7 +155,7 @@ def excerpt(operation: Callable[..., str], word: Word, *others: Word) -> Word:
     """The result of an operation. Where it only picks out a piece of a file's text, it is that piece."""
     result = values.derive(operation, word, *others)
     start = word.text.rfind(result.text) if documents.is_read(word) else -1
-    return result if start < 0 else Document(word).cut(start, start + len(result.text))
+    return result if start < 0 else TracedText(word).cut(start, start + len(result.text))
 
 
 def _substring_text(text: str, start: str, length: str) -> str:
@@ -193,7 +193,7 @@ def configured(state: State, template: Word, at_only: bool) -> Word:
     """The text with its variables filled in."""
     marks = (_AT_VARIABLE if at_only else _ANY_VARIABLE).finditer(template.text)
     names = ((found, found[found.lastindex or 0]) for found in marks)
-    return Document(template).spliced(
+    return TracedText(template).spliced(
         (
             found,
             [values.unknown(name) if (value := state.variable(name)) is None else documents.as_text(value)],
