@@ -257,6 +257,8 @@ class Evaluation:
     outside: list[Word] = field(default_factory=list)
     # A list element, and the word that removes it: they must go on being spelled alike.
     same_text: list[tuple[Word, Word]] = field(default_factory=list)
+    # Removals that miss an element, though both name one file.
+    near_misses: list[tuple[Argument, str]] = field(default_factory=list)
     # Commands that ran inside a function or a loop.
     repeated: set[Command] = field(default_factory=set)
     # The conditions around each outermost call of a function or macro.

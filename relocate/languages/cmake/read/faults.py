@@ -57,3 +57,10 @@ def in_destinations(evaluation: Evaluation) -> Iterator[Fault]:
         if paths.climbs(rule.destination.word.text):
             message = f"{rule.use.path} would be installed outside this directory; change this by hand"
             yield Fault(rule.destination.argument.at, Code.CMAKE_PATH, message)
+
+
+def in_removals(evaluation: Evaluation) -> Iterator[Fault]:
+    """`list(REMOVE_ITEM)` compares text, so another spelling of the same file stays in the list."""
+    for argument, path in evaluation.near_misses:
+        message = f"this no longer removes {path}, which the list spells another way; spell the two alike"
+        yield Fault(argument.at, Code.CMAKE_PATH, message)

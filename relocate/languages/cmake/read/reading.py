@@ -72,6 +72,7 @@ class CMakeReading(BuildReading):
     def faults(self, names: Names) -> Iterator[Fault]:
         yield from faults.in_subdirectories(self.evaluation)
         yield from faults.in_containers(self.evaluation)
+        yield from faults.in_removals(self.evaluation)
         yield from faults.in_destinations(self.evaluation)
         yield from faults.in_names(self.evaluation)
 

@@ -146,6 +146,18 @@ def _without_variable(
             return
 
 
+def in_place_of_climb(
+    prediction: Prediction, places: list[Position], literal: Literal, directory: str
+) -> list[Replacement]:
+    """Spell a directory without the variable that it has left. CMake compares paths as text, `..` and all."""
+    for position in places:
+        if position.next_literal is literal and isinstance(position.site, Substitution):
+            alone = position._replace(tail=literal.text)
+            for candidate in _without_variable(prediction, alone, position.site, literal, directory):
+                return candidate.replacements
+    return []
+
+
 def changed_run(old: str, new: str) -> tuple[str, str]:
     """The components in which two paths differ, with one more if either side would be empty."""
     before, after = old.split("/"), new.split("/")

@@ -95,7 +95,8 @@ class Solver:
     def _follow_directories(self, goal: Goal) -> None:
         """A literal that ends a directory's path, ahead of the rest, follows that directory."""
         prediction, move = self._prediction, self._prediction.move
-        for site, old_head, head, tail, _ in list(candidates.positions(prediction, goal.use.whole)):
+        positions = list(candidates.positions(prediction, goal.use.whole))
+        for site, old_head, head, tail, _ in positions:
             ends_directory = tail.startswith("/") or site.text.endswith("/")
             directory = values.to_path(old_head + site.text)
             if not isinstance(site, Literal) or not tail or not ends_directory or directory is None:
@@ -106,6 +107,10 @@ class Solver:
                 continue
             text = candidates.spell(prediction, head, site.text, "", wanted)
             replacements = [Replacement(site, text or "")]
+            if paths.climbs(text or "") and not paths.climbs(site.text):
+                replacements = (
+                    candidates.in_place_of_climb(prediction, positions, site, wanted) or replacements
+                )
             is_on_the_way = paths.is_within(goal.wanted or "", wanted) and site.text.strip("/")
             if text is not None and is_on_the_way and self._outcome(replacements) is not None:
                 self._accept(replacements, f"{paths.display(directory)} is now {paths.display(wanted)}")

@@ -9,6 +9,7 @@ from relocate.languages.cmake.evaluation.commands.variables import note_values
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.recording import record_assigned, record_name
 from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Filter
 from relocate.languages.cmake.regexes import regex
 from relocate.languages.cmake.values import UNKNOWN, Slot, Value, Word
@@ -59,11 +60,20 @@ def _remove_item(state: State, _: str, args: list[Arg]) -> None:
         (word, removers[word.text]) for slot in hit for word in slot if word.text in removers
     ]
     record_assigned(state, args[1:])
+    _note_near_misses(
+        state, args[1].node, current, removers.keys() - {word.text for slot in hit for word in slot}
+    )
     left = {slot: _keep((slot,), lambda word: word.text not in removers) for slot in hit}
     if any(left.values()):
         state.assign(args[0], tuple(kept for slot in current for kept in left.get(slot, (slot,))))
     elif hit:
         state.assign(args[0], tuple([slot for slot in current if slot not in hit]))
+
+
+def _note_near_misses(state: State, node: Argument, current: Value, missed: set[str]) -> None:
+    if wanted := {path for text in missed if (path := values.to_path(text)) and path in state.snapshot}:
+        listed = {values.to_path(word.text) for word in values.words(current)}
+        state.found.near_misses += [(node, path) for path in sorted(wanted) if path in listed]
 
 
 def _filter(state: State, _: str, args: list[Arg]) -> None:
