@@ -21,5 +21,6 @@ CMAKE_ENDLESS_TURNS = 2000  # of a while() that has met a break() which cannot b
 CMAKE_ALTERNATIVES = 64  # values that one list element may have across branches
 CMAKE_LIST_LENGTH = 200_000
 CMAKE_WORD_LENGTH = 16_384
+CMAKE_GROWING_CALL = 32  # arguments of a call that may or may not run, and gains bare names on each turn
 CMAKE_READ_BYTES = 256 * 1024  # of a file that file(READ) or file(STRINGS) takes in
 CMAKE_COMMANDS = 3_000_000

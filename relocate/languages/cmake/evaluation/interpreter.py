@@ -54,6 +54,7 @@ class Interpreter:
         self._skipped: dict[Clause, Skipped] = {}
         self._loop_results: dict[tuple[object, ...], Changes] = {}
         self._long_calls: dict[tuple[Command | None, Command], set[str]] = {}
+        self._call_lengths: dict[tuple[Command | None, Command], int] = {}
         self._depth = self._steps = 0
         # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
         self._deciding = False
@@ -265,7 +266,7 @@ class Interpreter:
         ):
             state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
             return None
-        if len(args) > _LONG_CALL and "?" in state.conditions and self._adds_nothing(command, args):
+        if len(args) > _LONG_CALL and state.conditions and self._adds_nothing(command, args):
             return None
         outer = state.call, state.macro_arguments, self._deciding
         if state.call is None:
@@ -288,11 +289,19 @@ class Interpreter:
 
     def _adds_nothing(self, command: Command, args: list[Arg]) -> bool:
         """A loop whose count is unsure passes an ever longer list on, once for each item."""
-        seen = self._long_calls.setdefault((self.state.call, command), set())
+        key = self.state.call, command
+        seen = self._long_calls.setdefault(key, set())
         fresh = {arg.text for arg in args} - seen
         is_repeat = bool(seen) and not any("/" in text or "." in text for text in fresh)
         seen |= fresh
-        return is_repeat
+        if "?" in self.state.conditions:
+            return is_repeat
+        # On a turn that is sure to happen, it is left out only once the list is long, and that is told.
+        earlier, self._call_lengths[key] = self._call_lengths.get(key, len(args)), len(args)
+        if is_repeat and len(args) > max(earlier, limits.CMAKE_GROWING_CALL):
+            self.state.found.bounds_reached.setdefault(command, "a loop passes on an ever longer list")
+            return True
+        return False
 
     def _invoke(self, definition: Clause, args: list[Arg]) -> Jump | None:
         state = self.state
