@@ -146,6 +146,8 @@ class Target:
     forced_includes: list[str] = field(default_factory=list)
     # The files of its header properties, each with the property.
     headers: list[tuple[Use, str]] = field(default_factory=list)
+    # Each call that creates it, since several branches may, with the conditions under which that one does.
+    creations: dict[Command, frozenset[str]] = field(default_factory=dict)
     alias_of: str | None = None
     # False for an interface library or an imported target.
     compiles: bool = False

@@ -133,8 +133,10 @@ def _unary(state: State, test: str, arg: Arg) -> bool | None:
     snapshot = state.snapshot
     if snapshot.is_directory(path) or path in snapshot:
         return True if test == "EXISTS" or snapshot.is_directory(path) else None
-    # Anything else may be made or downloaded, but a source beside tracked files is simply not there.
-    is_absent = filetypes.is_compiled(path) and snapshot.is_directory(paths.parent(path))
+    # Anything else may be made or downloaded, but a source or template beside tracked files is not there.
+    is_absent = (filetypes.is_compiled(path) or path.endswith(".in")) and snapshot.is_directory(
+        paths.parent(path)
+    )
     return False if is_absent and path not in state.found.outputs else None
 
 

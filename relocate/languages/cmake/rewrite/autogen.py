@@ -23,7 +23,11 @@ def list_scanned_headers(
                 unit = change.after.units.get(receiver)
                 if unit and not unit.has(move.file(header)):
                     handover.enlist(
-                        prediction, draft, evaluation.targets.get(receiver, target), move.file(header)
+                        evaluation,
+                        prediction,
+                        draft,
+                        evaluation.targets.get(receiver, target),
+                        move.file(header),
                     )
 
 
@@ -69,10 +73,15 @@ def add_form_directories(
     former_keys = {new: old for old, new in change.units.items()}
     for unit, directory in sorted(requests):
         target = evaluation.targets.get(former_keys.get(unit, unit))
-        if target and target.call:
+        if target:
             variable, rest = writing.from_directory(prediction, target.directory, directory)
             place, name = writing.new_argument(rest, variable), change.after.units[unit].name
             line = f"set_property(TARGET {name} APPEND PROPERTY AUTOUIC_SEARCH_PATHS {place})"
-            writing.insert_command(
-                draft, target.call, line, f"a form of {name} is now in {paths.display(directory)}"
+            writing.insert_for_target(
+                draft,
+                evaluation,
+                target,
+                name,
+                line,
+                f"a form of {name} is now in {paths.display(directory)}",
             )

@@ -7,6 +7,7 @@ from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import RelocateError, listing
 from relocate.languages.cmake import globbing
+from relocate.languages.cmake.branches import weakest
 from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Evaluation, Role, Target, Use
 from relocate.languages.cmake.rewrite import writing
@@ -77,7 +78,7 @@ def hand_over(
     staying = {use.path for use in receiver.sources if _list_entry(use)}
     for path in sorted(files - staying, key=move.file):
         if not _is_globbed(evaluation, prediction, receiver, move.file(path)):
-            enlist(prediction, draft, receiver, move.file(path))
+            enlist(evaluation, prediction, draft, receiver, move.file(path))
     return dict.fromkeys(files, receiver.key)
 
 
@@ -128,12 +129,17 @@ def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target
     )
 
 
-def enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
+def enlist(evaluation: Evaluation, prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
     reason = f"{path} joins {receiver.name}"
+    uses: dict[Argument, list[Use]] = {}
+    for use in receiver.sources:
+        if (entry := _list_entry(use)) and b"$<" not in entry.raw:
+            uses.setdefault(entry, []).append(use)
     entries = {
-        entry: use for use in receiver.sources if (entry := _list_entry(use)) and b"$<" not in entry.raw
+        entry: found[0]
+        for entry, found in uses.items()
+        if weakest(use.conditions for use in found) <= receiver.conditions
     }
-    entries = {entry: use for entry, use in entries.items() if use.conditions <= receiver.conditions}
 
     def likeness(entry: Argument) -> tuple[bool, int, bool]:
         other = prediction.move.file(entries[entry].path)
@@ -149,10 +155,8 @@ def enlist(prediction: Prediction, draft: Draft, receiver: Target, path: str) ->
         if text and _insert_in_order(draft, neighbours, text, reason):
             return
     argument = writing.new_argument(paths.relative(path, prediction.source(receiver.directory)))
-    if receiver.call:
-        writing.insert_command(
-            draft, receiver.call, f"target_sources({receiver.name} PRIVATE {argument})", reason
-        )
+    line = f"target_sources({receiver.name} PRIVATE {argument})"
+    writing.insert_for_target(draft, evaluation, receiver, receiver.name, line, reason)
 
 
 def _insert_in_order(draft: Draft, neighbours: list[Argument], text: str, reason: str) -> bool:

@@ -194,15 +194,13 @@ def outermost_block(command: Command) -> Command:
 def insert_for_target(
     draft: Draft, evaluation: Evaluation, target: Target, name: str, line: str, reason: str
 ) -> None:
-    """Add a command after the call that creates a target, and guard it if that call may not."""
-    call = target.call
-    if call is None:
-        return
-    place, around = call, evaluation.call_conditions.get(call, target.conditions)
-    if call in evaluation.repeated:
-        place, around = end_of_loop(call), frozenset()
-    lines = [f"if(TARGET {name})", f"  {line}", "endif()"] if target.conditions - around else [line]
-    insert_commands(draft, place, lines, reason)
+    """Add a command after each call that creates a target, and guard it if that call may not."""
+    for call, conditions in target.creations.items():
+        place, around = call, evaluation.call_conditions.get(call, conditions)
+        if call in evaluation.repeated:
+            place, around = end_of_loop(call), frozenset()
+        lines = [f"if(TARGET {name})", f"  {line}", "endif()"] if conditions - around else [line]
+        insert_commands(draft, place, lines, reason)
 
 
 def insert_commands_before(draft: Draft, command: Command, lines: list[str], reason: str) -> bool:

@@ -81,6 +81,8 @@ def _add_target(state: State, name: str, args: list[Arg]) -> None:
             autogen.take_defaults(state, target)
         else:
             target.conditions &= state.conditions
+        call = state.call or args[0].node.command
+        target.creations[call] = target.creations.get(call, state.conditions) & state.conditions
         target.sources += [item.use for item in items if item.use and item.use.role is Role.SOURCE]
         target.compiles |= not (_has(args[:3], "INTERFACE") or _has(args[:3], "IMPORTED"))
         target.alias_of = next((item.word.text for item in items if item.field.keyword == "ALIAS"), None)
