@@ -117,7 +117,9 @@ def _note_script(state: State, line: CommandLine) -> None:
     working = script.base or state.directory.binary_word
     for word in script.arg.words:
         path = state.snapshot.known_as(values.to_path(values.rooted(word, working).text) or "")
-        if path in state.snapshot:
+        if path in state.snapshot and not (
+            state.directory.runs_script and path == script.arg.node.command.path
+        ):
             state.scripts.append(ScriptRun(path, state.directory.for_script(working), definitions))
 
 
@@ -137,9 +139,8 @@ def _note_copy(state: State, line: CommandLine) -> None:
         or (tool := line[2].arg.text) not in _COPY_FILES | _COPY_TREES
     ):
         return
-    *sources, target = (
-        values.rooted(word, field.base or word) for field in line[3:] for word in field.arg.words
-    )
+    operands = [values.rooted(word, field.base or word) for field in line[3:] for word in field.arg.words]
+    sources, target = operands[:-1], operands[-1]
     if paths.in_build_tree(values.to_path(target.text) or ""):
         for source in sources:
             note_copies(state, source, target, into=tool in _COPY_FILES and (len(sources) > 1 or None))
