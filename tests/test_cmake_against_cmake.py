@@ -139,5 +139,5 @@ def test_every_keyword_is_in_the_commands_documentation(name):
     assert [keyword for keyword in keywords if keyword not in documentation] == []
 
 
-def test_every_property_is_one_of_cmakes():
-    assert set(PROPERTY_ROLES) - set(cmake_help("--help-property-list").split()) == set()
+def test_every_property_is_one_of_cmakes_or_qts():
+    assert set(PROPERTY_ROLES) - set(cmake_help("--help-property-list").split()) == {"QT_RESOURCE_ALIAS"}

@@ -102,5 +102,9 @@ class Spans:
         index = bisect_right(self.starts, offset) - 1
         return self._spans[index] if index >= 0 and offset < self._spans[index][1] else None
 
+    def overlaps(self, start: int, end: int) -> bool:
+        index = bisect_right(self.starts, end - 1) - 1
+        return index >= 0 and self._spans[index][1] > start
+
     def __contains__(self, offset: int) -> bool:
         return self.around(offset) is not None

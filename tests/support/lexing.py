@@ -60,7 +60,7 @@ def check_cpp(text: bytes) -> None:
     assert b"".join(token.text for token in tokens) == text
     _check_tiling(((token.start, token.end) for token in tokens), len(text))
     assert len(text) not in cpp_lexer.comments_and_strings(text)
-    for include in directives.scan("a.c", text):
+    for include in directives.Sources(MemorySnapshot({"a.c": text})).includes("a.c"):
         assert text[include.start - 1] + text[include.end] in (2 * ord('"'), ord("<") + ord(">"))
 
 

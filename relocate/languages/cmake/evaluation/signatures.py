@@ -60,13 +60,14 @@ _FIND = Signature(
     (VARIABLE, NAME),
     FLAGS,
     _flags(
-        "REQUIRED NO_CACHE NAMES_PER_DIR NO_DEFAULT_PATH NO_PACKAGE_ROOT_PATH NO_CMAKE_PATH "
+        "REQUIRED NO_CACHE NO_DEFAULT_PATH NO_PACKAGE_ROOT_PATH NO_CMAKE_PATH "
         "NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH NO_CMAKE_INSTALL_PREFIX "
         "CMAKE_FIND_ROOT_PATH_BOTH ONLY_CMAKE_FIND_ROOT_PATH NO_CMAKE_FIND_ROOT_PATH"
     ),
     one={"DOC": PROSE} | _all(TEXT, "ENV VALIDATOR REGISTRY_VIEW"),
     many=_all(NAME, "NAMES PATH_SUFFIXES") | _all(FLAGS, "HINTS PATHS"),
 )
+_FIND_BY_NAMES = replace(_FIND, flags=_FIND.flags | {"NAMES_PER_DIR"})
 _COPY = Signature(
     (),
     CONTENTS,
@@ -160,9 +161,9 @@ SIGNATURES: dict[str, Signature] = {
     "try_compile": _try((VARIABLE, FLAGS)),
     "try_run": _try((VARIABLE, VARIABLE, FLAGS)),
     "find_file": _FIND,
-    "find_library": _FIND,
+    "find_library": _FIND_BY_NAMES,
     "find_path": _FIND,
-    "find_program": _FIND,
+    "find_program": _FIND_BY_NAMES,
     "find_package": Signature(many=_all(FLAGS, "HINTS PATHS") | _all(TEXT, "NAMES COMPONENTS PATH_SUFFIXES")),
     "get_source_file_property": Signature(
         (VARIABLE, PATH), one={"DIRECTORY": DIRECTORY, "TARGET_DIRECTORY": TARGET}

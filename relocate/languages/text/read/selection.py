@@ -77,7 +77,7 @@ class Selection:
                 or (is_whole and ".." in mention.text)
                 or paths.name(mention.text.rstrip("/")) in self._homes
                 or (in_full and _may_name_neighbour(tree, path, form, mention.text))
-                or mention.end - 1 in asked
+                or asked.overlaps(mention.start, mention.end)
             ):
                 yield mention
 
