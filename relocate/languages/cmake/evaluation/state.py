@@ -43,6 +43,7 @@ class State:
         # The directories that the linker searches, and the names that it looks up there.
         self.library_directories: list[Use] = []
         self.linker_inputs: dict[Word, Argument] = {}
+        self.tests: dict[str, list[Arg]] = {}
         self.scripts: list[ScriptRun] = []
         # The paths found in each word of a command line or flag, since wrappers pass the same ones often.
         self.embedded: dict[tuple[Word, Argument, Word, str], list[tuple[Use, Flag | None]]] = {}

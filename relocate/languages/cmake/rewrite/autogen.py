@@ -28,6 +28,7 @@ def list_scanned_headers(
                         draft,
                         evaluation.targets.get(receiver, target),
                         move.file(header),
+                        move.file(source),
                     )
 
 

@@ -65,7 +65,7 @@ def spell(prediction: Prediction, head: str, text: str, tail: str, wanted: str) 
 def _spelling_from(prediction: Prediction, directory: str, wanted: str) -> str | None:
     """None if the directory is not known well enough, or the way climbs out of one that is gone."""
     base = values.to_path(directory)
-    if base is None:
+    if base is None or paths.in_build_tree(base) != paths.in_build_tree(wanted):  # the two can be anywhere
         return None
     spelling = paths.relative(wanted, base)
     is_gone = not (

@@ -129,11 +129,19 @@ def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target
     )
 
 
-def enlist(evaluation: Evaluation, prediction: Prediction, draft: Draft, receiver: Target, path: str) -> None:
+def enlist(
+    evaluation: Evaluation,
+    prediction: Prediction,
+    draft: Draft,
+    receiver: Target,
+    path: str,
+    partner: str = "",
+) -> None:
+    """Add a file to a target: to the list that has `partner`, or else to that of the files most like it."""
     reason = f"{path} joins {receiver.name}"
     uses: dict[Argument, list[Use]] = {}
     for use in receiver.sources:
-        if (entry := _list_entry(use)) and b"$<" not in entry.raw:
+        if (entry := _list_entry(use)) and b"$<" not in entry.raw and not paths.in_build_tree(use.path):
             uses.setdefault(entry, []).append(use)
     entries = {
         entry: found[0]
@@ -141,10 +149,15 @@ def enlist(evaluation: Evaluation, prediction: Prediction, draft: Draft, receive
         if weakest(use.conditions for use in found) <= receiver.conditions
     }
 
-    def likeness(entry: Argument) -> tuple[bool, int, bool]:
+    def likeness(entry: Argument) -> tuple[bool, bool, int, bool]:
         other = prediction.move.file(entries[entry].path)
         same_kind = filetypes.is_header(other) == filetypes.is_header(path)
-        return same_kind, paths.shared_depth(other, path), paths.parent(other) == paths.parent(path)
+        return (
+            other == partner,
+            same_kind,
+            paths.shared_depth(other, path),
+            paths.parent(other) == paths.parent(path),
+        )
 
     if entries:
         model = max(entries, key=likeness)

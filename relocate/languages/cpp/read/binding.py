@@ -51,16 +51,27 @@ class Binder:
         self.search = HeaderSearch(project)
         self.reach = Reach(project.build, sources, self.search)
         self.suffixes = SuffixMatcher(sources, self.search)
-        self._outputs = {
-            made.template: path for path, made in project.build.generated.items() if made.template
-        }
+        self._made_from: dict[str, list[str]] = {}
+        for path, made in project.build.generated.items():
+            if made.template:
+                self._made_from.setdefault(made.template, []).append(path)
         self._as_configured = Context(project.build.common_roots, Known.PART)
         self._is_named_by_a_build: dict[str, bool] = {}
 
     def compiled_as(self, path: str) -> str:
-        """The file that the compiler reads: for a template, what the build makes of it."""
+        """The file that the compiler reads: what the build makes of a template, or the copy of a header."""
         is_template = paths.suffix(path) != filetypes.language_suffix(path) or filetypes.is_grammar(path)
-        return self._outputs.get(path, path) if is_template else path
+        if path not in self._made_from:
+            return path
+        if is_template:
+            return self._made_from[path][-1]
+        copies = self.copies(path)
+        return copies[0] if copies and not self.reach.of(path)[0].units else path
+
+    def copies(self, path: str) -> list[str]:
+        """The copies of a header in the build tree that some unit includes."""
+        made = self._made_from.get(path, []) if filetypes.is_header(path) else []
+        return [copy for copy in made if self.reach.of(copy)[0].units]
 
     def bind(self, path: str, include: Include) -> BoundInclude:
         compiled = self.compiled_as(path)

@@ -8,7 +8,7 @@ from relocate.core.codes import Code
 from relocate.core.references import Fault, Place
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cpp import system
-from relocate.languages.cpp.read.binding import BoundInclude
+from relocate.languages.cpp.read.binding import Binder, BoundInclude
 
 
 def hidden_standard_headers(tree: Snapshot, roots: Iterable[str]) -> Iterator[Fault]:
@@ -33,6 +33,18 @@ def lost_once_installed(build: BuildModel, includes: Iterable[BoundInclude]) -> 
                 f"once installed, this will not find {bound.spelling}, which {fate}; adjust the install rule"
             )
             yield Fault(bound.at, Code.INSTALLED_INCLUDE, message)
+
+
+def lost_once_copied(binder: Binder, includes: Iterable[BoundInclude]) -> Iterator[Fault]:
+    """An include in a header that is also read as a copy must hold from the copy's place too."""
+    for bound in includes:
+        for copy in binder.copies(bound.path) if bound.resolved and bound.include.kind == "include" else ():
+            home = None if bound.include.angled else paths.parent(copy)
+            if not any(
+                binder.search.find(bound.spelling, home, each.search_path) for each in binder.reach.of(copy)
+            ):
+                message = f"the copy {paths.display(copy)} will not find {bound.spelling}; copy that to match"
+                yield Fault(bound.at, Code.INCLUDE, message)
 
 
 def finds_once_installed(spelling: str, includers: Iterable[str], names: Iterable[str]) -> bool:

@@ -117,6 +117,11 @@ class CppReading(Reading):
 
     def faults(self, names: Names) -> Iterator[Fault]:
         yield from faults.hidden_standard_headers(self.tree, self.binder.reach.roots)
+        if any(
+            made.template and filetypes.is_header(made.template)
+            for made in self.project.build.generated.values()
+        ):
+            yield from faults.lost_once_copied(self.binder, self.includes(names))
         if self.project.build.installed:
             yield from faults.lost_once_installed(self.project.build, self.includes(names))
 

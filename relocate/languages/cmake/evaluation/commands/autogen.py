@@ -32,6 +32,16 @@ _NAMED_RESOURCES = Signature(
     one={"BASE": Role.DIRECTORY} | dict.fromkeys(("PREFIX", "LANG", "OUTPUT_TARGETS"), Role.TEXT),
     many={"FILES": Role.FILE, "OPTIONS": Role.FLAGS},
 )
+_QML_MODULE = Signature(
+    (Role.TARGET,),
+    Role.FLAGS,
+    many={"SOURCES": Role.SOURCE}
+    | dict.fromkeys(("QML_FILES", "RESOURCES"), Role.FILE)
+    | dict.fromkeys(
+        ("URI", "VERSION", "RESOURCE_PREFIX", "IMPORTS", "DEPENDENCIES", "PLUGIN_TARGET"), Role.TEXT
+    )
+    | dict.fromkeys(("OUTPUT_DIRECTORY", "IMPORT_PATH"), Role.FLAGS),
+)
 
 
 def take_defaults(state: State, target: Target) -> None:
@@ -61,6 +71,14 @@ def find_scanned_headers(found: Evaluation) -> None:
                 if header in tree and any(_NEEDS[name].search(tree.text(header)) for name in target.autogen):
                     target.scanned[header] = use.path
                     found.data_read.add(header)
+
+
+def _qml_module(state: State, _: str, args: list[Arg]) -> None:
+    uses = [item.use for item in record(state, parse(_QML_MODULE, args)) if item.use]
+    state.found.named_resources += [
+        use for use in uses if use.role is Role.FILE and use.path in state.snapshot
+    ]
+    state.target(args[0].text).sources.extend(use for use in uses if use.role is Role.SOURCE)
 
 
 def _wrapper(prefix: str, suffix: str) -> Callable[[State, str, list[Arg]], None]:
@@ -97,3 +115,4 @@ HANDLERS: dict[str, Handler] = {
     )
 }
 HANDLERS["ki18n_wrap_ui"] = HANDLERS["qt_wrap_ui"]
+HANDLERS |= dict.fromkeys(["qt_add_qml_module", "qt6_add_qml_module", "qt_target_qml_sources"], _qml_module)

@@ -25,12 +25,25 @@ CommandLine = list[Field]
 
 
 def _run(state: State, name: str, args: list[Arg]) -> None:
+    test = args[args[0].text == "NAME"].text if name == "add_test" else None
     if name == "add_test" and args[0].text != "NAME":
         for word in args[0].words:
             record_name(state, "test", word, defines=True)
         args = args[1:]
     fields = fields_of(name, args)
-    lines = _command_lines(fields, _working_directory(state, name, fields))
+    if test:
+        state.tests[test] = args
+    _record_lines(state, fields, _working_directory(state, name, fields))
+
+
+def rerun_test(state: State, test: str, working: Word) -> None:
+    """A property can give a test its working directory after its command line was read."""
+    fields = fields_of("add_test", state.tests.get(test, []))
+    _record_lines(state, [field for field in fields if field.role is Role.COMMAND], working)
+
+
+def _record_lines(state: State, fields: list[Field], working: Word) -> None:
+    lines = _command_lines(fields, working)
     for field in fields:
         if field.keyword == "DEPENDS" and _is_tracked_name(state, field.arg.text):
             field.role = Role.PATH

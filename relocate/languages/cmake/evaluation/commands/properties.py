@@ -3,6 +3,7 @@
 from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
+from relocate.languages.cmake.evaluation.commands.processes import rerun_test
 from relocate.languages.cmake.evaluation.commands.targets import links, search_entries
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.linker_inputs import note_linker_inputs
@@ -35,6 +36,9 @@ def _store(state: State, kind: str, holders: list[Item], name: str, args: list[A
         state.directory.search += search_entries(items)
     if kind == "SOURCE":
         _note_source_property(state, [holder.use for holder in holders if holder.use], name, items)
+    if name == "WORKING_DIRECTORY" and args and args[0].words:
+        for test in owners:
+            rerun_test(state, test, values.rooted(args[0].words[0], state.directory.binary_word))
     if "LINK_DIRECTORIES" in name:
         state.library_directories += [item.use for item in items if item.use]
     elif "LINK_FLAGS" in name or "LINK_OPTIONS" in name:

@@ -37,6 +37,8 @@ def search_entries(items: list[Item], visibility: str = "", system: bool = False
                 item.fragment.target_property if item.fragment and item.field.role is Role.SEARCH else None
             )
             entries.append(SearchEntry(None, item.conditions, scope, system=system, borrowed=borrowed))
+        elif item.use and item.field.arg.text.startswith("@"):  # a response file, which may hold any flag
+            entries.append(SearchEntry(None, item.conditions, scope))
         elif item.field.role is Role.SEARCH or (item.flag and item.flag.is_root):
             if item.use and values.UNKNOWN not in item.use.path:
                 is_late = system or item.flag in (Flag.SYSTEM_ROOT, Flag.LAST_ROOT)
