@@ -89,4 +89,8 @@ def is_code(path: str) -> bool:
 
 def is_conventional_root(directory: str) -> bool:
     """Is it named as projects name a directory from which includes are spelled?"""
-    return paths.name(directory).lower() in ("include", "inc", "src")
+    return is_include_directory(directory) or paths.name(directory).lower() == "src"
+
+
+def is_include_directory(directory: str) -> bool:
+    return paths.name(directory).lower() in ("include", "inc")

@@ -12,6 +12,15 @@ class RootRequest(NamedTuple):
     includer: str
 
 
+class ExportRequest(NamedTuple):
+    """The users of a library found a header from `beside`, and now need `wanted` for the same spelling."""
+
+    beside: str
+    wanted: str
+    # Those that compile the header, by their keys before the move.
+    units: tuple[str, ...]
+
+
 class FormsRequest(NamedTuple):
     """A unit needs Qt's uic to look for forms in `directory` too."""
 
@@ -33,4 +42,4 @@ class StubRequest(NamedTuple):
     text: bytes
 
 
-Request = RootRequest | FormsRequest | InstallRequest | StubRequest
+Request = RootRequest | ExportRequest | FormsRequest | InstallRequest | StubRequest

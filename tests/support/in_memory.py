@@ -76,7 +76,7 @@ def _as_move(case: Case) -> MoveInMemory | None:
         forward=chosen.forward or flags.forward,
         namespaces=flags.namespace or chosen.namespace,
         target=flags.target,
-        new_roots=flags.include_dir,
+        new_roots=[paths.join("", directory) for directory in flags.include_dir],
     )
     return MoveInMemory(case, tree, _mapping(tree, flags.paths, flags.exact), options)
 

@@ -35,6 +35,7 @@ class Fragment:
     conditional: bool = False
     names_target: bool = False
     for_install: bool = False
+    for_build: bool = False
     # It stands for what an expression computes, which is not followed.
     is_opaque: bool = False
     is_link_only: bool = False
@@ -134,4 +135,5 @@ class GeneratorExpressions:
         if glued_right:
             piece = values.concat(piece, values.unknown("$<"))
         is_link_only = any(expression.head == "LINK_ONLY" for expression in self.open)
-        return [Fragment(piece, self._is_conditional(), is_link_only=is_link_only)]
+        for_build = any((expression.head or "").startswith("BUILD_") for expression in self.open)
+        return [Fragment(piece, self._is_conditional(), for_build=for_build, is_link_only=is_link_only)]

@@ -40,6 +40,7 @@ class Role(IntEnum):
 
 
 NEEDS_ITS_FILE = (Role.SOURCE, Role.FILE, Role.SUBDIRECTORY)
+RUN_TOOLS = ("add_custom_command", "add_custom_target", "add_test", "execute_process")
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +97,8 @@ class Use:
     speculative: bool = False
     # Those under which its literal was listed or used.
     conditions: frozenset[str] = frozenset()
+    # Inside `$<BUILD_INTERFACE:>`.
+    for_build: bool = False
 
     @property
     def command(self) -> Command:
@@ -158,6 +161,10 @@ class Target:
     scanned: dict[str, str] = field(default_factory=dict)
 
     @property
+    def is_interface(self) -> bool:
+        return self.call is not None and not self.compiles
+
+    @property
     def key(self) -> str:
         return target_key(self.directory.top.source, self.name)
 
@@ -202,11 +209,22 @@ class Destination(NamedTuple):
     directory: Directory
 
 
+class InstallFilter(NamedTuple):
+    """A PATTERN or a REGEX of an installed directory."""
+
+    keyword: str
+    text: str
+    argument: Argument
+    excludes: bool = False
+
+
 class InstallRule(NamedTuple):
     use: Use
     destination: Destination
-    # For a directory, the patterns of FILES_MATCHING. None for a file.
-    only: tuple[str, ...] | None = None
+    rename: str = ""
+    filters: tuple[InstallFilter, ...] = ()
+    # With FILES_MATCHING, a file that no filter matches is left out.
+    needs_a_match: bool = False
 
 
 class Container(NamedTuple):
@@ -270,13 +288,13 @@ class Evaluation:
     prose: set[Argument] = field(default_factory=set)
     # Words that stand where a file may be named, and were not resolved.
     loose_names: dict[Word, Expects] = field(default_factory=dict)
-    # The names of the packages that are found or fetched, in lower case.
+    # The names of the packages that are found or fetched, and of variables for their files, in lower case.
     packages: set[str] = field(default_factory=set)
     bounds_reached: dict[Command, str] = field(default_factory=dict)
 
     def is_of_a_package(self, variable: str) -> bool:
         """Is the variable named for a package that is found or fetched, and so not for this tree?"""
-        name = variable.lower()
+        name = variable.lower() + "_"
         return any(name[:index] in self.packages for index, char in enumerate(name) if char == "_")
 
     def source_path(self, use: Use) -> str:

@@ -24,7 +24,9 @@ def audit(job: Job, languages: Sequence[type[Reading]]) -> None:
     for sides in comparison.languages:
         check_meanings(Twins(comparison, sides))
     builds.compare_units(comparison)
-    builds.note_public_names(comparison)
+    builds.report_overwrites(comparison)
+    builds.compare_public_names(comparison)
+    builds.note_lost_copies(comparison)
     accounting.account_for_names(comparison)
     accounting.report_gaps(comparison)
     faults.report_new_faults(comparison)

@@ -6,8 +6,9 @@ from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel, Unit
 from relocate.core.codes import Code
 from relocate.core.errors import counted, listing
-from relocate.core.references import Place
-from relocate.core.snapshot import Snapshot
+from relocate.core.reading import BuildReading
+from relocate.core.references import Place, Referent
+from relocate.core.snapshot import Snapshot, under
 from relocate.plan.audit.comparison import Comparison
 
 
@@ -113,22 +114,69 @@ def _dropped_links(comparison: Comparison, unit: Unit, successor: Unit) -> str:
     return f"would no longer link {listing(dropped)}" if dropped else ""
 
 
-def note_public_names(comparison: Comparison) -> None:
-    """One note for each install rule whose headers change name."""
-    if comparison.job.options.forward:
-        return
-    was, now = comparison.job.old.build.installed, comparison.result.build.installed
-    changes: dict[Place, list[str]] = {}
-    for old, new in comparison.move.files.items():
-        for name, rule in was.get(old, {}).items():
-            if name not in now.get(new, {}) and (filetypes.is_header(old) or new not in now):
-                fate = (
-                    f"becomes {paths.display(next(iter(now[new])))}"
-                    if new in now
-                    else "is no longer installed"
+def report_overwrites(comparison: Comparison) -> None:
+    """Two files must not come to be installed under one name."""
+    move, was, now = comparison.move, comparison.job.old.build.installed, comparison.result.build.installed
+    holders: dict[str, list[str]] = {}
+    for path in filter(move.new.__contains__, now):
+        for name in now[path]:
+            holders.setdefault(name, []).append(path)
+    for old, new in move.files.items():
+        for name, rule in now.get(new, {}).items():
+            others = [path for path in holders[name] if path != new and path not in move.added]
+            if others and was.get(old, {}).keys().isdisjoint(was.get(move.origin(others[0]), ())):
+                message = (
+                    f"{new} and {others[0]} would both be installed as {paths.display(name)}; rename one"
                 )
-                changes.setdefault(rule, []).append(f"the installed {paths.display(name)} {fate}")
-    for rule, messages in changes.items():
+                comparison.report(comparison.in_old(rule), Code.INSTALLED_INCLUDE, message)
+
+
+def note_lost_copies(comparison: Comparison) -> None:
+    """A file that leaves a directory which the build copies. A header's loss shows in its includes."""
+    move, change = comparison.move, comparison.change
+    copied = {move.origin(made.template) for made in change.after.generated.values() if made.template}
+    lost = {made.template for made in change.before.generated.values()} & move.files.keys() - copied
+    files = sorted(path for path in lost if path and not filetypes.is_c_family(path))
+    builds = (sides for sides in comparison.languages if files and isinstance(sides.old, BuildReading))
+    for reference in (reference for sides in builds for reference in sides.old_references):
+        if (
+            reference.referent is Referent.DIRECTORY
+            and reference.name
+            and (left := under(files, reference.name))
+        ):
+            message = f"{listing(left, 3)} left this directory, and the build no longer copies it"
+            comparison.report(reference.at[:2], reference.code, message, "note")
+
+
+def compare_public_names(comparison: Comparison) -> None:
+    """One finding for each install rule whose files change name: an error if nobody would look there."""
+    was, now = comparison.job.old.build.installed, comparison.result.build.installed
+    changes: dict[tuple[Place, bool], list[str]] = {}
+    for old, new in comparison.move.files.items():
+        names = list(now.get(new, ()))
+        for name, rule in was.get(old, {}).items():
+            if name not in names:
+                fate = f"becomes {paths.display(names[0])}" if names else "is no longer installed"
+                is_astray = bool(names) and all(_is_astray(comparison, new, name, other) for other in names)
+                changes.setdefault((rule, is_astray), []).append(
+                    f"the installed {paths.display(name)} {fate}"
+                )
+    for (rule, is_astray), messages in changes.items():
         others = f", like {counted(len(messages) - 1, 'other file')}" if len(messages) > 1 else ""
-        message = f"{messages[0]}{others}; code outside this repository may use the old name (see --forward)"
-        comparison.report(rule[:2], Code.PUBLIC_NAME, message, "note")
+        if is_astray:
+            message = f"{messages[0]}{others}, where no include would look; adjust the install rule"
+            comparison.report(rule[:2], Code.INSTALLED_INCLUDE, message)
+        elif not comparison.job.options.forward:
+            message = (
+                f"{messages[0]}{others}; code outside this repository may use the old name (see --forward)"
+            )
+            comparison.report(rule[:2], Code.PUBLIC_NAME, message, "note")
+
+
+def _is_astray(comparison: Comparison, file: str, old_name: str, name: str) -> bool:
+    """Has a header left the installed `include`, or taken the name of its search root along into it?"""
+    (old_top, *old_parts), (top, *parts) = old_name.split("/"), name.split("/")
+    roots = (root for root in comparison.change.gained_roots if paths.is_within(file, root))
+    gained = {paths.name(root) for root in roots if filetypes.is_conventional_root(root)} - set(old_parts)
+    has_left = top != old_top and filetypes.is_include_directory(old_top)
+    return filetypes.is_header(file) and (has_left or not gained.isdisjoint(parts))

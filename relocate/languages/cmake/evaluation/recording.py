@@ -197,7 +197,7 @@ def _record_fragment(
     runs_in_build_tree = role is Role.OUTPUT or field.keyword == "WORKING_DIRECTORY"
     base = state.directory.binary_word if runs_in_build_tree else state.directory.source_word
     if use := record_path(state, word, role, node, field.base or base):
-        use.conditions = conditions
+        use.conditions, use.for_build = conditions, fragment.for_build
     return [Item(field, word, use, conditions)]
 
 

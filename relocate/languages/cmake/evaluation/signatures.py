@@ -52,7 +52,9 @@ def _try(lead: tuple[Role, ...]) -> Signature:
         lead,
         PATH,
         one=_all(VARIABLE, "OUTPUT_VARIABLE") | _all(TEXT, "COPY_FILE"),
-        many={"SOURCES": FILE} | _all(FLAGS, "CMAKE_FLAGS COMPILE_DEFINITIONS LINK_OPTIONS LINK_LIBRARIES"),
+        many={"SOURCES": FILE}
+        | _all(FLAGS, "CMAKE_FLAGS COMPILE_DEFINITIONS LINK_OPTIONS LINK_LIBRARIES")
+        | _all(TEXT, "SOURCE_FROM_CONTENT SOURCE_FROM_VAR"),
     )
 
 

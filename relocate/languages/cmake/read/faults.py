@@ -8,6 +8,7 @@ from relocate.core.codes import Code
 from relocate.core.references import Fault, Place
 from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Evaluation
+from relocate.languages.cmake.read.installation import file_sets
 
 
 def in_subdirectories(evaluation: Evaluation) -> Iterator[Fault]:
@@ -30,13 +31,17 @@ def in_subdirectories(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def in_containers(evaluation: Evaluation) -> Iterator[Fault]:
-    """Each file of a source group's tree, or of a file set, lies under one of its roots."""
-    for command, directory, roots, files in evaluation.containers:
+    """Each file of a source group's tree, or of a file set, lies under exactly one of its roots."""
+    groups = [found for found in evaluation.containers if found.command.name == "source_group"]
+    for command, directory, roots, files in groups + file_sets(evaluation):
         places = [root.path for root in roots] or [directory.source]
         tracked = (use.path for use in files if use.path in evaluation.snapshot)
         strays = [path for path in tracked if not any(paths.is_within(path, place) for place in places)]
         if strays:
             message = f"{strays[0]} is outside the directories of this command; add one that holds it"
+            yield Fault(command.at, Code.CMAKE_PATH, message)
+        elif nested := [place for place in places if not set(places).isdisjoint(paths.ancestors(place))]:
+            message = f"{nested[0]} is inside another base directory of this file set; make a second set"
             yield Fault(command.at, Code.CMAKE_PATH, message)
 
 

@@ -9,7 +9,16 @@ from typing import Literal, NamedTuple
 from relocate.core import filetypes, paths
 from relocate.languages.cmake import values
 from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.model import Destination, Evaluation, InstallRule, Use
+from relocate.languages.cmake.model import (
+    Container,
+    Destination,
+    Evaluation,
+    InstallFilter,
+    InstallRule,
+    Role,
+    Use,
+)
+from relocate.languages.cmake.regexes import regex
 
 # Where headers go unless a project says otherwise. Its value is not known until CMake runs.
 INCLUDE_DIRECTORY = "include"
@@ -31,15 +40,19 @@ class Placing(NamedTuple):
 
     @property
     def root(self) -> str:
-        """The destination as a path in the installed tree."""
-        lead, _, rest = self.destination.partition("/")
-        if lead not in (values.UNKNOWN, "INCLUDE"):
-            return paths.join("", self.destination)
-        return paths.join("" if paths.is_within(rest, INCLUDE_DIRECTORY) else INCLUDE_DIRECTORY, rest)
+        return _in_installed_tree(self.destination)
 
     @property
     def name(self) -> str:
-        return paths.join(self.root, self.below)
+        return _in_installed_tree(f"{self.destination}/{self.below}")
+
+
+def _in_installed_tree(destination: str) -> str:
+    """An unknown start is the include directory, or the prefix if that directory follows."""
+    lead, _, rest = destination.partition("/")
+    if lead not in (values.UNKNOWN, "INCLUDE"):
+        return paths.join("", destination)
+    return paths.join("" if paths.is_within(rest, INCLUDE_DIRECTORY) else INCLUDE_DIRECTORY, rest)
 
 
 @lru_cache(maxsize=16)
@@ -54,45 +67,71 @@ def last_before(use: Use, keywords: tuple[str, ...]) -> int | None:
     return max((at for at in places if use.command.arguments[at].start < use.argument.start), default=None)
 
 
+def takes_contents(use: Use) -> bool:
+    """Is a directory installed without its own name?"""
+    return use.word.text.endswith(("/", "/.")) or use.word.text == "."
+
+
 def _by_install(evaluation: Evaluation, rule: InstallRule) -> Iterator[tuple[str, Placing]]:
-    use, destination, only = rule
-    if only is None:
-        yield use.path, Placing(use, "install", destination, paths.name(use.path))
+    use = rule.use
+    if use.role is not Role.CONTENTS:
+        yield use.path, Placing(use, "install", rule.destination, rule.rename or paths.name(use.path))
         return
-    takes_contents = use.word.text.endswith(("/", "/.")) or use.word.text == "."
-    start = use.path if takes_contents else paths.parent(use.path)
-    words = written_words(use.command)
-    excluded = [
-        words[at - 1] for at in range(2, len(words)) if words[at - 2 : at + 1 : 2] == ["PATTERN", "EXCLUDE"]
-    ]
+    start = use.path if takes_contents(use) else paths.parent(use.path)
     for path in evaluation.snapshot.under(use.path):
-        below = paths.below(path, start)
-        is_excluded = any(fnmatchcase(part, pattern) for pattern in excluded for part in below.split("/"))
-        if not is_excluded and (not only or any(fnmatchcase(paths.name(path), one) for one in only)):
-            yield path, Placing(use, "install", destination, below)
+        if _passes_filters(rule, path):
+            yield path, Placing(use, "install", rule.destination, paths.below(path, start))
+
+
+def _passes_filters(rule: InstallRule, path: str) -> bool:
+    """A directory that is excluded takes its files with it."""
+    way = [path, *(above for above in paths.ancestors(path) if paths.is_within(above, rule.use.path))]
+    if any(_matches(each, step) for each in rule.filters if each.excludes for step in way):
+        return False
+    return not rule.needs_a_match or any(_matches(each, path) for each in rule.filters)
+
+
+def _matches(given: InstallFilter, path: str) -> bool:
+    if values.UNKNOWN in given.text:
+        return not given.excludes
+    if given.keyword == "PATTERN":
+        return fnmatchcase("/".join(path.split("/")[-given.text.count("/") - 1 :]), given.text)
+    expression = regex(given.text)
+    return expression is not None and expression.search(values.absolute(path)) is not None
+
+
+def file_sets(evaluation: Evaluation) -> list[Container]:
+    """Each set as one container: a later call adds to it without repeating its directories."""
+    calls = [found for found in evaluation.containers if found.command.name == "target_sources"]
+    owners = _owners(evaluation) if calls else {}
+    sets: dict[tuple[object, str], Container] = {}
+    for call in filter(lambda call: call.files, calls):
+        name = written_words(call.command)[(last_before(call.files[0], ("FILE_SET",)) or 0) + 1]
+        whole = sets.setdefault((owners.get(call.files[0]), name), call._replace(roots=[], files=[]))
+        whole.roots.extend(call.roots)
+        whole.files.extend(call.files)
+    return list(sets.values())
+
+
+def base_directory(file_set: Container, path: str) -> str | None:
+    bases = [*(root.path for root in file_set.roots), file_set.directory.source]
+    return next((base for base in bases if paths.is_within(path, base)), None)
+
+
+def _owners(evaluation: Evaluation) -> dict[Use, str]:
+    targets = evaluation.targets.items()
+    return {use: key for key, target in targets for use in target.sources + target.interface_sources}
 
 
 def _by_file_set(evaluation: Evaluation) -> Iterator[tuple[str, Placing]]:
-    sets = [found for found in evaluation.containers if found.command.name == "target_sources"]
-    if not sets:
+    sets, tree = file_sets(evaluation), evaluation.snapshot
+    texts = map(tree.text, filter(filetypes.is_cmake, tree.modes))
+    if not sets or not any(map(_INSTALLS_FILE_SET.search, texts)):
         return
-    tree = evaluation.snapshot
-    if not any(_INSTALLS_FILE_SET.search(tree.text(path)) for path in filter(filetypes.is_cmake, tree.modes)):
-        return
-    owners = {
-        use: key
-        for key, target in evaluation.targets.items()
-        for use in target.sources + target.interface_sources
-    }
+    owners = _owners(evaluation)
     for found in sets:
-        # A later call adds to a set without repeating its directories.
-        same_target = (
-            other for other in sets if written_words(other.command)[:1] == written_words(found.command)[:1]
-        )
-        roots = found.roots or [root for other in same_target for root in other.roots]
         for use in found.files:
-            bases = [*(root.path for root in roots), found.directory.source]
-            base = next((base for base in bases if paths.is_within(use.path, base)), None)
+            base = base_directory(found, use.path)
             scope = last_before(use, ("PUBLIC", "INTERFACE", "PRIVATE"))
             if base is not None and scope is not None and written_words(use.command)[scope] != "PRIVATE":
                 rule = evaluation.target_destinations.get((owners.get(use, ""), "FILE_SET"))

@@ -35,16 +35,23 @@ class CMakeReading(BuildReading):
     def build(self) -> BuildModel:
         evaluation = self.evaluation
         outputs = evaluation.outputs.items()
+        installed = {
+            path: {name: placing.use.argument.at for name, placing in names.items()}
+            for path, names in self.installed.items()
+        }
+        # A header's includes are written in its template.
+        templates = {
+            output.template: installed[path]
+            for path, output in outputs
+            if output.template and path in installed and filetypes.is_header(path)
+        }
         return BuildModel(
             search_paths.units(evaluation),
             search_paths.directory_paths(evaluation),
             generated={
                 path: Generated(output.directory.list_file, output.template) for path, output in outputs
             },
-            installed={
-                path: {name: placing.use.argument.at for name, placing in names.items()}
-                for path, names in self.installed.items()
-            },
+            installed=templates | installed,
             supplied=list(evaluation.supplied),
         )
 

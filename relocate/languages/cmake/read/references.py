@@ -10,10 +10,11 @@ from relocate.core.plan import Severity
 from relocate.core.references import Meaning, Reference, Referent
 from relocate.languages.cmake import globbing, tracing
 from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Glob, Role, Use
+from relocate.languages.cmake.model import NEEDS_ITS_FILE, RUN_TOOLS, Evaluation, Glob, Role, Use
 from relocate.languages.cmake.read.uses import Uses
 from relocate.languages.cmake.values import UNKNOWN
 
+_REMOVES = re.compile(rb"(?:COMMAND|-E)\s+(?:rm|remove)\s")
 _SIDE_TASK = re.compile(
     rb"(?i)doxygen|sphinx|clang.?(format|tidy)|cppcheck|cpplint|uncrustify|astyle|\blint|_lint|coveralls|[lg]cov"
 )
@@ -26,12 +27,14 @@ def _builds_nothing(command: Command) -> bool:
         return True
     if command.name == "file":
         return command.arguments[0].raw.startswith(b"REMOVE")
-    runs_a_tool = command.name in ("add_custom_command", "add_custom_target", "add_test", "execute_process")
     if command.name == "add_custom_target" and all(
         argument.raw != b"COMMAND" for argument in command.arguments
     ):
         return any(argument.raw == b"SOURCES" for argument in command.arguments)
-    return runs_a_tool and _SIDE_TASK.search(command.text, command.start, command.end) is not None
+    is_side_task = _SIDE_TASK.search(command.text, command.start, command.end) is not None
+    return command.name in RUN_TOOLS and (
+        is_side_task or _REMOVES.search(command.text, command.start, command.end) is not None
+    )
 
 
 class References:
@@ -40,12 +43,7 @@ class References:
 
     def __iter__(self) -> Iterator[Reference]:
         # These only have to hold their files, and a fault says if they do not.
-        groups = {
-            root
-            for found in self._evaluation.containers
-            for root in found.roots
-            if root.role is Role.DIRECTORY
-        }
+        groups = {root for found in self._evaluation.containers for root in found.roots}
         unconsumed = set(self._uses.unconsumed)
         for use in (*self._uses.consumed, *self._uses.unconsumed):
             if use in groups or use.role is Role.OUTPUT:
@@ -141,7 +139,12 @@ class References:
         pattern = paths.child(use.path, "CMakeLists.txt") if is_list_file else use.path
         matches = globbing.matching(self._tree, pattern, use in self._uses.recursive, with_directories=True)
         meanings: tuple[Meaning, ...]
-        if UNKNOWN not in pattern or use.role is Role.GLOB:
+        if UNKNOWN not in pattern and use.role is Role.LOOSE and use.command.name in RUN_TOOLS:
+            # The shell or the tool expands it, so this is where its matches are used.
+            severity: Severity = "note" if _builds_nothing(use.command) else "error"
+            meanings, site = (Meaning(frozenset(matches)),), use.argument.at
+            yield Reference(use.at, pattern, Referent.FILE, meanings, Code.CMAKE_PATH, site, True, severity)
+        elif UNKNOWN not in pattern or use.role is Role.GLOB:
             meanings = (Meaning(frozenset(matches)),)
             # Its matches are judged where they are used. If nothing does that, nothing breaks.
             yield Reference(
@@ -154,6 +157,15 @@ class References:
                 use.at, pattern, Referent.TEMPLATE, meanings, Code.COMPUTED_PATH, use.argument.at, True
             )
         elif UNKNOWN not in (directory := paths.parent(pattern)):
+            if use.role is Role.SEARCH and not use.speculative and directory != use.directory.source:
+                # One directory for each platform, as in `arch/${CPU}`.
+                homes = {
+                    paths.parent(path) for path in self._tree.under(directory) if filetypes.is_header(path)
+                }
+                meanings = (Meaning(frozenset(homes.intersection(matches))),)
+                yield Reference(
+                    use.at, pattern, Referent.TEMPLATE, meanings, Code.COMPUTED_PATH, use.argument.at, True
+                )
             meanings = (Meaning(frozenset([directory])),) if self._tree.is_directory(directory) else ()
             yield Reference(
                 use.at, directory, Referent.SEARCH_ROOT, meanings, Code.CMAKE_PATH, use.argument.at, True

@@ -2,11 +2,24 @@
 
 from functools import cached_property, lru_cache
 
+from relocate.core import filetypes
 from relocate.core.build import Known, Root, SearchPath, Unit
 from relocate.languages.cmake.branches import weakest
-from relocate.languages.cmake.model import Directory, Evaluation, Link, Role, SearchEntry, Target, target_key
+from relocate.languages.cmake.lexer import Command
+from relocate.languages.cmake.model import (
+    RUN_TOOLS,
+    Directory,
+    Evaluation,
+    Link,
+    Role,
+    SearchEntry,
+    Target,
+    Use,
+    target_key,
+)
 from relocate.languages.cmake.values import UNKNOWN
 
+_TRY = ("try_compile", "try_run")
 _EXTERNAL_ENTRY = SearchEntry(None, frozenset(), is_external=True)
 _UNKNOWN_ENTRY = SearchEntry(None, frozenset())
 
@@ -147,7 +160,9 @@ class Linker:
 
     def _listed(self, target: Target) -> list[SearchEntry]:
         directory = target.directory
-        entries = directory.search + [entry for entry in target.search if entry.visibility != "INTERFACE"]
+        # The headers of an interface library are only ever compiled with what it passes on.
+        own = [entry for entry in target.search if entry.visibility != "INTERFACE" or target.is_interface]
+        entries = directory.search + own
         for other, conditions in self.dependencies(target).items():
             entries += [
                 entry._replace(conditions=conditions | (entry.conditions - other.conditions))
@@ -227,7 +242,31 @@ def units(evaluation: Evaluation) -> dict[str, Unit]:
                 _search_path(tuple(entries), target.conditions),
                 _known(target, entries),
             )
-    return found
+    return found | _compiled_apart(evaluation, found)
+
+
+def _is_search_root(use: Use) -> bool:
+    return (use.role is Role.SEARCH or b"INCLUDE_DIRECTORIES" in use.argument.raw) and UNKNOWN not in use.path
+
+
+def _compiled_apart(evaluation: Evaluation, targets: dict[str, Unit]) -> dict[str, Unit]:
+    """A source of `try_compile()`, or of a command line with its own `-I`, gains nothing from the targets."""
+    roots: dict[Command, list[Root]] = {}
+    for use in evaluation.uses:
+        if use.command.name in RUN_TOOLS + _TRY and _is_search_root(use):
+            roots.setdefault(use.command, []).append(Root(use.path))
+    named = [
+        use
+        for use in evaluation.uses
+        if (use.command.name in _TRY or use.command in roots) and filetypes.is_compiled(use.path)
+        if use.path in evaluation.snapshot and not any(use.path in unit.sources for unit in targets.values())
+    ]
+    return {
+        f"{use.command.name} of {use.path}": Unit(
+            {use.path}, tuple(dict.fromkeys(roots.get(use.command, ()))), Known.PART
+        )
+        for use in named
+    }
 
 
 def directory_paths(evaluation: Evaluation) -> dict[str, SearchPath]:

@@ -10,7 +10,7 @@ from relocate.core.references import Expects, Place, Unexplained
 from relocate.core.text import Span
 from relocate.languages.cmake import syntax, tracing, values
 from relocate.languages.cmake.embedded_paths import is_elsewhere
-from relocate.languages.cmake.lexer import Argument
+from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Use
 from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.read.uses import LiteralSpans, Uses, literal_spans
@@ -18,6 +18,7 @@ from relocate.languages.cmake.values import UNKNOWN, Word
 
 # These compare and cut text, where a file's bare name does not say where that file is.
 _TAKE_TEXT = frozenset({"if", "elseif", "while", "string"})
+_PLACEHOLDER = re.compile(rb"<[A-Z]+_DIR>")
 
 
 class Remainder:
@@ -40,11 +41,18 @@ class Remainder:
             return
         if not any(name.search(command.text, *span) for span in _without(argument.inner, understood)):
             return
-        expects = self._expected.get(
-            argument, Expects.TEXT if command.name in _TAKE_TEXT else Expects.ANYTHING
-        )
+        is_foreign = self._builds_a_package(command)
+        if is_foreign and _PLACEHOLDER.search(argument.raw):
+            return
+        takes_text = command.name in _TAKE_TEXT or is_foreign
+        expects = self._expected.get(argument, Expects.TEXT if takes_text else Expects.ANYTHING)
         for start, end in _without(argument.inner, understood | self._explained.get(argument, set())):
             yield Unexplained(Place(command.path, start, end), command.at[1:], expects, Code.COMPUTED_PATH)
+
+    def _builds_a_package(self, command: Command) -> bool:
+        """Its steps run in the directories of a project that is fetched."""
+        is_external = command.name.startswith("externalproject_add")
+        return is_external and self._evaluation.is_of_a_package(paths.decode(command.arguments[0].raw))
 
     @cached_property
     def _explained(self) -> LiteralSpans:

@@ -177,22 +177,35 @@ class GlobKeeper:
                 writing.insert_argument(self._draft, dead or last.argument, text, reason)
 
     def _is_dead(self, glob: Glob, pattern: Use) -> bool:
-        """Is it an argument of its own, for a directory that the move takes away?"""
+        """Is it an argument of its own, for a directory or an extension that the move takes away?"""
         directory, _ = split_glob(globbing.as_pattern(self._prediction.path(pattern.whole) or ""))
         is_gone = directory in self._move.touched_directories and not self._move.new.is_directory(directory)
-        return is_gone and sum(use.argument is pattern.argument for use in glob.patterns) == 1
+        is_own = sum(use.argument is pattern.argument for use in glob.patterns) == 1
+        return is_own and (is_gone or self._is_all_retyped(glob, pattern))
+
+    def _is_all_retyped(self, glob: Glob, pattern: Use) -> bool:
+        matches = globbing.matching(self._move.old, pattern.path, glob.recursive, False)
+        return bool(matches) and all(
+            paths.suffix(self._move.file(path)) != paths.suffix(path) for path in matches
+        )
 
     def _patterns_for(self, glob: Glob, lost: list[str]) -> list[str]:
-        """Several files that moved together get a pattern; others are named one by one."""
-        left = set(lost)
-        patterns = []
-        for home in sorted({paths.parent(path) for path in lost}):
-            for name in dict.fromkeys(paths.name(use.path) for use in glob.patterns):
-                pattern = paths.child(home, name)
-                matches = set(globbing.matching(self._move.new, pattern, glob.recursive, not glob.recursive))
-                if len(matches) > 1 and matches <= left and values.UNKNOWN not in name:
-                    patterns.append(pattern)
-                    left -= matches
+        """Several files that moved together, or took one extension, get a pattern; others are named."""
+        names = dict.fromkeys(paths.name(use.path) for use in glob.patterns)
+        retyped = [
+            paths.stem(self._prediction.path(use.whole) or "") + suffix
+            for use in glob.patterns
+            for suffix in sorted(set(map(paths.suffix, lost)))
+            if paths.name(use.path).startswith("*.") and (len(lost) > 1 or self._is_all_retyped(glob, use))
+        ]
+        moved = [paths.child(home, name) for home in sorted(set(map(paths.parent, lost))) for name in names]
+        left, patterns = set(lost), []
+        for pattern in retyped + moved:
+            matches = set(globbing.matching(self._move.new, pattern, glob.recursive, not glob.recursive))
+            fewest = 1 if pattern in retyped else 2
+            if len(matches) >= fewest and matches <= left and values.UNKNOWN not in pattern:
+                patterns.append(pattern)
+                left -= matches
         return patterns + sorted(left)
 
     def _restore_for_caller(self, glob: Glob, lost: dict[str, str]) -> None:

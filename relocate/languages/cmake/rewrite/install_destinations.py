@@ -1,12 +1,13 @@
 """An install destination that mirrors a directory of headers follows that directory."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
 from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Destination, Role
-from relocate.languages.cmake.read.installation import Placing
+from relocate.languages.cmake.read.installation import Placing, takes_contents, written_words
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.install_rules import RuleWriter
@@ -19,6 +20,11 @@ class Mirrors:
     def __init__(self, old: CMakeReading, prediction: Prediction, draft: Draft) -> None:
         self._old, self._prediction, self._draft, self._move = old, prediction, draft, draft.move
         self._roots = {use.path for use in old.evaluation.uses if use.role is Role.SEARCH}
+        # Each directory whose headers are installed, with where they go.
+        self._pairs = {
+            (paths.without_tail(path, placing.below), placing.destination.rstrip("/"))
+            for path, placing in self._placings()
+        }
         # For each destination, its files and the text that it should have for each.
         self._wanted: dict[Destination, list[tuple[str, Placing, str]]] = {}
         for path, placing in self._placings():
@@ -34,20 +40,18 @@ class Mirrors:
                 yield from ((path, placing) for placing in names.values())
 
     def _mirrored(self, path: str, placing: Placing) -> str:
-        """The end of a destination mirrors the way from a search root to the directory that is installed."""
+        """The end of a destination mirrors the way from a search root or another installed directory."""
         text, move = placing.destination, self._move
         directory = paths.without_tail(path, placing.below)
         if path not in move.files or directory is None:
             return text
         is_one_file = placing.use.role is not Role.CONTENTS and "/" not in placing.below
         new = paths.parent(move.file(path)) if is_one_file else move.directory(directory)
-        for root in sorted(self._roots.intersection(paths.ancestors(directory)), key=len):
-            start = paths.without_tail(text.rstrip("/"), paths.below(directory, root))
-            if (
-                start
-                and new is not None
-                and (tail := self._tail(new, root, paths.below(directory, root))) is not None
-            ):
+        for root in sorted(paths.ancestors(directory), key=len):
+            way = paths.below(directory, root)
+            start = paths.without_tail(text.rstrip("/"), way)
+            is_mirrored = start and (root in self._roots or (root, start) in self._pairs)
+            if start and is_mirrored and new is not None and (tail := self._tail(new, root, way)) is not None:
                 return paths.child(start, tail) + "/" * text.endswith("/")
         return text
 
@@ -83,6 +87,23 @@ class Mirrors:
                 if is_leaving and writer.add_file(path, placing, paths.child(root, paths.name(new))):
                     writing.remove_argument(self._draft, placing.use.argument, f"{new} is installed apart")
         writer.write(self._draft)
+
+    def keep_root_names(self) -> None:
+        """A search root that is installed under its own name keeps that name, since no include spells it."""
+        rules = self._old.evaluation.installed
+        counts = Counter(rule.use.command for rule in rules)
+        for use, destination, *_ in rules:
+            name, new = paths.name(use.path), self._move.directory(use.path)
+            is_renamed = use.role is Role.CONTENTS and new and paths.name(new) != name
+            is_root = use.path in self._roots and self._roots.isdisjoint(paths.ancestors(use.path))
+            is_open = counts[use.command] == 1 and "DESTINATION" in written_words(use.command)
+            if is_renamed and is_root and is_open and not takes_contents(use):
+                (start, end), reason = destination.argument.inner, f"{new} is still installed as {name}"
+                is_top = destination.argument.command.text[start:end] == b"."
+                text = name if is_top else "/" * (not destination.word.text.endswith("/")) + name
+                self._draft.replace(use.command.path, start if is_top else end, end, text, "cmake", reason)
+                end = use.argument.inner[1]
+                self._draft.replace(use.command.path, end, end, "/", "cmake", reason)
 
     def follow(self, solver: Solver) -> None:
         """Respell each destination whose files all want the same, unless its text serves another too."""

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
+from relocate.core.move import Move
 from relocate.core.requests import InstallRequest
 from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.model import Destination, Role
+from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake.model import Destination, Role, Use
 from relocate.languages.cmake.read.installation import (
     HEADER_PROPERTIES,
     INCLUDE_DIRECTORY,
@@ -26,16 +28,33 @@ _INCLUDE_VARIABLE = "${CMAKE_INSTALL_INCLUDEDIR}"
 
 
 def still_public(before: CMakeReading, after: CMakeReading, prediction: Prediction) -> list[InstallRequest]:
-    """A header that goes from an installed directory to another `include`, name intact, stays installed."""
-    requests = []
-    for old, new in prediction.move.files.items():
-        if new in after.installed or not filetypes.is_header(old):
-            continue
-        for name, placing in before.installed.get(old, {}).items():
-            root = paths.without_tail(new, placing.below) or ""
-            if placing.use.role is Role.CONTENTS and paths.name(root).lower() in ("include", "inc"):
-                requests.append(InstallRequest(old, name))
-    return requests
+    """The files that fall out of an installed directory, and should stay installed."""
+    return [
+        InstallRequest(old, name)
+        for old, new in prediction.move.files.items()
+        if new not in after.installed
+        for placing in before.installed.get(old, {}).values()
+        if placing.use.role is Role.CONTENTS and (name := _public_name(prediction.move, old, placing))
+    ]
+
+
+def _public_name(move: Move, old: str, placing: Placing) -> str | None:
+    """None for a file that is meant to go private: it leaves `include`, or goes where a filter hides it."""
+    new, name = move.file(old), placing.name
+    has_left = not paths.is_within(new, move.directory(placing.use.path) or placing.use.path)
+    if not filetypes.is_header(old):
+        return name if has_left and not paths.is_within(name, INCLUDE_DIRECTORY) else None
+    if paths.parent(new) == paths.parent(old) and filetypes.is_header(new):
+        is_retyped = paths.suffix(new) != paths.suffix(old)
+        return paths.child(paths.parent(name), paths.name(new)) if is_retyped else None
+    root = next(filter(filetypes.is_include_directory, paths.ancestors(new)), None)
+    if root is None or paths.is_within(old, root):
+        return None
+    spelling = paths.below(new, root)
+    if spelling == placing.below or paths.without_tail(name, spelling) is not None:
+        return name
+    was_public = any(map(filetypes.is_include_directory, paths.ancestors(old)))
+    return None if was_public else paths.child(name.partition("/")[0], spelling)
 
 
 def install_as(
@@ -57,9 +76,27 @@ def install_as(
         if directory and name in placings and _can_join(before, prediction, placing, directory):
             text = writing.like(prediction, use, directory)
             writing.insert_argument(draft, use.argument, text, f"installed headers are now under {directory}")
-        else:
+        elif not _follow_extension(before, draft, use, path):
             writer.add_file(path, placing, name)
     writer.write(draft)
+
+
+def _follow_extension(before: CMakeReading, draft: Draft, use: Use, path: str) -> bool:
+    """Give a `PATTERN *.h` the new extension of a header, if that takes in nothing else."""
+    move, new = draft.move, draft.move.file(path)
+    was, now = f"*{paths.suffix(path)}", f"*{paths.suffix(new)}"
+    filters = (each for rule in before.evaluation.installed if rule.use is use for each in rule.filters)
+    given = next((each.argument for each in filters if each.text == was and not each.excludes), None)
+    if given is None or was == now or paths.parent(new) != paths.parent(path):
+        return False
+    directories = [rule.use.path for rule in before.evaluation.installed if rule.use.command is use.command]
+    files = [file for directory in directories for file in move.new.under(directory)]
+    if any(file.endswith(now[1:]) and move.origin(file) not in before.installed for file in files):
+        return False
+    text, reason = writing.new_argument(now, quoted=given.quoting == "quoted"), f"{path} is now {new}"
+    if any(file.endswith(was[1:]) for file in files) or b"$" in given.raw:
+        return writing.insert_argument(draft, given, f"PATTERN {text}", reason)
+    return draft.replace(*given.at, text, "cmake", reason)
 
 
 def _can_join(before: CMakeReading, prediction: Prediction, placing: Placing, directory: str) -> bool:
@@ -137,7 +174,7 @@ class RuleWriter:
             return False
         command = rule.argument.command
         place = command if self._runs_once(rule) else self._end_of_loop(rule.call)
-        key = place, "install(FILES", f" {destination}{_install_options(command)}{options})"
+        key = place, "install(FILES", f" {destination}{_install_options(rule.argument)}{options})"
         source = writing.new_argument(paths.relative(file, self._prediction.source(rule.directory)))
         self._rules.setdefault(key, []).append(source)
         return True
@@ -203,8 +240,9 @@ class RuleWriter:
         return opening + " FILES"
 
 
-def _install_options(command: Command) -> str:
-    words = written_words(command)
-    if "COMPONENT" not in words[:-1]:
-        return ""
-    return " COMPONENT " + paths.decode(command.arguments[words.index("COMPONENT") + 1].raw)
+def _install_options(destination: Argument) -> str:
+    """The component of a rule. Where each kind of file has its own, that is written by the destination."""
+    arguments = destination.command.arguments
+    names = [name for keyword, name in pairwise(arguments) if keyword.raw == b"COMPONENT"]
+    later = [name for name in names if name.start > destination.start]
+    return "".join(f" COMPONENT {paths.decode(name.raw)}" for name in later[:1] or names[-1:])

@@ -4,7 +4,14 @@ from collections.abc import Collection
 
 from relocate.core.job import Job
 from relocate.core.language import Rewriter
-from relocate.core.requests import FormsRequest, InstallRequest, Request, RootRequest, StubRequest
+from relocate.core.requests import (
+    ExportRequest,
+    FormsRequest,
+    InstallRequest,
+    Request,
+    RootRequest,
+    StubRequest,
+)
 from relocate.core.snapshot import Overlay
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import autogen, handover, subdirectories
@@ -64,6 +71,7 @@ class CMakeRewriter(Rewriter):
         solver.follow_names()
         mirrors.follow(solver)
         write_replacements(draft, prediction.replacements, solver.reasons)
+        mirrors.keep_root_names()
         return [goal for goal in solver.unmet if not solver.is_met(goal)]
 
     def _glob_keeper(self) -> GlobKeeper:
@@ -77,6 +85,9 @@ class CMakeRewriter(Rewriter):
     def fulfil(self, requests: Collection[Request]) -> None:
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
             RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)
+        if exports := [request for request in requests if isinstance(request, ExportRequest)]:
+            adder = RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change())
+            adder.export(exports, self.job.result().reading(CMakeReading).evaluation)
         if forms := [request for request in requests if isinstance(request, FormsRequest)]:
             change = self.job.build_change()
             autogen.add_form_directories(self._old.evaluation, self._prediction, self.draft, forms, change)

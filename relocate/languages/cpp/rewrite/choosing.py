@@ -1,10 +1,11 @@
 """What to do about an include that would no longer mean its file: respell it, or ask the build for more."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
-from relocate.core.requests import InstallRequest, Request, RootRequest
+from relocate.core.requests import ExportRequest, InstallRequest, Request, RootRequest
 from relocate.languages.cpp import system
 from relocate.languages.cpp.read.binding import BoundInclude
 from relocate.languages.cpp.read.faults import finds_once_installed
@@ -25,6 +26,7 @@ class Chooser:
         """`asked_roots` are the directories that the user wants to be search roots."""
         self._outlook, self._style, self._asked_roots = outlook, style, asked_roots
         self._change, self._speller = outlook.change, Speller(outlook, style)
+        self._is_root_by_name = cache(self._is_named_as_a_root)
 
     def choose(self, bound: BoundInclude) -> Choice:
         old = bound.resolved[0].hits[0].file
@@ -38,11 +40,11 @@ class Chooser:
             ):
                 return Choice(spelling, self._for_root_moved_into(bound, old, file))
             fallback = fallback or spelling
-        gained = fallback and self._gained_root(bound, fallback, file)
-        requests = self._for_root_moved_into(bound, old, file) or list(self._for_root(bound, gained or None))
+        gained = self._gained_root(bound, fallback, file) if fallback else None
+        requests = self._for_root_moved_into(bound, old, file) or list(self._for_root(bound, gained))
         return Choice(fallback, requests)
 
-    def _is_root_by_name(self, directory: str) -> bool:
+    def _is_named_as_a_root(self, directory: str) -> bool:
         """Would a reader take the directory for a search root, and not expect to see it in an include?"""
         if directory in self._asked_roots:
             return True
@@ -61,9 +63,27 @@ class Chooser:
     def _for_root_moved_into(self, bound: BoundInclude, old: str, file: str) -> list[Request]:
         """A header that moves into such a directory, with the end of its path intact, keeps its spelling."""
         root = paths.without_tail(file, paths.join("", bound.spelling))
-        if not root or not (root in self._asked_roots or not paths.is_within(old, root)):
+        if file == old and self._change.image(bound.path) == bound.path and bound.resolved[0].hits[0].root:
+            return list(self._for_root(bound, root))  # neither end moves, so its root was lost
+        if root is None or not (root in self._asked_roots or not paths.is_within(old, root)):
             return []
         return list(self._for_root(bound, root)) if self._is_root_by_name(root) else []
+
+    def for_users(self) -> Iterator[Request]:
+        """Code outside the repository includes a library's headers too, so their spellings should hold."""
+        for old, file in self._change.move.files.items():
+            for root in (
+                filter(self._is_for_headers, paths.ancestors(file)) if filetypes.is_header(old) else ()
+            ):
+                beside = paths.without_tail(old, paths.below(file, root))
+                if beside is not None and not paths.is_within(old, root) and self._is_root_by_name(root):
+                    contexts = self._outlook.old.binder.reach.of(old)
+                    yield ExportRequest(
+                        beside, root, tuple(sorted(key for each in contexts for key in each.units))
+                    )
+
+    def _is_for_headers(self, directory: str) -> bool:
+        return directory in self._asked_roots or filetypes.is_include_directory(directory)
 
     def _for_root(self, bound: BoundInclude, root: str | None) -> Iterator[Request]:
         """Ask each unit that lacks it for this root, or else for the best for each file that is meant."""
@@ -98,9 +118,7 @@ class Chooser:
         """An include directory by name, or the root that keeps the spelling, or one that keeps its depth."""
         kept, above = paths.without_tail(file, spelling), list(paths.ancestors(file))
         nearest = max(min(spelling.count("/"), len(above) - 2), 0)
-        conventional = [
-            root for root in above if root in self._asked_roots or paths.name(root) in ("include", "inc")
-        ]
+        conventional = list(filter(self._is_for_headers, above))
         options = [*conventional[:1], *([] if kept is None else [kept]), *above[nearest:]]
         # One that is on the path already did not help: an earlier root hides the file.
         present = {root.path for root in lookup.search_path if not (root.conditions or root.is_quote_only)}

@@ -57,6 +57,9 @@ class CppRewriter(Rewriter):
     def requests(self) -> Iterator[Request]:
         """Search roots first, since the spellings that they allow decide what must be installed where."""
         self._decide()
+        if exports := set(self._chooser.for_users()) - self.job.requested:
+            yield from exports
+            return
         editable = [
             bound for bound in self._includes if not self.draft.is_ignored(bound.at.path, bound.at.start)
         ]

@@ -66,6 +66,7 @@ def _find(state: State, name: str, args: list[Arg]) -> None:
         state.assign(args[0], values.UNKNOWN_VALUE)
     else:
         state.found.not_paths += names
+        state.found.packages.add(args[0].text.lower())
 
 
 def _record_rest(state: State, fields: list[Field], found: Word) -> None:

@@ -1,10 +1,11 @@
 """The `install()` command: which files go where."""
 
+from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, record
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.model import Destination, InstallRule, Role, target_key
+from relocate.languages.cmake.model import Destination, Filter, InstallFilter, InstallRule, Role, target_key
 
 _HEADER_KINDS = ("PUBLIC_HEADER", "PRIVATE_HEADER", "FILE_SET")
 _OTHER_KINDS = ("ARCHIVE", "LIBRARY", "RUNTIME", "OBJECTS", "FRAMEWORK", "BUNDLE", "RESOURCE", "INCLUDES")
@@ -20,17 +21,31 @@ def _install(state: State, name: str, args: list[Arg]) -> None:
     if args[0].text == "TARGETS":
         _note_header_destinations(state, fields)
     given = after(args, "DESTINATION") or after(args, "TYPE")
-    if given is None or after(args, "RENAME"):
+    if given is None:
         return
-    only: tuple[str, ...] = ()
-    if any(arg.text == "FILES_MATCHING" for arg in args):
-        only = tuple(field.arg.text for field in fields if field.keyword == "PATTERN")
-    destination = _destination(state, given)
+    destination, rename = _destination(state, given), after(args, "RENAME")
+    options = (
+        rename.text if rename else "",
+        _filters(fields),
+        any(arg.text == "FILES_MATCHING" for arg in args),
+    )
     for use in (item.use for item in items if item.use):
         if use.role in (Role.FILE, Role.CONTENTS):
-            state.found.installed.append(
-                InstallRule(use, destination, only if use.role is Role.CONTENTS else None)
-            )
+            state.found.installed.append(InstallRule(use, destination, *options))
+        for field in fields if use.role is Role.CONTENTS else ():
+            if field.keyword == "REGEX":
+                files = list(map(values.anchored, state.snapshot.under(use.path)))
+                state.found.filters += [Filter(word, files) for word in field.arg.words]
+
+
+def _filters(fields: list[Field]) -> tuple[InstallFilter, ...]:
+    filters = []
+    for field in fields:
+        if field.keyword in ("PATTERN", "REGEX"):
+            filters.append(InstallFilter(field.keyword, field.arg.text, field.arg.node))
+        elif field.keyword == "EXCLUDE" and filters:
+            filters[-1] = filters[-1]._replace(excludes=True)
+    return tuple(filters)
 
 
 def _note_header_destinations(state: State, fields: list[Field]) -> None:

@@ -9,7 +9,7 @@ from relocate.languages.cmake.evaluation.commands.handler import Handler, fields
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_name, record_path
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.model import Output, Role, ScriptRun, target_key
+from relocate.languages.cmake.model import RUN_TOOLS, Output, Role, ScriptRun, target_key
 from relocate.languages.cmake.values import Value, Word
 
 _DEFINITION = re.compile(r"(?:-D)?(\w[\w.-]*)(?::[A-Z]+)?=")
@@ -44,6 +44,8 @@ def rerun_test(state: State, test: str, working: Word) -> None:
 
 def _record_lines(state: State, fields: list[Field], working: Word) -> None:
     lines = _command_lines(fields, working)
+    for field in _messages(fields, lines):
+        field.role = Role.PROSE
     for field in fields:
         if field.keyword == "DEPENDS" and _is_tracked_name(state, field.arg.text):
             field.role = Role.PATH
@@ -53,6 +55,14 @@ def _record_lines(state: State, fields: list[Field], working: Word) -> None:
         _note_script(state, line)
         _note_copy(state, line)
     _note_grammar(state, items)
+
+
+def _messages(fields: list[Field], lines: list[CommandLine]) -> list[Field]:
+    """The sentences that a build step echoes, unless something may read them."""
+    if any(field.arg.text.startswith((">", "|")) or field.keyword.startswith("OUTPUT_") for field in fields):
+        return []
+    echoes = (line for line in lines if "echo" in [field.arg.text for field in line[:3]])
+    return [field for line in echoes for field in line[1:] if " " in field.arg.text]
 
 
 def _unseen(state: State, fields: list[Field]) -> list[Field]:
@@ -169,6 +179,4 @@ def _note_grammar(state: State, items: list[Item]) -> None:
                 state.found.outputs[use.path] = Output(use.whole, state.directory, min(grammars))
 
 
-HANDLERS: dict[str, Handler] = dict.fromkeys(
-    ["add_custom_command", "add_custom_target", "add_test", "execute_process"], _run
-)
+HANDLERS: dict[str, Handler] = dict.fromkeys(RUN_TOOLS, _run)

@@ -38,7 +38,9 @@ def _set(state: State, _: str, args: list[Arg]) -> None:
         note_values(state, target.text, rest[:-1])
         state.scope.set_in_parent(target.text, flatten(rest[:-1]))
     elif "CACHE" in tail[:-1]:
-        rest = rest[: len(rest) - len(tail) + tail.index("CACHE")]
+        at = len(rest) - len(tail) + tail.index("CACHE")
+        state.found.prose.update(arg.node for arg in rest[at + 2 : at + 3])
+        rest = rest[:at]
         note_values(state, target.text, rest)
         _set_cache(state, target.text, flatten(rest), forced="FORCE" in tail or "INTERNAL" in tail)
     else:
