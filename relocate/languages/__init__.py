@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from relocate.core.language import Language
+from relocate.languages.apple.read.swift import SwiftReading
+from relocate.languages.apple.read.xcode import XcodeReading
+from relocate.languages.apple.rewrite.swift import SwiftRewriter
+from relocate.languages.apple.rewrite.xcode import XcodeRewriter
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite.rewriter import CMakeRewriter
 from relocate.languages.cpp.read.reading import CppReading
@@ -31,5 +35,9 @@ LANGUAGES = Table(
         Language(QtReading, QtRewriter),
         Language(LinkReading, LinkRewriter),
     ],
-    text=[Language(TextReading, TextRewriter, is_wanted=lambda options: options.mentions)],
+    text=[
+        Language(XcodeReading, XcodeRewriter, is_wanted=lambda options: options.mentions),
+        Language(SwiftReading, SwiftRewriter, is_wanted=lambda options: options.mentions),
+        Language(TextReading, TextRewriter, is_wanted=lambda options: options.mentions),
+    ],
 )

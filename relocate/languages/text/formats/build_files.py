@@ -114,7 +114,7 @@ BUILD_FILES: dict[str, Format] = {
     ),
     "visual studio solution": Format(r".*\.(sln|dsp|dsw)", "build", FROM_FILE, "batch", separator="\\"),
     "visual studio": Format(
-        r"(?i:.*\.(vcx?proj|vcxitems|filters|props|targets|slnx|csproj))",
+        r"(?i:.*\.(vcx?proj|vcxitems|filters|(vs)?props|targets|slnx|csproj))",
         "build",
         FROM_FILE,
         "msbuild",
@@ -124,9 +124,21 @@ BUILD_FILES: dict[str, Format] = {
             ("search root", r'Include(?:Directories|Path)(?:>|=")(?:[^<"]*[;,])?'),
         ),
         comment="<!--",
+        assignment=r"^[ \t]*<(\w+)(?:[ \t][^<>]*)?>([^<>\r\n]*)</\w+>",
         own_variables="ProjectDir|MSBuild(ThisFile|Project)Directory",
         side_tasks=side_tasks.in_filters,
     ),
+    "xcode settings": Format(
+        r".*\.xcconfig",
+        "build",
+        ("project", "root", "beside"),
+        "word",
+        roles=(("search root", r"HEADER_SEARCH_PATHS\b.*"), *COMMANDS),
+        comment="//",
+    ),
+    # Their paths belong to `languages/apple`, which leaves only Swift's comments.
+    "xcode project": Format(r"project\.pbxproj", "build", roles=(("none", ""),)),
+    "swift package": Format(r"Package(@swift-[\d.]+)?\.swift", "build", roles=(("none", ""),), comment="//"),
     "protobuf": Format(
         r".*\.(proto|fbs|thrift)",
         "build",
@@ -145,7 +157,7 @@ BUILD_FILES: dict[str, Format] = {
         own_variables="fileDir",
     ),
     "other build": Format(
-        r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|bp|pbxproj|ninja)|(premake\d?|xmake)\.lua",
+        r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|bp|ninja)|(premake\d?|xmake)\.lua",
         "build",
         FROM_FILE,
         "string",

@@ -11,6 +11,7 @@ from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.text.formats import Format, Origin
 from relocate.languages.text.read.locating import Base, Locator, entry_file
+from relocate.languages.text.read.msbuild import Solutions
 from relocate.languages.text.read.parsing import OWN_DIRECTORY, WrittenPath
 from relocate.languages.text.read.scanning import VARIABLE, Mention
 
@@ -48,6 +49,7 @@ class Layout:
     def __init__(self, project: Project, names: Names) -> None:
         self.project, self.tree, self._names = project, project.tree, names
         self.locator = Locator(project.tree, project.generators)
+        self.solutions = Solutions(project.tree)
         self.is_project = cache(self._is_project)
         self.variables = cache(self._variables)
 
@@ -134,6 +136,8 @@ class Bases:
         yield from entered
         if is_certain:
             return
+        if form.syntax == "msbuild" and "<Import" not in written.mention.before:
+            yield from self._of_msbuild("ProjectDir")  # in a property sheet too
         origins = form.origins
         if written.climbs:
             origins = tuple(sorted(origins, key=lambda origin: origin not in ("file", "beside")))
@@ -168,6 +172,8 @@ class Bases:
         return [base._replace(is_guess=is_guess) for base in bases]
 
     def _of_variable(self, name: str, climbs: bool, depth: int = 0) -> list[Base]:
+        if self._form.syntax == "msbuild" and (shared := self._of_msbuild(name, depth)):
+            return shared
         value = self._value_of(name) if depth < _DEEPEST_VARIABLE else None
         bases = None if value is None else self._of_value(value, depth + 1)
         known = [base for base in bases or [] if self.layout.tree.is_directory(base.path)]
@@ -183,6 +189,23 @@ class Bases:
             return []
         own_words = "|".join(map(re.escape, self.layout.project_names))
         return self._of_unknown(climbs, is_guess=not _ROOT.fullmatch(re.sub(own_words, "", name.lower())))
+
+    def _of_msbuild(self, name: str, depth: int = 0) -> list[Base]:
+        """What a variable holds that Visual Studio sets, or that another of the project's files does."""
+        layout, form = self.layout, self._form
+        if holders := layout.solutions.holders(self._path, name):
+            return [
+                self.home if holder == self._path else Base(paths.parent(holder), "file", holder=holder)
+                for holder in holders
+            ]
+        for path in layout.solutions.sharing_properties(self._path) if depth < _DEEPEST_VARIABLE else ():
+            if value := layout.variables(path, form.assignment).get(name):
+                # A relative value starts from the project, wherever it is set.
+                value = value if value.startswith("$") else f"$(ProjectDir){value}"
+                bases = Bases(layout, path, form)._of_value(value, depth + 1) or []
+                known = (base for base in bases if layout.tree.is_directory(base.path))
+                return [base._replace(holder=base.holder or path) for base in known]
+        return []
 
     def _value_of(self, name: str) -> str | None:
         form = self._form

@@ -27,6 +27,8 @@ class Base(NamedTuple):
     is_guess: bool = False
     # It mirrors the source tree, but holds only what the build writes.
     is_output: bool = False
+    # With "file", the file that is in it, if that is not the one with the path.
+    holder: str = ""
 
 
 class Location(NamedTuple):

@@ -33,7 +33,7 @@ OWN_DIRECTORY = (
 
 # Some variables end in their own separator.
 _LEADING_VARIABLE = re.compile(
-    rf"({VARIABLE})(?:[/\\]+|(?i:(?<=%~dp0)|(?<=dir[)}}])|(?<=directory\))|(?<=root[)}}]))(?=[\w.]))"
+    rf"({VARIABLE})(?:[/\\]+|(?i:(?<=%~dp0)|(?<=dir[)}}])|(?<=directory\))|(?<=path\))|(?<=folder\))|(?<=root[)}}]))(?=[\w.]))"
 )
 _AFTER_OWN_DIRECTORY = re.compile(rf"""(?:{OWN_DIRECTORY})["']?\Z""")
 # As in `root + "/a"`, `"$root"/a` and `DATA_DIR "/a"`.

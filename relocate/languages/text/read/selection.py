@@ -11,6 +11,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import Spans
 from relocate.languages.text import formats
 from relocate.languages.text.formats import Format
+from relocate.languages.text.read.msbuild import DIRECTORY_VARIABLES
 from relocate.languages.text.read.scanning import Mention, Scanner, escaped_fragments
 
 _PATTERN = re.compile(r"\*|\w/[%${(\[]")
@@ -31,6 +32,8 @@ class Selection:
         entries = (path for path in names.files if paths.name(path) in formats.ENTRY_FILES)
         self._entered = {paths.name(paths.parent(path)) for path in entries} & self._homes
         self._suffixes = set(map(paths.suffix, names.files))
+        # A path from `$(SolutionDir)` changes when the solution moves, though it does not name that.
+        self._entered |= {name for name, kinds in DIRECTORY_VARIABLES.items() if self._suffixes & set(kinds)}
         self._stems = {paths.name(path).partition(".")[0] for path in names.files}
 
     def search_terms(self) -> set[str]:

@@ -40,7 +40,7 @@ class MovedDocument:
 
     def moved(self, base: Base) -> str:
         if base.known_by == "file":
-            return self.new_home
+            return paths.parent(self.move.file(base.holder or self.path))
         new = (
             self.move.search_root(base.path) if base.known_by == "headers" else self.move.directory(base.path)
         )

@@ -1,0 +1,1 @@
+"""Xcode projects and Swift packages. In both, a path may start from a directory that another path names."""

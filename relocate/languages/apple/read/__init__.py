@@ -1,0 +1,1 @@
+"""Finds the paths of a project or a package, and what each starts from."""

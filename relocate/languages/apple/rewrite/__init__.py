@@ -1,0 +1,1 @@
+"""Respells those paths, from the outermost inwards."""
