@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from relocate.core import limits, paths
-from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.values import Fixed, Literal, Part, Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Fixed, Literal, Part, Value, Word
 
 _LINE = re.compile(rb"(?:\A\xef\xbb\xbf)?([^\r\n]*)(\r?\n|\r|\Z)")
 _GROUP = re.compile(r"\\(.)", re.DOTALL)

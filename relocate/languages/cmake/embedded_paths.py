@@ -7,9 +7,9 @@ from typing import NamedTuple
 from relocate.core import compiler_flags, paths
 from relocate.core.compiler_flags import Flag
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.model import Directory, Evaluation, Role
-from relocate.languages.cmake.values import ROOT, UNKNOWN, Fixed, Word
+from relocate.traced import tracing, values
+from relocate.traced.values import ROOT, UNKNOWN, Fixed, Word
 
 _FLAG_PIECE = re.compile(rf"""(?:{ROOT})?(?:[^\s"'=,:;|&<>()/]++|(?!{ROOT})/)++|{ROOT}""")
 _ELSEWHERE = re.compile(

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.values import Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Word
 
 _GENEX_MARK = re.compile(r"\$<SEMICOLON>|\$<|[>:,]")
 _PASSES_THROUGH = frozenset(

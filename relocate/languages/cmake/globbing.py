@@ -6,7 +6,7 @@ from relocate.core import paths
 from relocate.core.patterns import glob_regex, has_wildcard, split_glob
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake.model import Glob, Use
-from relocate.languages.cmake.values import UNKNOWN
+from relocate.traced.values import UNKNOWN
 
 
 def as_pattern(path: str) -> str:

@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.core.references import Place
-
-# "verbatim" is a line of a file that CMake reads as data.
-Quoting = Literal["unquoted", "quoted", "bracket", "verbatim"]
+from relocate.traced.statements import Argument, Command, Quoting
 
 _TOKEN = re.compile(
     rb"""
@@ -30,48 +26,6 @@ class Lexeme(NamedTuple):
     kind: str
     start: int
     end: int
-
-
-@dataclass(eq=False, slots=True)
-class Argument:
-    """`start` and `end` include the delimiters."""
-
-    command: "Command"
-    quoting: Quoting
-    start: int
-    end: int
-    # The parsed text, which expansion.py fills in on first use.
-    template: Any = None
-
-    @property
-    def raw(self) -> bytes:
-        return self.command.text[self.start : self.end]
-
-    @property
-    def at(self) -> Place:
-        return Place(self.command.path, self.start, self.end)
-
-    @property
-    def inner(self) -> tuple[int, int]:
-        """The span between the delimiters."""
-        if self.quoting in ("unquoted", "verbatim"):
-            return self.start, self.end
-        width = 1 if self.quoting == "quoted" else self.raw.index(b"[", 1) + 1
-        return self.start + width, max(self.end - width, self.start + width)
-
-
-@dataclass(eq=False, slots=True)
-class Command:
-    name: str  # in lower case
-    path: str
-    text: bytes = field(repr=False)
-    start: int
-    end: int
-    arguments: list[Argument] = field(default_factory=list, repr=False)
-
-    @property
-    def at(self) -> Place:
-        return Place(self.path, self.start, self.end)
 
 
 def tokens(text: bytes) -> Iterator[Lexeme]:

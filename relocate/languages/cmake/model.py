@@ -9,9 +9,9 @@ from relocate.core import paths
 from relocate.core.build import SuppliedHeader
 from relocate.core.references import Expects, Place
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake import tracing
-from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.values import Anchor, Value, Word, absolute, anchored, to_path
+from relocate.traced import tracing
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Anchor, Value, Word, absolute, anchored, to_path
 
 
 class Role(IntEnum):
@@ -59,7 +59,7 @@ class Directory:
         self.top: Directory = parent.top if parent else self
         self.project: Directory = parent.project if parent else self
         self.source_word = anchored(list_file, holder=True)
-        self.binary_word = Word(absolute(binary), (Anchor(absolute(binary), binary, directory=self),))
+        self.binary_word = Word(absolute(binary), (Anchor(absolute(binary), binary, scope=self),))
         self.added_by: Use | None = None
         self.explicit_binary: Word | None = None
         self.search: list[SearchEntry] = list(parent.search) if parent else []

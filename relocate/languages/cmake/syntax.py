@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from relocate.core import paths
 from relocate.languages.cmake import branches, lexer
-from relocate.languages.cmake.lexer import Command
+from relocate.traced.statements import Command
 
 _OPENERS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
 

@@ -1,8 +1,8 @@
 """Programs that are run by their place in the build tree, in place of their target's name."""
 
 from relocate.core import paths
-from relocate.languages.cmake import values
 from relocate.languages.cmake.model import Evaluation, Output, Role
+from relocate.traced import values
 
 
 def find_built_programs(found: Evaluation) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from relocate.core import paths
-from relocate.languages.cmake import values
-from relocate.languages.cmake.values import ROOT, UNKNOWN
+from relocate.traced import values
+from relocate.traced.values import ROOT, UNKNOWN
 
 
 def _directory(text: str) -> str:

@@ -1,11 +1,12 @@
 """Code that CMake makes and then runs: `cmake_language(EVAL)`, or a file that it writes and includes."""
 
 from relocate.core import paths
-from relocate.languages.cmake import lexer, syntax, tracing, values
+from relocate.languages.cmake import lexer, syntax
 from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.expansion import Template, Variable, parse_pieces
-from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.values import Literal, Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Literal, Value, Word
 
 
 def parse(code: Word, host: Argument) -> list[syntax.Node]:

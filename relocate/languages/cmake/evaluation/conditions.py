@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable
 
 from relocate.core import filetypes, paths
-from relocate.languages.cmake import documents, values
+from relocate.languages.cmake import documents
 from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, record, record_assigned
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Filter, Role
 from relocate.languages.cmake.regexes import regex
-from relocate.languages.cmake.values import UNKNOWN, Value, Word
+from relocate.traced import values
+from relocate.traced.values import UNKNOWN, Value, Word
 
 _TRUE = frozenset({"1", "ON", "YES", "TRUE", "Y"})
 _FALSE = frozenset({"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"})

@@ -4,7 +4,7 @@ import re
 
 from relocate.core import filetypes, limits, paths
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake import documents, values
+from relocate.languages.cmake import documents
 from relocate.languages.cmake.evaluation.built_programs import find_built_programs
 from relocate.languages.cmake.evaluation.commands.autogen import find_scanned_headers
 from relocate.languages.cmake.evaluation.commands.finding import populate
@@ -21,10 +21,11 @@ from relocate.languages.cmake.evaluation.linker_inputs import join_linker_inputs
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.lexer import Command
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.syntax import parse
-from relocate.languages.cmake.values import Word
+from relocate.traced import values
+from relocate.traced.statements import Command
+from relocate.traced.values import Word
 
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.languages.cmake import values
-from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory
-from relocate.languages.cmake.values import ABSENT, EMPTY, ROOT, UNKNOWN, Literal, Slot, Value, Word
+from relocate.traced import values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import ABSENT, EMPTY, ROOT, UNKNOWN, Literal, Slot, Value, Word
 
 Lookup = Callable[[str], Value | None]
 

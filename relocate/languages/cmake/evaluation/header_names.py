@@ -5,10 +5,10 @@ import re
 from relocate.core import compiler_flags, paths
 from relocate.core.build import SuppliedHeader
 from relocate.core.references import Place
-from relocate.languages.cmake import tracing
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.values import Literal, Word
+from relocate.traced import tracing
+from relocate.traced.values import Literal, Word
 
 _DEFINITION = re.compile(r'(?:^|-D|:)(\w+)=\\?(?:"([^"\\]+\.\w+)\\?"|<([^<>]+)>)')
 _FORCING = compiler_flags.pattern(compiler_flags.Flag.FORCED_HEADER)

@@ -2,14 +2,14 @@
 
 from relocate.core import paths
 from relocate.core.compiler_flags import Flag
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.embedded_paths import flag_pieces
 from relocate.languages.cmake.evaluation.commands.finding import note_package, package_file
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Directory, Role, SearchEntry
-from relocate.languages.cmake.values import Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Value, Word
 
 _LANGUAGES = ("C", "CXX", "CUDA", "HIP", "OBJC", "OBJCXX", "ASM", "ASM_NASM", "Fortran", "RC")
 

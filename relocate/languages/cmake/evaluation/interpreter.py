@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import limits
-from relocate.languages.cmake import documents, values
+from relocate.languages.cmake import documents
 from relocate.languages.cmake.evaluation import computed_code, conditions, loops
 from relocate.languages.cmake.evaluation.commands import HANDLERS, handler_of
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
@@ -16,10 +16,11 @@ from relocate.languages.cmake.evaluation.recording import record_assigned
 from relocate.languages.cmake.evaluation.scope import Changes, Scope
 from relocate.languages.cmake.evaluation.signatures import is_ignored
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, with_condition
 from relocate.languages.cmake.syntax import Block, Clause, Node
-from relocate.languages.cmake.values import Value, Word
+from relocate.traced import values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Value, Word
 
 _WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
 _LONG_CALL = 16

@@ -3,11 +3,11 @@
 import re
 
 from relocate.core import paths
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Role, Use
-from relocate.languages.cmake.values import Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Word
 
 _INPUT = re.compile(r"(?:^|[\s,:])(?:-l:?|-T[ ,]?|--script[=,])(\w[\w./+-]*)")
 _LIBRARY_FORMS = (("lib", ".so"), ("lib", ".a"), ("lib", ".dylib"), ("", ".lib"))

@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Iterator
 
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.recording import record_assigned
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.lexer import Command
-from relocate.languages.cmake.values import Value
+from relocate.traced import values
+from relocate.traced.statements import Command
+from relocate.traced.values import Value
 
 # Each turn sets the loop's variables, and tells whether it is certain to happen.
 Turns = Generator[bool, None, None]

@@ -2,10 +2,10 @@
 
 import re
 
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.components import COMPONENTS, relative_text
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.values import Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Word
 
 _INNERMOST = re.compile(r"\$<(PATH|TARGET_PROPERTY):([^$<>]*)>")
 _ARGUMENT = re.compile(r"[^,]+")

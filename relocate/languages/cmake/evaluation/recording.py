@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from relocate.core.compiler_flags import Flag, ending
 from relocate.core.references import Expects
-from relocate.languages.cmake import branches, values
+from relocate.languages.cmake import branches
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.header_names import note_definitions
@@ -15,9 +15,10 @@ from relocate.languages.cmake.evaluation.policies import SOURCES_NEED_EXTENSIONS
 from relocate.languages.cmake.evaluation.signatures import Signature
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.generator_expressions import Fragment, GeneratorExpressions
-from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Output, Role, Use, with_condition
-from relocate.languages.cmake.values import ROOT, UNKNOWN, Slot, Word
+from relocate.traced import values
+from relocate.traced.statements import Argument
+from relocate.traced.values import ROOT, UNKNOWN, Slot, Word
 
 _NAME_ROLES = {
     Role.NEW_TARGET: ("target", True),

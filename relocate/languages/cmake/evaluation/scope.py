@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import reduce
 
-from relocate.languages.cmake.values import Value, merge
+from relocate.traced.values import Value, merge
 
 # A PARENT_SCOPE assignment waits under this prefix, so that branches merge it like any other.
 _FOR_PARENT = "(parent) "

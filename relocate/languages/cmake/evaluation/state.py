@@ -5,14 +5,14 @@ from typing import NamedTuple
 from relocate.core import limits
 from relocate.core.compiler_flags import Flag
 from relocate.core.snapshot import Snapshot
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation import expansion
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.policies import Policies
 from relocate.languages.cmake.evaluation.scope import Scope
-from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Directory, Evaluation, Link, ScriptRun, Target, Use, target_key
-from relocate.languages.cmake.values import Value, Word
+from relocate.traced import values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Value, Word
 
 
 class Content(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.references import Fault, Place
-from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Evaluation
 from relocate.languages.cmake.read.installation import file_sets
+from relocate.traced import tracing
 
 
 def in_subdirectories(evaluation: Evaluation) -> Iterator[Fault]:

@@ -7,8 +7,6 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from relocate.core import filetypes, paths
-from relocate.languages.cmake import values
-from relocate.languages.cmake.lexer import Command
 from relocate.languages.cmake.model import (
     Container,
     Destination,
@@ -19,6 +17,8 @@ from relocate.languages.cmake.model import (
     Use,
 )
 from relocate.languages.cmake.regexes import regex
+from relocate.traced import values
+from relocate.traced.statements import Command
 
 # Where headers go unless a project says otherwise. Its value is not known until CMake runs.
 INCLUDE_DIRECTORY = "include"

@@ -3,7 +3,7 @@
 from relocate.core import paths
 from relocate.core.patterns import has_wildcard
 from relocate.languages.cmake.model import Evaluation, Role
-from relocate.languages.cmake.values import Word
+from relocate.traced.values import Word
 
 
 def picked(evaluation: Evaluation) -> dict[Word, set[str]]:

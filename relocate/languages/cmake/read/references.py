@@ -8,11 +8,12 @@ from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.plan import Severity
 from relocate.core.references import Meaning, Reference, Referent
-from relocate.languages.cmake import globbing, tracing
-from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, RUN_TOOLS, Evaluation, Glob, Role, Use
 from relocate.languages.cmake.read.uses import Uses
-from relocate.languages.cmake.values import UNKNOWN
+from relocate.traced import tracing
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import UNKNOWN
 
 _REMOVES = re.compile(rb"(?:COMMAND|-E)\s+(?:rm|remove)\s")
 _SIDE_TASK = re.compile(

@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 from relocate.core import filetypes
 from relocate.core.build import Known, Root, SearchPath, Unit
 from relocate.languages.cmake.branches import weakest
-from relocate.languages.cmake.lexer import Command
 from relocate.languages.cmake.model import (
     RUN_TOOLS,
     Directory,
@@ -17,7 +16,8 @@ from relocate.languages.cmake.model import (
     Use,
     target_key,
 )
-from relocate.languages.cmake.values import UNKNOWN
+from relocate.traced.statements import Command
+from relocate.traced.values import UNKNOWN
 
 _TRY = ("try_compile", "try_run")
 _EXTERNAL_ENTRY = SearchEntry(None, frozenset(), is_external=True)

@@ -8,13 +8,14 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.references import Expects, Place, Unexplained
 from relocate.core.text import Span
-from relocate.languages.cmake import syntax, tracing, values
+from relocate.languages.cmake import syntax
 from relocate.languages.cmake.embedded_paths import is_elsewhere
-from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Use
 from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.read.uses import LiteralSpans, Uses, literal_spans
-from relocate.languages.cmake.values import UNKNOWN, Word
+from relocate.traced import tracing, values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import UNKNOWN, Word
 
 # These compare and cut text, where a file's bare name does not say where that file is.
 _TAKE_TEXT = frozenset({"if", "elseif", "while", "string"})

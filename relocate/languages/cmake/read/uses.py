@@ -6,12 +6,13 @@ from functools import cached_property
 from relocate.core import filetypes, paths
 from relocate.core.patterns import has_wildcard, split_glob
 from relocate.core.text import Span
-from relocate.languages.cmake import globbing, tracing, values
+from relocate.languages.cmake import globbing
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.generator_expressions import GeneratorExpressions
-from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Directory, Evaluation, Role, Use
-from relocate.languages.cmake.values import UNKNOWN, Anchor, Literal, Word
+from relocate.traced import tracing, values
+from relocate.traced.statements import Argument
+from relocate.traced.values import UNKNOWN, Anchor, Literal, Word
 
 # For each argument, the spans of it that went into some word.
 LiteralSpans = dict[Argument, set[Span]]

@@ -5,11 +5,13 @@ from relocate.core.draft import Draft
 from relocate.languages.cmake.model import Container, Evaluation, Use
 from relocate.languages.cmake.read.installation import base_directory, file_sets
 from relocate.languages.cmake.rewrite import writing
-from relocate.languages.cmake.rewrite.goals import Goal
+from relocate.languages.cmake.rewrite.goals import CMakeGoal
 from relocate.languages.cmake.rewrite.prediction import Prediction
 
 
-def widen_containers(evaluation: Evaluation, prediction: Prediction, draft: Draft, goals: list[Goal]) -> None:
+def widen_containers(
+    evaluation: Evaluation, prediction: Prediction, draft: Draft, goals: list[CMakeGoal]
+) -> None:
     """Keep every file of a `source_group(TREE)` or a file set under one of its roots."""
     goal_of = {goal.use: goal for goal in goals}
     for group in evaluation.containers:
@@ -20,7 +22,7 @@ def widen_containers(evaluation: Evaluation, prediction: Prediction, draft: Draf
             _rebase(prediction, draft, file_set, goal_of)
 
 
-def _widen_tree(prediction: Prediction, group: Container, goal: Goal) -> None:
+def _widen_tree(prediction: Prediction, group: Container, goal: CMakeGoal) -> None:
     root, move = goal.wanted, prediction.move
     if root is None:
         return
@@ -29,7 +31,7 @@ def _widen_tree(prediction: Prediction, group: Container, goal: Goal) -> None:
         goal.wanted, goal.also_right = "/".join(root.split("/")[: min(depths)]), frozenset()
 
 
-def _rebase(prediction: Prediction, draft: Draft, file_set: Container, goal_of: dict[Use, Goal]) -> None:
+def _rebase(prediction: Prediction, draft: Draft, file_set: Container, goal_of: dict[Use, CMakeGoal]) -> None:
     """Give a set the base directories from which its files are spelled, and so installed."""
     move, source = prediction.move, prediction.source(file_set.directory)
     goals = {root.path: goal_of[root] for root in file_set.roots}

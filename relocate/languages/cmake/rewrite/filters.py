@@ -4,14 +4,14 @@ import re
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Evaluation
 from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.regexes import regex
 from relocate.languages.cmake.rewrite import writing
-from relocate.languages.cmake.rewrite.candidates import changed_run
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.values import Literal, Word
+from relocate.traced import tracing
+from relocate.traced.rewrite.candidates import changed_run
+from relocate.traced.values import Literal, Word
 
 
 def follow_filters(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:

@@ -9,13 +9,14 @@ from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.errors import listing
 from relocate.core.patterns import split_glob
-from relocate.languages.cmake import globbing, values
+from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import Evaluation, Glob, Role, Use
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.languages.cmake.rewrite.target_sources import name_source
-from relocate.languages.cmake.tracing import last_literal
-from relocate.languages.cmake.values import Word
+from relocate.traced import values
+from relocate.traced.tracing import last_literal
+from relocate.traced.values import Word
 
 _SOMETIMES = " (on some branches)"
 _REST_OF_ARGUMENTS = re.compile(rb"\$\{(ARGN|ARGV|\w+_UNPARSED_ARGUMENTS)\}")

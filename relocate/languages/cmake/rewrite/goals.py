@@ -1,26 +1,17 @@
 """What each use of a path must name after the move."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from relocate.core import paths
 from relocate.core.patterns import split_glob
-from relocate.languages.cmake import globbing, tracing
+from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Role, Use
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.traced import tracing
+from relocate.traced.rewrite.solver import Goal
 
-
-@dataclass(eq=False)
-class Goal:
-    use: Use
-    wanted: str | None  # None: what it named was deleted or scattered
-    also_right: frozenset[str] = frozenset()
-    # A firm goal names something real. A soft one is met if that is easy.
-    firm: bool = True
-
-    def accepts(self, path: str | None) -> bool:
-        return path is not None and (path == self.wanted or path in self.also_right)
+CMakeGoal = Goal[Use]
 
 
 class Goals:
@@ -37,7 +28,7 @@ class Goals:
             self._unless_settled(self._goal(use)) for use in every if not paths.in_build_tree(use.path)
         ]
 
-    def _unless_settled(self, goal: Goal) -> Goal:
+    def _unless_settled(self, goal: CMakeGoal) -> CMakeGoal:
         """What the author has corrected stays as it is."""
         use, move = goal.use, self._move
         now = self._prediction.path(use.whole)
@@ -69,7 +60,7 @@ class Goals:
             *globbing.matching(move.new, now, use in self._uses.recursive, with_directories=True),
         ]
 
-    def _goal(self, use: Use) -> Goal:
+    def _goal(self, use: Use) -> CMakeGoal:
         move, path = self._move, use.path
         is_composed = not move.old.exists(path) and use.role is not Role.GLOB
         if is_composed and (tracing.found_file(use.word) or not tracing.is_traced(use.word)):
@@ -88,7 +79,7 @@ class Goals:
             return Goal(use, move.directory(path), frozenset(move.images(path) if touched else ()))
         return self._missing_goal(use)
 
-    def _missing_goal(self, use: Use) -> Goal:
+    def _missing_goal(self, use: Use) -> CMakeGoal:
         """The path is generated, downloaded or outside the repository, or was wrong all along."""
         move, path = self._move, use.path
         is_real = self._uses.is_real(path)
@@ -99,7 +90,7 @@ class Goals:
         also_right = frozenset(paths.child(image, paths.below(path, holder)) for image in images)
         return Goal(use, move.path(path), also_right, firm=is_real and use.role in NEEDS_ITS_FILE)
 
-    def _pattern_goal(self, use: Use) -> Goal:
+    def _pattern_goal(self, use: Use) -> CMakeGoal:
         """A pattern follows its matches, unless it would pick up other files there."""
         move, recursive = self._move, use in self._uses.recursive
         directory, _ = split_glob(globbing.as_pattern(use.path))

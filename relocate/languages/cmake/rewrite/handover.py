@@ -8,11 +8,11 @@ from relocate.core.draft import Draft
 from relocate.core.errors import RelocateError, listing
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.branches import weakest
-from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Evaluation, Role, Target, Use
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.tracing import last_literal
+from relocate.traced.statements import Argument
+from relocate.traced.tracing import last_literal
 
 
 def _find_target(evaluation: Evaluation, name: str, has_compiled: bool) -> Target:

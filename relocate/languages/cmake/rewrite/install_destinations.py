@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from relocate.core import filetypes, paths
 from relocate.core.draft import Draft
-from relocate.languages.cmake import tracing
 from relocate.languages.cmake.model import Destination, Role
 from relocate.languages.cmake.read.installation import Placing, takes_contents, written_words
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.install_rules import RuleWriter
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.rewrite.solver import Solver
-from relocate.languages.cmake.values import Word
+from relocate.languages.cmake.rewrite.solver import CMakeSolver
+from relocate.traced import tracing
+from relocate.traced.values import Word
 
 
 class Mirrors:
@@ -105,7 +105,7 @@ class Mirrors:
                 end = use.argument.inner[1]
                 self._draft.replace(use.command.path, end, end, "/", "cmake", reason)
 
-    def follow(self, solver: Solver) -> None:
+    def follow(self, solver: CMakeSolver) -> None:
         """Respell each destination whose files all want the same, unless its text serves another too."""
         wishes: dict[Word, set[str]] = {}
         for rule, files in self._wanted.items():

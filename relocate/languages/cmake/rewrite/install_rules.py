@@ -9,8 +9,6 @@ from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.move import Move
 from relocate.core.requests import InstallRequest
-from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.lexer import Argument, Command
 from relocate.languages.cmake.model import Destination, Role, Use
 from relocate.languages.cmake.read.installation import (
     HEADER_PROPERTIES,
@@ -22,7 +20,9 @@ from relocate.languages.cmake.read.installation import (
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.values import Literal
+from relocate.traced import tracing, values
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Literal
 
 _INCLUDE_VARIABLE = "${CMAKE_INSTALL_INCLUDEDIR}"
 

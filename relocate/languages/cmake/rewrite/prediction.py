@@ -1,69 +1,28 @@
-"""What a word will be after the move, given the edits chosen so far."""
-
-from typing import NamedTuple
+"""Where CMake's directories will be after the move, given the edits chosen so far."""
 
 from relocate.core import paths
 from relocate.core.move import Move
-from relocate.languages.cmake import values
 from relocate.languages.cmake.model import Directory, Evaluation
-from relocate.languages.cmake.values import Anchor, Derived, Literal, Part, Substitution, Word
-
-Site = Literal | Substitution
-SiteKey = tuple[str, int, int]
-
-
-def site_key(site: Site) -> SiteKey:
-    return site.argument.command.path, site.start, site.end
+from relocate.traced import values
+from relocate.traced.rewrite.prediction import WordPrediction
+from relocate.traced.values import Anchor
 
 
-class Replacement(NamedTuple):
-    """A literal becomes `text`. A reference gains `text` after it, or gives way to `variable` and `text`."""
+class Prediction(WordPrediction):
+    directory_variables = ("CMAKE_CURRENT_SOURCE_DIR", "PROJECT_SOURCE_DIR")
 
-    site: Site
-    text: str = ""
-    variable: str | None = None  # "" removes the reference
-
-
-class Prediction:
     def __init__(self, move: Move, evaluation: Evaluation) -> None:
-        self.move = move
-        self.replacements: dict[SiteKey, Replacement] = {}
+        super().__init__(move)
         self._by_binary = {directory.binary: directory for directory in reversed(evaluation.directories)}
-
-    def text(self, word: Word) -> str:
-        return "".join([self.part_text(part) for part in word.parts])
-
-    def path(self, word: Word) -> str | None:
-        return values.to_path(self.text(word))
-
-    def part_text(self, part: Part) -> str:
-        if isinstance(part, Literal):
-            replacement = self.replacements.get(site_key(part)) if self.replacements else None
-            return replacement.text if replacement else part.text
-        if isinstance(part, Substitution):
-            replacement = self.replacements.get(site_key(part)) if self.replacements else None
-            if replacement is None:
-                return self.text(part.word)
-            if replacement.variable is None:
-                return self.text(part.word) + replacement.text
-            return self.variable_text(replacement.variable, part.directory) + replacement.text
-        if isinstance(part, Anchor):
-            return self._anchor_text(part)
-        if isinstance(part, Derived):
-            return part.operation(*map(self.text, part.inputs))
-        return part.text
 
     def variable_text(self, variable: str, directory: Directory) -> str:
         owner = directory.project if variable == "PROJECT_SOURCE_DIR" else directory
         return values.absolute(self.source(owner)) if variable else ""
 
-    def _anchor_text(self, anchor: Anchor) -> str:
-        if anchor.directory:
-            return values.absolute(self.binary(anchor.directory))
-        if anchor.holder:
-            return values.absolute(paths.parent(self.move.file(anchor.path)))
-        moved = self.move.path(anchor.path)
-        return anchor.text if moved is None or moved == anchor.path else values.absolute(moved)
+    def anchor_text(self, anchor: Anchor) -> str:
+        if anchor.scope:
+            return values.absolute(self.binary(anchor.scope))
+        return super().anchor_text(anchor)
 
     def source(self, directory: Directory) -> str:
         if directory.runs_script:

@@ -18,12 +18,12 @@ from relocate.languages.cmake.rewrite import autogen, handover, subdirectories
 from relocate.languages.cmake.rewrite.containers import widen_containers
 from relocate.languages.cmake.rewrite.filters import follow_filters, follow_name_patterns
 from relocate.languages.cmake.rewrite.globs import GlobKeeper
-from relocate.languages.cmake.rewrite.goals import Goal, Goals
+from relocate.languages.cmake.rewrite.goals import CMakeGoal, Goals
 from relocate.languages.cmake.rewrite.install_destinations import Mirrors
 from relocate.languages.cmake.rewrite.install_rules import install_as, install_stubs, still_public
 from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.languages.cmake.rewrite.search_roots import RootAdder
-from relocate.languages.cmake.rewrite.solver import Solver
+from relocate.languages.cmake.rewrite.solver import CMakeSolver
 from relocate.languages.cmake.rewrite.template_overrides import add_overrides
 from relocate.languages.cmake.rewrite.writing import write_replacements
 
@@ -53,7 +53,7 @@ class CMakeRewriter(Rewriter):
             self.fulfil(still_public(self._old, self.job.result().reading(CMakeReading), prediction))
         handover.suggest_targets(old, prediction, draft, handed_over)
 
-    def _edit_literals(self) -> list[Goal]:
+    def _edit_literals(self) -> list[CMakeGoal]:
         """Returns the goals that no literal can meet."""
         old, prediction, draft = self._old.evaluation, self._prediction, self.draft
         given = self.job.result().reading(CMakeReading) if self.job.has_authors_build else None
@@ -64,7 +64,7 @@ class CMakeRewriter(Rewriter):
         if draft.old_spans():  # entries have been removed
             in_sources = [goal for goal in in_sources if not draft.is_claimed(*goal.use.at)]
         widen_containers(old, prediction, draft, in_sources)
-        solver = Solver(old, prediction, draft)
+        solver = CMakeSolver(old, prediction, draft)
         solver.meet(in_sources)
         solver.follow_build_tree(goals.in_build_tree)
         solver.follow_removals()

@@ -7,11 +7,11 @@ from relocate.core import paths
 from relocate.core.build_change import BuildChange
 from relocate.core.draft import Draft
 from relocate.core.requests import ExportRequest, RootRequest
-from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Directory, Evaluation, Role, SearchEntry, Target, Use
 from relocate.languages.cmake.read.search_paths import Linker
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.traced.statements import Argument
 
 _TAKES_MORE_DIRECTORIES = ("include_directories", "target_include_directories")
 _CREATE_TARGETS = ("add_library", "add_executable")

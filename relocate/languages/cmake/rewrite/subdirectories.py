@@ -2,11 +2,11 @@
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.languages.cmake import values
 from relocate.languages.cmake.model import Evaluation
 from relocate.languages.cmake.rewrite import writing
-from relocate.languages.cmake.rewrite.goals import Goal
+from relocate.languages.cmake.rewrite.goals import CMakeGoal
 from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.traced import values
 
 
 def give_build_directories(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:
@@ -32,7 +32,7 @@ def give_build_directories(evaluation: Evaluation, prediction: Prediction, draft
         draft.replace(use.command.path, use.argument.end, use.argument.end, " " + text, "cmake", reason)
 
 
-def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[Goal]) -> None:
+def add_module_paths(prediction: Prediction, draft: Draft, unmet: list[CMakeGoal]) -> None:
     """A find module, or a package's file, cannot be named by path, so add its new directory."""
     for goal in unmet:
         use, command = goal.use, goal.use.command

@@ -2,10 +2,10 @@
 
 from relocate.core import paths
 from relocate.core.draft import Draft
-from relocate.languages.cmake.lexer import Command
 from relocate.languages.cmake.model import Evaluation, Target, Use
 from relocate.languages.cmake.rewrite import writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.traced.statements import Command
 
 _VISIBILITIES = {(True, False): "PRIVATE", (True, True): "PUBLIC", (False, True): "INTERFACE"}
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
-from relocate.languages.cmake import values
-from relocate.languages.cmake.lexer import Argument, Command
-from relocate.languages.cmake.rewrite import candidates, writing
-from relocate.languages.cmake.rewrite.goals import Goal
+from relocate.languages.cmake.rewrite import writing
+from relocate.languages.cmake.rewrite.goals import CMakeGoal
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.languages.cmake.values import Literal, Substitution, Word
+from relocate.traced import values
+from relocate.traced.rewrite import candidates
+from relocate.traced.statements import Argument, Command
+from relocate.traced.values import Literal, Substitution, Word
 
 _PLAIN = re.compile(r"[\w.+/-]+")
 
@@ -51,7 +52,7 @@ def _condition(prediction: Prediction, template: Word) -> str:
     return f'"{written}" STREQUAL "{prediction.part_text(variable)}"'
 
 
-def _spelling(prediction: Prediction, goal: Goal, template: Word) -> str | None:
+def _spelling(prediction: Prediction, goal: CMakeGoal, template: Word) -> str | None:
     wanted, whole, text = goal.wanted or "", prediction.text(goal.use.whole), prediction.text(template)
     if values.is_absolute(text):
         variable, rest = writing.from_directory(prediction, goal.use.directory, wanted)
@@ -60,7 +61,9 @@ def _spelling(prediction: Prediction, goal: Goal, template: Word) -> str | None:
     return None if spelling is None else writing.new_argument(spelling)
 
 
-def add_overrides(prediction: Prediction, draft: Draft, unmet: list[Goal], repeated: set[Command]) -> None:
+def add_overrides(
+    prediction: Prediction, draft: Draft, unmet: list[CMakeGoal], repeated: set[Command]
+) -> None:
     """`repeated` are the commands in functions and loops."""
     wanted: dict[Argument, dict[_Override, None]] = {}
     for goal in unmet:

@@ -5,13 +5,15 @@ import re
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.core.text import indentation, line_end, line_start, newline_at
-from relocate.languages.cmake import lexer, syntax, values
-from relocate.languages.cmake.lexer import Argument, Command
+from relocate.languages.cmake import lexer, syntax
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Target, Use
-from relocate.languages.cmake.rewrite import candidates
-from relocate.languages.cmake.rewrite.prediction import Prediction, Replacement, Site, SiteKey
-from relocate.languages.cmake.tracing import last_literal
-from relocate.languages.cmake.values import Literal, Substitution
+from relocate.languages.cmake.rewrite.prediction import Prediction
+from relocate.traced import values
+from relocate.traced.rewrite import candidates
+from relocate.traced.rewrite.prediction import Replacement, Site, SiteKey
+from relocate.traced.statements import Argument, Command
+from relocate.traced.tracing import last_literal
+from relocate.traced.values import Literal, Substitution
 
 _NEEDS_QUOTES = re.compile(r"[\s()#]")
 _ONLY_DIRECTORY_VARIABLES = re.compile(rb'(?:\$\{\w+_DIR\}|[^$;"\\])*')
@@ -108,7 +110,7 @@ def like(prediction: Prediction, neighbour: Use, path: str, shared: bool = False
 
 def spelled_like(prediction: Prediction, entry: Argument, use: Use, path: str) -> str | None:
     """A new argument for `path`, to stand in the list in which `entry` gave rise to `use`."""
-    for site, _, head, tail, _ in candidates.positions(prediction, use.whole):
+    for site, _, head, tail, *_ in candidates.positions(prediction, use.whole):
         if site is last_literal(use.word) and isinstance(site, Literal):
             text = candidates.spell(prediction, head, site.text, tail, path)
             lead = paths.decode(entry.command.text[entry.inner[0] : site.start])

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from relocate.core import paths
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.components import shortest_stem
 from relocate.languages.cmake.evaluation.expansion import Arg
@@ -12,7 +11,8 @@ from relocate.languages.cmake.evaluation.recording import Item, parse, record
 from relocate.languages.cmake.evaluation.signatures import Signature
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Evaluation, Output, Role, Target
-from relocate.languages.cmake.values import Value
+from relocate.traced import values
+from relocate.traced.values import Value
 
 _SWITCHES = ("AUTOMOC", "AUTOUIC")
 _NEEDS = {

@@ -3,7 +3,7 @@
 import re
 
 from relocate.core import filetypes, limits, paths
-from relocate.languages.cmake import documents, values
+from relocate.languages.cmake import documents
 from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
 from relocate.languages.cmake.evaluation.commands.strings import configured
@@ -12,7 +12,8 @@ from relocate.languages.cmake.evaluation.header_names import note_written_includ
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Role
 from relocate.languages.cmake.regexes import regex
-from relocate.languages.cmake.values import Word
+from relocate.traced import values
+from relocate.traced.values import Word
 
 _LINE = re.compile(r"[^\n]+")
 

@@ -4,7 +4,6 @@ import itertools
 
 from relocate.core import filetypes, paths
 from relocate.core.patterns import split_glob
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands import contents
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature
 from relocate.languages.cmake.evaluation.components import relative_text
@@ -13,7 +12,8 @@ from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.globbing import matching
 from relocate.languages.cmake.model import Glob, Output, Role, Use
-from relocate.languages.cmake.values import Anchor, Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Anchor, Value, Word
 
 _GLOB_FLAGS = ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS")
 _GLOB_OPTIONS = ("RELATIVE", "LIST_DIRECTORIES")

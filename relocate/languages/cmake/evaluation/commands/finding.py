@@ -6,14 +6,14 @@ from itertools import product
 
 from relocate.core import paths
 from relocate.core.references import Expects
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.linker_inputs import file_names
 from relocate.languages.cmake.evaluation.recording import Field, record, record_path
 from relocate.languages.cmake.evaluation.state import Content, State
 from relocate.languages.cmake.model import Role
-from relocate.languages.cmake.values import Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Word
 
 # The variable that each command searches, and what it adds to each of CMAKE_PREFIX_PATH.
 _USUAL_PLACES = {

@@ -1,11 +1,11 @@
 """The `install()` command: which files go where."""
 
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, record
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Destination, Filter, InstallFilter, InstallRule, Role, target_key
+from relocate.traced import values
 
 _HEADER_KINDS = ("PUBLIC_HEADER", "PRIVATE_HEADER", "FILE_SET")
 _OTHER_KINDS = ("ARCHIVE", "LIBRARY", "RUNTIME", "OBJECTS", "FRAMEWORK", "BUNDLE", "RESOURCE", "INCLUDES")

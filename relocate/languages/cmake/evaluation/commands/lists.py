@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands import strings
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after
 from relocate.languages.cmake.evaluation.commands.variables import note_values
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.recording import record_assigned, record_name
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.lexer import Argument
 from relocate.languages.cmake.model import Filter
 from relocate.languages.cmake.regexes import regex
-from relocate.languages.cmake.values import UNKNOWN, Slot, Value, Word
+from relocate.traced import values
+from relocate.traced.statements import Argument
+from relocate.traced.values import UNKNOWN, Slot, Value, Word
 
 
 def _current(state: State, arg: Arg) -> Value:

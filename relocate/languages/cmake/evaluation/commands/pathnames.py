@@ -1,7 +1,6 @@
 """Commands that compute one path from another."""
 
 from relocate.core import paths
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after
 from relocate.languages.cmake.evaluation.components import (
     COMPONENTS,
@@ -11,7 +10,8 @@ from relocate.languages.cmake.evaluation.components import (
 )
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.values import ROOT, Value, Word
+from relocate.traced import values
+from relocate.traced.values import ROOT, Value, Word
 
 
 def _first(arg: Arg | None, default: Word) -> Word:

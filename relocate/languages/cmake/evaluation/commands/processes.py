@@ -3,14 +3,14 @@
 import re
 
 from relocate.core import filetypes, paths
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands.files import note_copies
 from relocate.languages.cmake.evaluation.commands.handler import Handler, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_name, record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import RUN_TOOLS, Output, Role, ScriptRun, target_key
-from relocate.languages.cmake.values import Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.values import Value, Word
 
 _DEFINITION = re.compile(r"(?:-D)?(\w[\w.-]*)(?::[A-Z]+)?=")
 _RELATIVE_PATH = re.compile(r"[\w.][\w.+-]*(/[\w.+-]+)+")

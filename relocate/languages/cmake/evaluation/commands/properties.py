@@ -1,6 +1,5 @@
 """Commands that set and read properties."""
 
-from relocate.languages.cmake import values
 from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, fields_of
 from relocate.languages.cmake.evaluation.commands.processes import rerun_test
@@ -11,7 +10,8 @@ from relocate.languages.cmake.evaluation.recording import Field, Item, record, r
 from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Output, Role, Use
-from relocate.languages.cmake.values import Value
+from relocate.traced import values
+from relocate.traced.values import Value
 
 _KINDS = {
     "set_target_properties": "TARGET",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from relocate.languages.cmake import documents, tracing, values
+from relocate.languages.cmake import documents
 from relocate.languages.cmake.documents import TracedText
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.commands.variables import note_values
@@ -11,7 +11,8 @@ from relocate.languages.cmake.evaluation.conditions import remember_groups
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.regexes import regex
-from relocate.languages.cmake.values import UNKNOWN, Slot, Value, Word
+from relocate.traced import tracing, values
+from relocate.traced.values import UNKNOWN, Slot, Value, Word
 
 SIMPLE_OPERATIONS: dict[str, Callable[[str], str]] = {
     "TOLOWER": str.lower,

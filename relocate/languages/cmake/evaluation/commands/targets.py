@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from relocate.core.compiler_flags import Flag
-from relocate.languages.cmake import tracing, values
 from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
@@ -18,6 +17,7 @@ from relocate.languages.cmake.evaluation.recording import Field, Item, record
 from relocate.languages.cmake.evaluation.signatures import TARGET_MAKERS
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Container, Link, Role, SearchEntry, Target
+from relocate.traced import tracing, values
 
 
 def _targets(state: State, arg: Arg) -> list[Target]:

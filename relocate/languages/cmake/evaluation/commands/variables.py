@@ -3,14 +3,14 @@
 import re
 
 from relocate.core import paths
-from relocate.languages.cmake import values
 from relocate.languages.cmake.embedded_paths import is_elsewhere
 from relocate.languages.cmake.evaluation.commands.handler import Handler
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
 from relocate.languages.cmake.evaluation.recording import record_assigned, record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Role
-from relocate.languages.cmake.values import Slot, Value
+from relocate.traced import values
+from relocate.traced.values import Slot, Value
 
 _ARITHMETIC = re.compile(r"\s*(-?\d{1,15})\s*(?:([-+*])\s*(-?\d{1,15})\s*)?")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from relocate.core import paths
-from relocate.languages.cmake.values import (
+from relocate.traced.values import (
     UNTRACED,
     Anchor,
     Derived,
@@ -71,7 +71,7 @@ def literals(word: Word) -> Iterator[Literal]:
 def found_file(word: Word) -> str | None:
     """The file that a glob found, if the word comes from one."""
     for part in leaves(word):
-        if isinstance(part, Anchor) and not part.holder and not part.directory:
+        if isinstance(part, Anchor) and not part.holder and not part.scope:
             return part.path
         if isinstance(part, Derived) and (found := found_file(part.inputs[0])):
             return found

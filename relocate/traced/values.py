@@ -1,4 +1,4 @@
-"""CMake values that remember where each part of them was written.
+"""Values that remember where each part of them was written.
 
 A Word is one list element. A Slot is the words that one element can be, across
 branches. A Value is a list of slots.
@@ -9,13 +9,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import cycle, islice, product
-from typing import TYPE_CHECKING
+from typing import Any
 
 from relocate.core import limits, paths
-from relocate.languages.cmake.lexer import Argument
-
-if TYPE_CHECKING:
-    from relocate.languages.cmake.model import Directory
+from relocate.core.text import Span
+from relocate.traced.statements import Argument
 
 ROOT = "/\x01"  # the repository root, as an absolute path
 UNKNOWN = paths.UNKNOWN
@@ -47,27 +45,28 @@ class Literal:
 
 @dataclass(eq=False, slots=True)
 class Anchor:
-    """A location that CMake supplies, and that follows the move by itself.
+    """A location that the build supplies, and that follows the move by itself.
 
-    It is `path`, or the directory of `path`, or the build directory of `directory`.
+    It is `path`, or the directory of `path`, or what its build makes of `scope`, such as a build directory.
     """
 
     text: str
     path: str
     holder: bool = False
-    directory: "Directory | None" = field(default=None, repr=False)
+    scope: Any = field(default=None, repr=False)
 
 
 @dataclass(eq=False, slots=True)
 class Substitution:
-    """A `${name}` written in a file, with what it stood for."""
+    """A variable or a call written in a file, with what it stood for."""
 
     text: str
     word: "Word"
     argument: Argument = field(repr=False)
     start: int
     end: int
-    directory: "Directory" = field(repr=False)
+    # What its build knows of where it was read.
+    scope: Any = field(repr=False)
 
 
 @dataclass(eq=False, slots=True)
@@ -77,6 +76,14 @@ class Derived:
     text: str
     operation: Callable[..., str]
     inputs: tuple["Word", ...]
+
+
+@dataclass(eq=False, slots=True)
+class Excerpt(Derived):
+    """A piece of its first input, through which that input can still be respelled."""
+
+    # Finds the piece in the inputs' texts. None if they no longer have one.
+    locate: Callable[..., Span | None]
 
 
 Part = Fixed | Literal | Anchor | Substitution | Derived
@@ -153,7 +160,7 @@ def concat(*words: Word) -> Word:
     parts: tuple[Part, ...] = ()
     for word in words:
         text, weight = text + word.text, weight + word.weight
-        if len(text) > limits.CMAKE_WORD_LENGTH:
+        if len(text) > limits.WORD_LENGTH:
             return unknown()
         parts = parts + word.parts if weight <= _MOST_PARTS else ()
     return Word(text, parts, weight) if weight <= _MOST_PARTS else _untraced(text)
@@ -172,7 +179,7 @@ def concat_slots(left: Slot, right: Slot) -> Slot:
     pairs: Iterable[tuple[Word, Word]] = product(heads, tails)
     if tails and _end_alike(heads):
         pairs = islice(zip(cycle(heads), cycle(tails)), max(len(heads), len(tails)))
-    present = [concat(*pair) for pair in islice(pairs, limits.CMAKE_ALTERNATIVES + 1)]
+    present = [concat(*pair) for pair in islice(pairs, limits.ALTERNATIVES + 1)]
     slot = bounded([*present, ABSENT] if ABSENT in left or ABSENT in right else present)
     return _keeping_fullest(slot, _is_document, _MOST_DOCUMENTS)
 
@@ -209,15 +216,15 @@ def concat_values(left: Value, right: Value) -> Value:
 
 def bounded(alternatives: Iterable[Word]) -> Slot:
     slot = tuple(dict.fromkeys(alternatives))
-    if len(slot) > limits.CMAKE_ALTERNATIVES:
-        return (*slot[: limits.CMAKE_ALTERNATIVES - 1], unknown())
+    if len(slot) > limits.ALTERNATIVES:
+        return (*slot[: limits.ALTERNATIVES - 1], unknown())
     return slot
 
 
-def refer(word: Word, argument: Argument, start: int, end: int, directory: "Directory") -> Word:
+def refer(word: Word, argument: Argument, start: int, end: int, scope: Any = None) -> Word:
     if word.weight > _MOST_NESTED or not word.text or _came_through(word, argument, start):
         return word
-    return Word(word.text, (Substitution(word.text, word, argument, start, end, directory),), word.weight + 1)
+    return Word(word.text, (Substitution(word.text, word, argument, start, end, scope),), word.weight + 1)
 
 
 def _came_through(word: Word, argument: Argument, start: int) -> bool:
@@ -234,9 +241,20 @@ def derive(operation: Callable[..., str], *inputs: Word) -> Word:
         return ABSENT
     text = operation(*[word.text for word in inputs])
     weight = 1 + sum([word.weight for word in inputs])
-    if len(text) > limits.CMAKE_WORD_LENGTH:
+    if len(text) > limits.WORD_LENGTH:
         return unknown()
     return fixed(text) if weight > _MOST_NESTED else Word(text, (Derived(text, operation, inputs),), weight)
+
+
+def excerpt(locate: Callable[..., Span | None], *inputs: Word) -> Word:
+    def operation(*texts: str) -> str:
+        span = locate(*texts)
+        return UNKNOWN if span is None else texts[0][slice(*span)]
+
+    text, weight = operation(*[word.text for word in inputs]), 1 + sum([word.weight for word in inputs])
+    if weight > _MOST_NESTED:
+        return _untraced(text)
+    return Word(text, (Excerpt(text, operation, inputs, locate),), weight)
 
 
 def rooted(word: Word, base: Word) -> Word:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.languages.cmake import tracing, values
-from relocate.languages.cmake.rewrite.prediction import Prediction, Replacement, Site
-from relocate.languages.cmake.values import Derived, Literal, Substitution, Word
+from relocate.traced import tracing, values
+from relocate.traced.rewrite.prediction import Replacement, Site, WordPrediction, site_key
+from relocate.traced.values import Derived, Excerpt, Literal, Substitution, Word
 
 
 class Position(NamedTuple):
@@ -18,6 +18,16 @@ class Position(NamedTuple):
     head: str
     tail: str
     next_literal: Literal | None
+    # The two ends of a literal that are cut off before it reaches the word.
+    hidden: tuple[str, str] = ("", "")
+
+    @property
+    def text(self) -> str:
+        return self.site.text[len(self.hidden[0]) : len(self.site.text) - len(self.hidden[1])]
+
+    def showing(self, text: str) -> Replacement:
+        """The edit after which the word has this text here."""
+        return Replacement(self.site, self.hidden[0] + text + self.hidden[1])
 
 
 class Candidate(NamedTuple):
@@ -28,7 +38,7 @@ class Candidate(NamedTuple):
 
 
 def positions(
-    prediction: Prediction, word: Word, old_head: str = "", head: str = "", tail: str = ""
+    prediction: WordPrediction, word: Word, old_head: str = "", head: str = "", tail: str = ""
 ) -> Iterator[Position]:
     texts = [prediction.part_text(part) for part in word.parts]
     for index, part in enumerate(word.parts):
@@ -37,6 +47,8 @@ def positions(
             yield from positions(prediction, part.word, old_head, head, rest)
         elif isinstance(part, Derived) and part.operation is values.normalize and not head:
             yield from positions(prediction, part.inputs[0], old_head, head, rest)
+        elif isinstance(part, Excerpt):
+            yield from _in_excerpt(prediction, part, old_head, head, rest)
         if isinstance(part, Literal | Substitution):
             following = word.parts[index + 1] if index + 1 < len(texts) else None
             adjacent = following if isinstance(following, Literal) and following.start == part.end else None
@@ -44,7 +56,33 @@ def positions(
         old_head, head = old_head + part.text, head + texts[index]
 
 
-def spell(prediction: Prediction, head: str, text: str, tail: str, wanted: str) -> str | None:
+def _in_excerpt(
+    prediction: WordPrediction, excerpt: Excerpt, old_head: str, head: str, tail: str
+) -> Iterator[Position]:
+    """The sites that show in the piece that is kept. An edited literal shows only as text."""
+    old_span = excerpt.locate(*[word.text for word in excerpt.inputs])
+    span = excerpt.locate(*map(prediction.text, excerpt.inputs))
+    if old_span is None or span is None:
+        return
+    for inner in positions(prediction, excerpt.inputs[0]):
+        is_literal = isinstance(inner.site, Literal)
+        text = inner.text if is_literal else prediction.part_text(inner.site)
+        start, end = span[0] - len(inner.head), span[1] - len(inner.head)
+        low, high = max(start, 0), min(end, len(text))
+        is_edited = site_key(inner.site) in prediction.replacements
+        if low >= high or is_edited or not (is_literal or high - low == len(text)):
+            continue
+        yield Position(
+            inner.site,
+            old_head + inner.old_head[old_span[0] :],
+            head + inner.head[span[0] :],
+            inner.tail[: end - high] + tail,
+            inner.next_literal,
+            (inner.hidden[0] + text[:low], text[high:] + inner.hidden[1]),
+        )
+
+
+def spell(prediction: WordPrediction, head: str, text: str, tail: str, wanted: str) -> str | None:
     """What `text` must become for head + text + tail to name `wanted`, in the style it has."""
     leads_with_slash = text.startswith("/") and not head.endswith("/")
     # `head` ends in a directory, and perhaps the start of a name that `text` completes.
@@ -62,7 +100,7 @@ def spell(prediction: Prediction, head: str, text: str, tail: str, wanted: str) 
     return None
 
 
-def _spelling_from(prediction: Prediction, directory: str, wanted: str) -> str | None:
+def _spelling_from(prediction: WordPrediction, directory: str, wanted: str) -> str | None:
     """None if the directory is not known well enough, or the way climbs out of one that is gone."""
     base = values.to_path(directory)
     if base is None or paths.in_build_tree(base) != paths.in_build_tree(wanted):  # the two can be anywhere
@@ -87,15 +125,14 @@ def _between(text: str, start: str, end: str) -> str | None:
     return text[len(start) : len(text) - len(end)] if fits else None
 
 
-def for_path(prediction: Prediction, word: Word, old: str, wanted: str) -> Iterator[Candidate]:
+def for_path(prediction: WordPrediction, word: Word, old: str, wanted: str) -> Iterator[Candidate]:
     for position in positions(prediction, word):
-        site, _, head, tail, following = position
+        site, head, tail, following = position.site, position.head, position.tail, position.next_literal
         if isinstance(site, Literal):
-            text = spell(prediction, head, site.text, tail, wanted)
+            text = spell(prediction, head, position.text, tail, wanted)
             if text is not None:
-                yield Candidate(
-                    [Replacement(site, text)], position, paths.climbs(text) and not paths.climbs(site.text)
-                )
+                adds_climb = paths.climbs(text) and not paths.climbs(site.text)
+                yield Candidate([position.showing(text)], position, adds_climb)
             continue
         if not values.is_absolute(site.text) and (text := spell(prediction, head, site.text, tail, wanted)):
             yield Candidate([Replacement(site, text, variable="")], position, is_last_resort=True)
@@ -109,7 +146,9 @@ def for_path(prediction: Prediction, word: Word, old: str, wanted: str) -> Itera
     yield from _by_analogy(word, old, wanted)
 
 
-def _component_by_component(prediction: Prediction, word: Word, old: str, wanted: str) -> Iterator[Candidate]:
+def _component_by_component(
+    prediction: WordPrediction, word: Word, old: str, wanted: str
+) -> Iterator[Candidate]:
     """Where each directory is written apart and the depth stays, each literal takes its own new names."""
     old_names, new_names = old.split("/"), wanted.split("/")
     if len(old_names) != len(new_names) or word.text != values.absolute(old):
@@ -118,7 +157,7 @@ def _component_by_component(prediction: Prediction, word: Word, old: str, wanted
     last = None
     for position in positions(prediction, word):
         site = position.site
-        if isinstance(site, Literal):
+        if isinstance(site, Literal) and not any(position.hidden):
             first = position.old_head.count("/") - values.absolute("x").count("/")
             names = enumerate(site.text.split("/"), first)
             text = "/".join(
@@ -131,23 +170,28 @@ def _component_by_component(prediction: Prediction, word: Word, old: str, wanted
 
 
 def _without_variable(
-    prediction: Prediction, position: Position, site: Substitution, following: Literal, wanted: str
+    prediction: WordPrediction, position: Position, site: Substitution, following: Literal, wanted: str
 ) -> Iterator[Candidate]:
     """The file left the directory that a variable names, so spell it without that variable."""
     if next(tracing.literals(site.word), None) is None:
         return
-    tail = position.tail[len(prediction.part_text(following)) :]
-    variables = ("CMAKE_CURRENT_SOURCE_DIR", "PROJECT_SOURCE_DIR") if not position.head else ("",)
+    whole = prediction.part_text(following)
+    tail, cut_off = position.tail[len(whole) :], ""
+    if not position.tail.startswith(whole):  # as when `.c` gives way to `.o`
+        tail, cut_off = paths.suffix(position.tail), paths.suffix(whole)
+    variables = prediction.directory_variables if not position.head else ("",)
     for variable in variables:
-        head = position.head + prediction.variable_text(variable, site.directory)
+        head = position.head + prediction.variable_text(variable, site.scope)
         text = spell(prediction, head, following.text if variable else following.text[1:], tail, wanted)
         if text is not None and not paths.climbs(text):
-            yield Candidate([Replacement(site, variable=variable), Replacement(following, text)], position)
+            yield Candidate(
+                [Replacement(site, variable=variable), Replacement(following, text + cut_off)], position
+            )
             return
 
 
 def in_place_of_climb(
-    prediction: Prediction, places: list[Position], literal: Literal, directory: str
+    prediction: WordPrediction, places: list[Position], literal: Literal, directory: str
 ) -> list[Replacement]:
     """Spell a directory without the variable that it has left. CMake compares paths as text, `..` and all."""
     for position in places:
@@ -180,7 +224,7 @@ def _by_analogy(word: Word, old: str, wanted: str) -> Iterator[Candidate]:
                 yield Candidate([Replacement(literal, literal.text.replace(was, becomes, 1))], position)
 
 
-def for_text(prediction: Prediction, word: Word, wanted: str) -> Iterator[Replacement]:
-    for site, _, head, tail, _ in positions(prediction, word):
-        if isinstance(site, Literal) and (text := _between(wanted, head, tail)):
-            yield Replacement(site, text)
+def for_text(prediction: WordPrediction, word: Word, wanted: str) -> Iterator[Replacement]:
+    for position in positions(prediction, word):
+        if isinstance(position.site, Literal) and (text := _between(wanted, position.head, position.tail)):
+            yield position.showing(text)
