@@ -37,7 +37,7 @@ def _template(word: Word) -> tuple[Word, Argument] | None:
 def _picks_the_file(variable: Substitution) -> bool:
     if _PLAIN.fullmatch(variable.text):
         return True
-    project = variable.directory.project
+    project = variable.scope.project
     return variable.word is project.source_word and _PLAIN.fullmatch(project.project_name) is not None
 
 
@@ -47,7 +47,7 @@ def _condition(prediction: Prediction, template: Word) -> str:
         -1
     ]
     if not _PLAIN.fullmatch(variable.text):
-        return f'PROJECT_NAME STREQUAL "{variable.directory.project.project_name}"'
+        return f'PROJECT_NAME STREQUAL "{variable.scope.project.project_name}"'
     written = paths.decode(variable.argument.command.text[variable.start : variable.end])
     return f'"{written}" STREQUAL "{prediction.part_text(variable)}"'
 
