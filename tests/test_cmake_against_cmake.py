@@ -8,7 +8,8 @@ import pytest
 from relocate.languages.cmake.evaluation.evaluator import evaluate
 from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES, SIGNATURES
 from relocate.languages.cmake.read import search_paths
-from relocate.verify.configuring import Build
+from relocate.verify.cmake import CMakeBuild
+from relocate.verify.scratch import export
 from tests.support.snapshots import MemorySnapshot
 
 SOURCES = ["main.c", "src/a.c", "src/b.c", "src/net/c.c", "src/net/d.c", "sub/s.c", "sub/deep/t.c"]
@@ -108,8 +109,8 @@ def test_evaluation_agrees_with_the_file_api(name, tmp_path):
     if "add_subdirectory" in PROJECTS[name]:
         files["sub/CMakeLists.txt"] = SUBDIRECTORY.encode()
     snapshot = MemorySnapshot(files)
-    real = Build(tmp_path.resolve())
-    real.export(snapshot, {})
+    real = CMakeBuild(tmp_path.resolve() / "source")
+    export(snapshot, real.source, {})
     real.configure("", [])
 
     units = {name: unit for name, unit in search_paths.units(evaluate(snapshot)).items() if unit.sources}

@@ -83,10 +83,18 @@ def move(
         str | None, Option(metavar="FILE", help="Take search paths from this compilation database.")
     ] = None,
     verify: Annotated[
-        bool | None, _switch("verify", "First prove the move with CMake. Runs the project's CMake code.")
+        bool | None,
+        _switch("verify", "First prove the move with CMake or Meson, which run the project's code."),
+    ] = None,
+    verify_with: Annotated[
+        str | None,
+        Option(
+            metavar="COMMAND", help="First run this in a copy of the result, and refuse the move if it fails."
+        ),
     ] = None,
     define: Annotated[
-        list[str] | None, Option("-D", metavar="NAME=VALUE", help="A CMake variable for --verify.")
+        list[str] | None,
+        Option("-D", metavar="NAME=VALUE", help="A CMake variable or Meson option for --verify."),
     ] = None,
     verbose: Verbose = False,
 ) -> None:
@@ -118,15 +126,25 @@ def move(
     if split and not chosen.commit:
         raise RelocateError("--split makes commits", "Add --commit.")
     if define and not chosen.verify:
-        raise RelocateError("-D is for the CMake runs of --verify", "Add --verify.")
+        raise RelocateError("-D is for the CMake or Meson runs of --verify", "Add --verify.")
+    if verify_with is not None and not verify_with.strip():
+        raise RelocateError("--verify-with names no command", "Check the variables in the command line.")
     request = moving.MoveRequest(
-        paths[:-1], "".join(paths[-1:]), exact, map_file, exclude or (), target, message, include_dir or ()
+        paths[:-1],
+        "".join(paths[-1:]),
+        exact,
+        map_file,
+        exclude or (),
+        target,
+        message,
+        include_dir or (),
+        verify_with,
     )
     with terminal.progress("Planning") as progress:
         proposal = moving.propose(repository, request, chosen, progress)
     failed = bool(proposal.plan.errors) and not allow_errors
     if dry_run:
-        _show(proposal, chosen.verify, as_json, verbose, dry_run)
+        _show(proposal, as_json, verbose, dry_run)
         terminal.say("Nothing was changed. Run this again without -n to make the move.")
     else:
         _apply(proposal, chosen, failed, as_json, verbose)
@@ -149,7 +167,7 @@ def _apply(proposal: "Proposal", chosen: "Settings", failed: bool, as_json: bool
 
     proposal.apply()
     with report.after_applying():
-        _show(proposal, chosen.verify, as_json, verbose, dry_run=False)
+        _show(proposal, as_json, verbose, dry_run=False)
         if failed or not chosen.commit:
             state = "Staged, not committed" if chosen.commit else "Staged"
             report.show_next_step(state, moving.commit_command(proposal.index.repository), failed)
@@ -157,7 +175,7 @@ def _apply(proposal: "Proposal", chosen: "Settings", failed: bool, as_json: bool
             terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
 
 
-def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dry_run: bool) -> None:
+def _show(proposal: "Proposal", as_json: bool, verbose: bool, dry_run: bool) -> None:
     from relocate.cli import report
 
     if as_json:
@@ -166,8 +184,8 @@ def _show(proposal: "Proposal", verified: bool, as_json: bool, verbose: bool, dr
         terminal.write_patch(proposal.patch())
     report.show_findings(proposal.plan.findings, verbose)
     report.show_summary(proposal.plan, proposal.travellers, dry_run)
-    if verified:
-        terminal.say("Verified: CMake and the compiler see the same build.")
+    for proof in proposal.proofs:
+        terminal.say(terminal.plain(proof))
 
 
 def undo() -> None:

@@ -14,6 +14,7 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, counted, listing
 from relocate.core.mapping import Mapping
+from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay
@@ -38,6 +39,7 @@ class MoveRequest:
     target: str | None = None
     message: str | None = None
     include_dirs: Sequence[str] = ()
+    verify_with: str | None = None
 
 
 def read_settings(repository: Repository, overrides: dict[str, Any]) -> Settings:
@@ -83,12 +85,24 @@ def propose(
     _require_no_other_work(proposal, chosen)
     if not chosen.split:
         _note_lost_history(proposal)
-    if chosen.verify:
-        from relocate.verify import verify  # most runs need none of it
-
-        after = Overlay(index, renames, plan.final_contents)
-        verify(index, after, plan, chosen.define, request.target, repository.root, progress)
+    if chosen.verify or request.verify_with:
+        _verify(proposal, request, chosen, progress)
     return proposal
+
+
+def _verify(
+    proposal: Proposal, request: MoveRequest, chosen: Settings, progress: Callable[[str], None]
+) -> None:
+    import relocate.verify as verify  # most runs need none of it
+
+    index, plan = proposal.index, proposal.plan
+    after = Overlay(index, proposal.renames, plan.final_contents)
+    with verify.scratch_copies(Move(index, index, plan.mapping), after, index.repository.root) as copies:
+        if chosen.verify:
+            proposal.proofs += verify.compare_builds(copies, plan, chosen.define, request.target, progress)
+        if request.verify_with:
+            verify.run_command(copies, request.verify_with, progress)
+            proposal.proofs.append(f"Verified: `{request.verify_with}` passes after the move.")
 
 
 def _reconnect_submodules(proposal: Proposal) -> None:

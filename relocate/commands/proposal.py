@@ -32,6 +32,8 @@ class Proposal:
     # Touched files with unstaged edits, which stay unstaged.
     dirty: list[str] = field(default_factory=list)
     travellers: list[str] = field(default_factory=list)
+    # What `--verify` and `--verify-with` have shown, a sentence each.
+    proofs: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.origins = {new: old for old, new in self.renames.items()}

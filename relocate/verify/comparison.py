@@ -10,7 +10,7 @@ from relocate.core.move import Move
 from relocate.core.plan import Plan
 from relocate.languages.cpp.directives import Sources
 from relocate.languages.cpp.read import macros
-from relocate.verify.configuring import Build
+from relocate.verify.builds import Build
 
 _SHOWN_COMPLAINT = 400  # characters
 
@@ -58,7 +58,7 @@ class BuildComparison:
             if len(_generated(was.sources)) > len(_generated(now.sources)):
                 yield f"{name} loses a generated source"
             for root in sorted(_tracked(was.include_directories)):
-                if self._move.old.is_directory(root) and not self._is_kept(root, now.include_directories):
+                if self._move.old.is_directory(root) and not self._is_kept(root, now.search_path):
                     yield f"{name} loses the include directory {paths.display(root)}"
 
     def _is_kept(self, root: str, roots: set[str]) -> bool:
@@ -90,7 +90,7 @@ class BuildComparison:
 
     def _search_path_changes(self, target: str) -> bool:
         was, now = self._old.targets.get(target), self._new.targets.get(self._successor(target))
-        return not was or not now or was.include_directories != now.include_directories
+        return not was or not now or was.search_path != now.search_path
 
     def headers(self, progress: Callable[[str], None]) -> Iterator[str]:
         affected = self._affected()
