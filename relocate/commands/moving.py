@@ -133,10 +133,15 @@ def _mapping(repository: Repository, index: IndexSnapshot, request: MoveRequest)
 def _options(
     repository: Repository, request: MoveRequest, chosen: Settings, travellers: list[str]
 ) -> Options:
-    options = replace(chosen.options(), namespaces=chosen.namespace, forward=chosen.forward)
-    options = replace(options, target=request.target, travellers=travellers)
+    options = replace(options_of(repository, chosen), target=request.target, travellers=travellers)
     if request.map_file and (own_map := arguments.repository_path(repository, request.map_file)):
         options = replace(options, leave=frozenset({own_map}))
+    return options
+
+
+def options_of(repository: Repository, chosen: Settings) -> Options:
+    """What the settings ask of any move."""
+    options = replace(chosen.options(), namespaces=chosen.namespace, forward=chosen.forward)
     if chosen.compile_commands:
         from relocate.commands.compile_commands import read_compile_commands
 

@@ -48,6 +48,15 @@ def read_disk(path: str) -> bytes | None:
     return None
 
 
+def grep(repository: Repository, patterns: tuple[bytes, ...], *where: str) -> set[str] | None:
+    """Run `git grep`. None if it could not read a file, has no PCRE, or finds a pattern too large."""
+    arguments = ("grep", "--no-recurse-submodules", "--no-color", "-l", "-z", "-a", "-i", "-P", "-f", "-")
+    result = repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _OPAQUE)))
+    if result.status not in (0, 1) or _FAILURE.search(result.errors):
+        return None
+    return set(nul_split(result.output))
+
+
 class StoredSnapshot(Snapshot):
     """A tree whose files are objects in the repository."""
 
@@ -129,14 +138,6 @@ class StoredSnapshot(Snapshot):
         """Sources and build files whose blobs may hide their text from git's search."""
         return set(filter(filetypes.is_code, self.conversions.filters))
 
-    def _grep(self, patterns: tuple[bytes, ...], *where: str) -> set[str] | None:
-        """Run `git grep`. None if it could not read a file, has no PCRE, or finds a pattern too large."""
-        arguments = ("grep", "--no-recurse-submodules", "--no-color", "-l", "-z", "-a", "-i", "-P", "-f", "-")
-        result = self.repository.attempt(*arguments, *where, stdin=b"\n".join((*patterns, _OPAQUE)))
-        if result.status not in (0, 1) or _FAILURE.search(result.errors):
-            return None
-        return set(nul_split(result.output))
-
 
 class CommitSnapshot(StoredSnapshot):
     """A commit or a tree."""
@@ -157,7 +158,7 @@ class CommitSnapshot(StoredSnapshot):
 
     def search(self, *patterns: bytes) -> set[str]:
         self._fetch_missing()
-        rows = self._grep(patterns, self.tree, "--")
+        rows = grep(self.repository, patterns, self.tree, "--")
         if rows is None:
             return super().search(*patterns)
         return {row.partition(":")[2] for row in rows} | self._search_among(self._filtered_code(), patterns)
@@ -295,9 +296,9 @@ class IndexSnapshot(StoredSnapshot):
         """Search the work tree, which is quicker, and the blobs of the files that it cannot vouch for."""
         self._fetch_missing()
         unsure = self.doubtful
-        found = self._grep(patterns)
+        found = grep(self.repository, patterns)
         if found is None or len(unsure) > _MOST_READ_ONE_BY_ONE:
-            in_blobs = self._grep(patterns, "--cached")
+            in_blobs = grep(self.repository, patterns, "--cached")
             if in_blobs is None:
                 return super().search(*patterns)
             found, unsure = in_blobs | (found or set()), set()

@@ -21,12 +21,24 @@ from relocate.plan.audit import audit
 from relocate.plan.unread import report_unread_files
 
 
+def project_of(tree: Snapshot, options: Options, table: Table = LANGUAGES) -> Project:
+    readings = (language.reading for language in table.builds)
+    build_systems = [reading for reading in readings if issubclass(reading, BuildReading)]
+    return Project(tree, build_systems, options.given_build(), Generators(options.generated))
+
+
 def plan(
-    before: Snapshot, current: Snapshot, mapping: Mapping, options: Options, table: Table = LANGUAGES
+    before: Snapshot,
+    current: Snapshot,
+    mapping: Mapping,
+    options: Options,
+    table: Table = LANGUAGES,
+    known: Project | None = None,
 ) -> Plan:
     """`before` is the tree as its references were written; `current` is the tree to edit.
 
-    They are one snapshot for a move that has yet to be made.
+    They are one snapshot for a move that has yet to be made. `known` is an earlier `project_of` any tree,
+    under the same settings. It only saves time: those of its readings that still hold are used again.
     """
     move = Move(before, current, mapping)
     draft = Draft(move, options)
@@ -35,10 +47,8 @@ def plan(
     needles = _needles(move, options, languages, conventions.search_words)
     directives = [pattern for language in languages for pattern in language.reading.computed_forms]
     holders = move.old.search(*needles, *directives) | move.files.keys()
-    build_systems = [
-        language.reading for language in table.builds if issubclass(language.reading, BuildReading)
-    ]
-    today = Project(move.old, build_systems, options.given_build(), Generators(options.generated))
+    known = known or project_of(move.old, options, table)
+    today = known if known.tree is move.old else known.on(move.old)
     job = Job(draft, options, today, holders)
 
     builds = [language.rewriter(job) for language in table.builds]
