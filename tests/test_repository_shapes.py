@@ -153,6 +153,9 @@ def stages(repo: Repo) -> Iterator[str]:
     relocate("cherry-pick", "topic")
     yield "cherry-pick"
     repo.git("checkout", "-q", "topic")
+    relocate("merge", "moved")
+    yield "merge"
+    repo.git("reset", "-q", "--hard", "HEAD^")
     relocate("rebase", "moved")
     yield "rebase"
 
@@ -172,7 +175,7 @@ def plain(tmp_path_factory):
     warm_up(repo.root, *MOVE[1:])
     trees = {stage: {path: repo.read(path).encode() for path in staged(repo)} for stage in stages(repo)}
     assert trees["move"] == trees["fix"] == trees["commit"] != trees["undo"] == trees["undo of fix"]
-    assert trees["rebase"] == trees["cherry-pick"]
+    assert trees["rebase"] == trees["cherry-pick"] == trees["merge"]
     assert trees["rebase"][FAR].count(b"lib/new/") == 2
     return trees
 

@@ -14,7 +14,9 @@ TERM, HANG_UP, CTRL_C = "kill -TERM $RELOCATE_PID", "kill -HUP $RELOCATE_PID", "
 @pytest.fixture(scope="module")
 def templates(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("templates")
-    return {name: prepared(scratch / name, WRITERS[name]) for name in ("split", "rebase", "cherry-pick")}
+    return {
+        name: prepared(scratch / name, WRITERS[name]) for name in ("split", "rebase", "cherry-pick", "merge")
+    }
 
 
 @pytest.fixture
@@ -45,6 +47,9 @@ def interrupted(repo, command, status):
         ("rebase", "post-rewrite", TERM),
         ("cherry-pick", "prepare-commit-msg", CTRL_C),
         ("cherry-pick", "post-commit", TERM),
+        ("merge", "pre-merge-commit", TERM),
+        ("merge", "commit-msg", HANG_UP),
+        ("merge", "post-merge", CTRL_C),
     ],
 )
 def test_a_signal_during_a_hook_leaves_nothing(repo, command, hook, signal):
@@ -54,7 +59,7 @@ def test_a_signal_during_a_hook_leaves_nothing(repo, command, hook, signal):
     assert state(repo) == before
 
 
-@pytest.mark.parametrize("command", ["rebase"])
+@pytest.mark.parametrize("command", ["rebase", "merge"])
 def test_a_half_made_checkout_is_cleared_away(repo, command):
     repo.git("config", "filter.slow.smudge", f"{once(TERM)}; cat")
     repo.write({".git/info/attributes": "new/e.h filter=slow\n"})

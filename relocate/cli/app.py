@@ -38,7 +38,7 @@ app = typer.Typer(
 
 for command in (move.move, check_and_fix.check, check_and_fix.fix, move.undo):
     app.command(cls=_Command)(command)
-for carrier in (branches.rebase, branches.cherry_pick):
+for carrier in (branches.rebase, branches.cherry_pick, branches.merge):
     app.command(cls=_CarryingCommand)(carrier)
 
 

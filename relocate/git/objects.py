@@ -57,6 +57,17 @@ class ObjectReader:
 
     def read(self, name: str) -> bytes | None:
         """An object's contents, or None if the repository has none by that name."""
+        found = self._object(name)
+        return found and found[1]
+
+    def tree_id(self, name: str) -> str:
+        """The id of a commit's tree, or of a tree itself."""
+        found = self._object(f"{name}^{{tree}}")
+        if found is None:
+            raise RelocateError(f"git has lost the tree of {name}", "`git fsck` tells what is damaged.")
+        return found[0]
+
+    def _object(self, name: str) -> tuple[str, bytes] | None:
         if self._process is None:
             self._process = self._repository.start("cat-file", "--batch", stdin=subprocess.PIPE)
         self._process.stdin.write(paths.encode(name) + b"\n")
@@ -68,7 +79,7 @@ class ObjectReader:
             size = int(header.split()[-1])
             data: bytes = self._process.stdout.read(size)
             if self._process.stdout.read(1):
-                return data
+                return header.split()[0].decode(), data
         cause = paths.decode(self._process.stderr.read()).strip()
         raise RelocateError(f"git could not read {name}: {cause}", "Correct that, and run this again.")
 

@@ -1,61 +1,126 @@
-"""Hands commits to `git rebase` or `git cherry-pick`, and puts everything back if git is stopped."""
+"""Hands commits to `git rebase`, `git cherry-pick` or `git merge`.
+
+Each is a context manager that yields git's result. If git is interrupted or gives up, or the block
+raises, everything is put back.
+"""
 
 import os
 import shlex
-import shutil
-import stat
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from relocate.core import paths, signals
-from relocate.core.errors import RelocateError, UnfinishedError, listing
-from relocate.git.applying import locks
-from relocate.git.entries import staged_changes
-from relocate.git.repository import GitResult, Repository, configured, nul_joined, nul_split, one_a_line
+from relocate.core import paths
+from relocate.core.errors import RelocateError
+from relocate.git.checkpoint import undone_on_failure
+from relocate.git.repository import GitResult, Repository, configured, nul_split, one_a_line
 
 _OWN_TODO_LIST = configured("rebase.missingCommitsCheck=ignore", "rebase.rebaseMerges=false")
 _STOPPED = 1  # git's exit status at a conflict; a fatal error has another
 _UPDATE_REFS_SINCE = (2, 38)
+_STRATEGY = "relocate"
 
 
-def rebase(repository: Repository, onto: str, translations: Mapping[str, str | None]) -> GitResult:
+class MergeSides(NamedTuple):
+    """The commits whose trees a merge combines, in place of the true ones."""
+
+    bases: list[str]
+    ours: str
+    theirs: str
+    # The merged tree, if it is known and has no conflict.
+    result: str | None = None
+
+
+@contextmanager
+def rebase(repository: Repository, onto: str, translations: Mapping[str, str | None]) -> Iterator[GitResult]:
     """Rebase the branch, picking each of its commits' translations. None drops a commit."""
     picks = list(filter(None, translations.values()))
     stacked = _stacked_branches(repository)
     followers = [branch for commit in translations for branch in stacked.get(commit, ())]
-    with _undone_if_stopped(repository, "rebase", onto, picks, followers) as scratch:
+    with undone_on_failure(
+        repository, "rebase", written_paths(repository, onto, picks), followers
+    ) as scratch:
         if picks == list(translations):
-            return _run(repository, "rebase", "--quiet", onto)
+            yield _run(repository, "rebase", "--quiet", onto)
+            return
         # An interactive rebase, given its list. A conflict then stops as usual, and --abort works.
         todo = scratch / "todo"
         todo.write_bytes(_todo_list(repository, translations, stacked))
         arguments = ("rebase", "--quiet", "--interactive", "--no-autosquash", "--empty=drop", onto)
         editor = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(todo.as_posix())}"}
-        return _run(repository, *_OWN_TODO_LIST, *arguments, env=editor)
+        yield _run(repository, *_OWN_TODO_LIST, *arguments, env=editor)
 
 
-def cherry_pick(repository: Repository, commits: Sequence[str], record_origin: bool) -> GitResult:
-    with _undone_if_stopped(repository, "cherry-pick", "HEAD", commits, []):
-        return _run(repository, "cherry-pick", *(["-x"] if record_origin else []), *commits)
+@contextmanager
+def cherry_pick(repository: Repository, commits: Sequence[str], record_origin: bool) -> Iterator[GitResult]:
+    with undone_on_failure(repository, "cherry-pick", written_paths(repository, "HEAD", commits)):
+        yield _run(repository, "cherry-pick", *(["-x"] if record_origin else []), *commits)
+
+
+@contextmanager
+def merge(
+    repository: Repository, revision: str, flags: Sequence[str], sides: MergeSides | None
+) -> Iterator[GitResult]:
+    """Merge a revision. With `sides`, a strategy merges those, and git does all else as it always does."""
+    commits = [sides.ours, sides.theirs] if sides else [repository.require_commit(revision)]
+    files = set[str]().union(*(written_paths(repository, commit, ()) for commit in commits))
+    arguments = ("merge", "--quiet", "--no-edit", *flags)
+    with undone_on_failure(repository, "merge", files) as scratch:
+        if sides is None:
+            yield _run(repository, *arguments, "--end-of-options", revision)
+            return
+        failure = _write_strategy(scratch, sides, revision)
+        search_path = {"PATH": os.pathsep.join([str(scratch), *os.get_exec_path()])}
+        result = _run(
+            repository, *arguments, f"--strategy={_STRATEGY}", "--end-of-options", revision, env=search_path
+        )
+        if failure.exists():
+            raise _refusal(paths.decode(failure.read_bytes()).strip())
+        yield result
+
+
+def _write_strategy(directory: Path, sides: MergeSides, label: str) -> Path:
+    """Write the program that git runs as a merge strategy. Returns the file in which it tells of a failure.
+
+    It reports a failure as a conflict. Git would answer the truth with a hard reset, which
+    overwrites the edits that it was told to overlook.
+    """
+    failure, said = (shlex.quote((directory / name).as_posix()) for name in ("failure", "said"))
+    give_up = f"{{ mv {said} {failure}; exit {_STOPPED}; }}"
+    lines = ["#!/bin/sh", f"git read-tree -m -u HEAD {sides.result or sides.ours} 2>{said} || {give_up}"]
+    if sides.result is None:
+        labels = f"GITHEAD_{sides.ours}=HEAD GITHEAD_{sides.theirs}={shlex.quote(label)}"
+        commits = " ".join([*sides.bases, "--", sides.ours, sides.theirs])
+        lines += [
+            f"{labels} git merge-recursive --histogram {commits} 2>{said} && exit",
+            f"test $? = {_STOPPED} || {give_up}",
+            f"exit {_STOPPED}",
+        ]
+    program = directory / f"git-merge-{_STRATEGY}"
+    program.write_bytes(paths.encode("\n".join(lines) + "\n"))
+    program.chmod(0o700)
+    return directory / "failure"
 
 
 def written_paths(repository: Repository, onto: str, commits: Sequence[str], *filters: str) -> set[str]:
     """The paths that git writes in checking out `onto` and applying the commits."""
     names = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id", *filters)
     checked_out = repository.run(*names, "HEAD", onto, "--")
-    return set(
-        nul_split(checked_out + repository.run(*names, "--root", "--stdin", stdin=one_a_line(commits)))
-    )
+    applied = repository.run(*names, "--root", "--stdin", stdin=one_a_line(commits)) if commits else b""
+    return set(nul_split(checked_out + applied))
 
 
 def _run(repository: Repository, *arguments: str, env: Mapping[str, str] | None = None) -> GitResult:
     """Run git, which must finish or stop where the user can go on. It may give up after writing files."""
     result = repository.run_with_hooks(*arguments, env=env)
     if result.status and not (result.status == _STOPPED and repository.operation_in_progress()):
-        raise RelocateError(f"git refused:\n{result.errors}", "Correct that, and run this again.")
+        raise _refusal(result.errors)
     return result
+
+
+def _refusal(said: str) -> RelocateError:
+    return RelocateError(f"git refused:\n{said}", "Correct that, and run this again.")
 
 
 def _stacked_branches(repository: Repository) -> dict[str, list[str]]:
@@ -85,130 +150,3 @@ def _todo_list(
             lines.append(f"pick {pick} {subjects[pick]}\n")
         lines += [f"update-ref {branch}\n" for branch in stacked.get(original, ())]
     return paths.encode("".join(lines) or "noop\n")
-
-
-@contextmanager
-def _undone_if_stopped(
-    repository: Repository, command: str, onto: str, commits: Sequence[str], branches: list[str]
-) -> Iterator[Path]:
-    """Yields a scratch directory. `branches` are those that may move besides the current one."""
-    with tempfile.TemporaryDirectory() as scratch:
-        checkpoint = _Checkpoint(
-            repository, written_paths(repository, onto, commits), branches, Path(scratch)
-        )
-        try:
-            yield Path(scratch)
-        except BaseException:
-            signals.hold()
-            checkpoint.restore(command)
-            raise
-
-
-class _Checkpoint:
-    """A clean checkout, as it was before git began.
-
-    `--abort` cannot serve: it fails before git has saved its state and after it has finished, it leaves
-    the files of a half-made checkout, and it overwrites edits that git was told to overlook.
-    """
-
-    def __init__(self, repository: Repository, files: set[str], branches: list[str], scratch: Path) -> None:
-        self._repository = repository
-        self._head = repository.require_commit("HEAD")
-        self._branch = self._current_branch()
-        self._tips = {name: repository.require_commit(name) for name in [*branches, self._branch] if name}
-        self._stamps = {path: self._stamp(path) for path in files}
-        self._status = self._read_status()
-        self._index = Path(shutil.copy2(repository.index_file, scratch))
-
-    def restore(self, command: str) -> None:
-        """Put back the refs, the index and the files, or raise UnfinishedError."""
-        try:
-            locks.require_index_unlocked(self._repository)
-            self._forget_operation()
-            self._restore_refs()
-            self._restore_files()
-            if changed := self._read_status() ^ self._status:
-                raise RelocateError(f"{listing(sorted(row[len('XY ') :] for row in changed))} changed")
-        except Exception as failure:
-            cause = failure.message if isinstance(failure, RelocateError) else str(failure)
-            branch = self._branch.removeprefix("refs/heads/")
-            target = f"-B {shlex.quote(branch)}" if branch else "--detach"
-            raise UnfinishedError(
-                f"git {command} was stopped, and not everything could be put back: {cause}",
-                f"See `git status`. To go back, run `git {command} --quit; git checkout -f {target} "
-                f"{self._head[:12]}`.",
-            ) from None
-
-    def _current_branch(self) -> str:
-        """The branch's full name, or nothing if HEAD is detached."""
-        return paths.decode(self._repository.attempt("symbolic-ref", "--quiet", "HEAD").output).strip()
-
-    def _stamp(self, path: str) -> tuple[int, ...] | None:
-        """A value that changes when git writes the file. It is empty for a directory."""
-        try:
-            found = os.lstat(self._repository.path(path))
-        except OSError:
-            return None
-        return () if stat.S_ISDIR(found.st_mode) else (found.st_ino, found.st_ctime_ns, found.st_size)
-
-    def _read_status(self) -> set[str]:
-        status = (
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignore-submodules",
-        )
-        return set(nul_split(self._repository.run("--no-optional-locks", *status)))
-
-    def _forget_operation(self) -> None:
-        repository = self._repository
-        if repository.operation_in_progress() == "rebase":
-            repository.run("rebase", "--quit")
-        repository.run("cherry-pick", "--quit")
-        if repository.commit_id("REBASE_HEAD"):
-            repository.run("update-ref", "-d", "REBASE_HEAD")
-
-    def _restore_refs(self) -> None:
-        repository, reason = self._repository, ("-m", "relocate: interrupted")
-        for branch, tip in self._tips.items():
-            if repository.commit_id(branch) != tip:
-                repository.run("update-ref", *reason, branch, tip)
-        if (self._current_branch(), repository.commit_id("HEAD")) == (self._branch, self._head):
-            return
-        if self._branch:
-            repository.run("symbolic-ref", *reason, "HEAD", self._branch)
-        else:
-            repository.run("update-ref", *reason, "--no-deref", "HEAD", self._head)
-
-    def _restore_files(self) -> None:
-        repository = self._repository
-        rewritten = {path for path, stamp in self._stamps.items() if self._stamp(path) != stamp}
-        # Git may have made a directory, and been stopped before it made the file.
-        new = {path for path, stamp in self._stamps.items() if stamp is None}
-        # Following a rename of its own finding, git may have written to other paths too.
-        for path, (old, _) in staged_changes(repository, self._head).items():
-            if path not in self._stamps:
-                rewritten.add(path)
-                if old is None:
-                    new.add(path)
-        with locks.replacing_index(repository, self._index) as restored:
-            tracked = set(nul_split(restored.run("ls-files", "-z")))
-            untracked = rewritten - new - tracked
-            # Where a directory was, git may have put a file.
-            replaced_directories = {path for path in untracked if self._stamps.get(path) == ()}
-            for path in sorted(new | replaced_directories, reverse=True):
-                self._delete(path)
-            checkout = ("checkout-index", "--force", "--index", "-z", "--stdin")
-            restored.run(*checkout, stdin=nul_joined(sorted(rewritten & tracked)))
-        if lost := sorted(untracked - replaced_directories):
-            raise RelocateError(f"git has overwritten the ignored {listing(lost)}")
-
-    def _delete(self, path: str) -> None:
-        """Delete a file that git made, and the directories that this leaves empty."""
-        if self._stamp(path):
-            os.unlink(self._repository.path(path))
-        for directory in filter(None, (path, *paths.ancestors(path))):
-            with suppress(OSError):
-                os.rmdir(self._repository.path(directory))

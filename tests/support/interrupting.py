@@ -38,6 +38,7 @@ WRITERS = {
     "undo": Writer("undo", f"{_OTHER_WORK} && relocate move old new"),
     "rebase": Writer("rebase main", f"{_BRANCHES} git checkout -q topic"),
     "cherry-pick": Writer("cherry-pick base..topic", _BRANCHES),
+    "merge": Writer("merge main", f"{_BRANCHES} git checkout -q topic"),
 }
 
 

@@ -3,33 +3,28 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
-from relocate.commands.branches.plan_reuse import PlanInputs, WatchedSnapshot
 from relocate.commands.branches.routes import RouteStep
 from relocate.commands.clang_format import find_formatter
+from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import commit_building, rename_detection
-from relocate.git.entries import difference
+from relocate.git import rename_detection
+from relocate.git.commit_building import CommitBatch
+from relocate.git.entries import Entry
 from relocate.git.message import RecordedMove
-from relocate.git.objects import ObjectReader
-from relocate.git.repository import Repository
-from relocate.git.snapshots import CommitSnapshot
+from relocate.git.snapshots import StoredSnapshot
 from relocate.plan import planner
-
-# Enough for a commit, its parent and the root of their branch, which the next commit needs again.
-_TREES_KEPT = 4
 
 
 @dataclass(frozen=True)
 class MovedTree:
     """A stored tree, some way along a route."""
 
-    stored: CommitSnapshot
+    stored: StoredSnapshot
     files: Snapshot
     # For each file that moved, its path in `stored`.
     origins: dict[str, str] = field(default_factory=dict)
@@ -45,70 +40,33 @@ class MovedTree:
         """Where each file of `stored` that moved is now."""
         return {old: new for new, old in self.origins.items()}
 
-    def touched(self) -> frozenset[str]:
-        """The files that moved, gave way, or have an edit or a finding."""
-        reported = (finding.path for finding in self.findings)
-        return self.edited.union(self.origins, self.origins.values(), self.dropped, reported)
+    def with_contents(self, contents: dict[str, bytes]) -> "MovedTree":
+        return replace(self, files=Overlay(self.files, contents=contents), edited=self.edited.union(contents))
 
-    def laid_over(self, stored: CommitSnapshot) -> "MovedTree":
-        """The same renames and edits, on a tree that differs from this one in none of the touched files."""
-        return replace(self, stored=stored, files=Overlay(stored, self.places(), self._edits(), self.dropped))
-
-    def write(self, contents: dict[str, bytes]) -> str:
-        """Write this tree, with `contents` in place of those files' own, and return its id."""
-        present = {path: data for path, data in (self._edits() | contents).items() if path in self.files}
-        return commit_building.write_tree(self.stored, self.files, self.origins, present)
-
-    def _edits(self) -> dict[str, bytes]:
-        return {path: self.files.read(path) for path in self.edited}
-
-
-class _Replay(NamedTuple):
-    steps: list[RouteStep]
-    tree: MovedTree
-    inputs: PlanInputs
+    def entries(self, batch: CommitBatch) -> dict[str, Entry | None]:
+        """The entries in which this differs from the stored tree. The batch gets the edited blobs."""
+        stored, files = self.stored, self.files
+        entries: dict[str, Entry | None] = dict.fromkeys(sorted(self.dropped.union(self.origins.values())))
+        entries |= {path: stored.entry(origin) for path, origin in self.origins.items()}
+        for path in sorted(self.edited):
+            blob = stored.to_blob(self.origin(path), files.read(path))
+            entries[path] = Entry(files.modes[path], batch.add_blob(blob))
+        return entries
 
 
 class Replayer:
-    """Makes the moves of a route on the trees of commits, and keeps the last few results."""
+    """Makes moves on trees, with the repository's settings."""
 
-    def __init__(self, repository: Repository, reader: ObjectReader, options: Options) -> None:
-        self._repository, self._reader, self._options = repository, reader, options
-        self._blobs: dict[str, bytes] = {}
-        # By commit, with the one that was asked for last at the end.
-        self._recent: dict[str, _Replay] = {}
+    def __init__(self, options: Options) -> None:
+        self._options = options
 
-    def tree(self, commit: str, steps: list[RouteStep]) -> MovedTree:
-        """Return a commit's tree after the steps. Asked just after its parent, it may reuse those plans."""
-        replay = self._recent.pop(commit, None)
-        if replay is None or replay.steps != steps:
-            stored = WatchedSnapshot(self._repository, commit, self._reader, self._blobs)
-            replay = self._reuse_last(stored, steps) or self._plan(stored, steps)
-        self._recent[commit] = replay
-        if len(self._recent) > _TREES_KEPT:
-            del self._recent[next(iter(self._recent))]
-        return replay.tree
+    def replay(self, stored: StoredSnapshot, steps: list[RouteStep]) -> MovedTree:
+        return self.go_on(MovedTree(stored, stored), steps)
 
-    def _reuse_last(self, stored: CommitSnapshot, steps: list[RouteStep]) -> _Replay | None:
-        last = next(reversed(self._recent.values()), None)
-        if last is None or last.steps != steps:
-            return None
-        changes = difference(self._repository, "diff-tree", last.tree.stored.tree, stored.tree)
-        if all(last.inputs.is_blind_to(path, last.tree.stored, stored) for path in changes):
-            return last._replace(tree=last.tree.laid_over(stored))
-        return None
-
-    def _plan(self, stored: WatchedSnapshot, steps: list[RouteStep]) -> _Replay:
-        tree = MovedTree(stored, stored)
+    def go_on(self, tree: MovedTree, steps: list[RouteStep]) -> MovedTree:
         for run in _runs(steps):
             tree = self._take(tree, run)
-        inputs = PlanInputs(
-            tree.touched(),
-            frozenset(stored.paths_read),
-            frozenset(stored.searches),
-            follows_namespaces=any(step.move.namespaces for step in steps),
-        )
-        return _Replay(steps, tree, inputs)
+        return tree
 
     def _take(self, tree: MovedTree, run: list[RouteStep]) -> MovedTree:
         """Make a run of steps as one move."""
@@ -165,9 +123,11 @@ def _net_effect(files: Snapshot, run: list[RouteStep]) -> tuple[dict[str, str], 
     collisions = []
     for step in run:
         pairs = step.move.mapping.expanded(files.sorted_paths).renames(files)
-        taken = {old: new for old, new in pairs.items() if new in files and new not in pairs}
+        taken = {old: new for old, new in pairs.items() if _is_taken(files, new, pairs)}
         # Going back, what stands at a moved file's old path is a forwarding header.
-        stubs = [new for old, new in taken.items() if step.is_backwards and old in step.pairs]
+        stubs = [
+            new for old, new in taken.items() if step.is_backwards and old in step.pairs and new in files
+        ]
         dropped.update(origins.pop(path, path) for path in stubs)
         blocked = _blocked(pairs, {old for old, new in taken.items() if new not in stubs})
         collisions += [_collision(old, pairs.pop(old)) for old in sorted(blocked)]
@@ -175,6 +135,12 @@ def _net_effect(files: Snapshot, run: list[RouteStep]) -> tuple[dict[str, str], 
         origins |= arrivals
         files = Overlay(files, pairs, removed=stubs)
     return {old: new for new, old in origins.items() if old != new}, dropped, collisions
+
+
+def _is_taken(files: Snapshot, place: str, leaving: dict[str, str]) -> bool:
+    """Does a file stay at this path, or above or below it?"""
+    rivals = (place, *paths.ancestors(place), *files.under(place))
+    return any(path in files and path not in leaving for path in rivals)
 
 
 def _blocked(pairs: dict[str, str], taken: set[str]) -> set[str]:

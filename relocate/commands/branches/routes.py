@@ -1,11 +1,9 @@
 """The steps that lead from the layout of one commit to that of another."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from relocate.conventions.namespaces.scopes import spelled
-from relocate.conventions.namespaces.selection import mirroring
-from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core import paths
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
@@ -16,7 +14,6 @@ from relocate.git.history import PastMove
 from relocate.git.message import RecordedMove
 from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
-from relocate.languages.cpp.directives import Sources
 
 # A new file follows a directory that is gone if this share of its files went to one place.
 _MAJORITY = 0.8
@@ -29,8 +26,14 @@ class RouteStep(NamedTuple):
     pairs: dict[str, str]
     # Directories whose files this step sends to several places.
     split: frozenset[str]
+    # A reference that this step can break holds one of these, or is in a file that it moves.
+    names: set[str]
     is_backwards: bool
     is_recorded: bool
+
+    def place(self, path: str) -> str:
+        """Where this step takes a file, which may be newer than the move."""
+        return self.pairs.get(path) or self.move.mapping.expanded([path])(path)
 
 
 class Routes:
@@ -78,13 +81,20 @@ class Routes:
             record = RecordedMove(there, namespaces=self._namespaces_changed(past, there))
         opposite = history.opposite(record)._replace(mapping=back)
         is_recorded = past.record is not None
+        old_names, new_names = Move(before, before, there).names, Move(after, after, back).names
         return (
-            RouteStep(record, pairs, split, is_backwards=False, is_recorded=is_recorded),
-            RouteStep(opposite, inverse, merged, is_backwards=True, is_recorded=is_recorded),
+            RouteStep(record, pairs, split, old_names, is_backwards=False, is_recorded=is_recorded),
+            RouteStep(opposite, inverse, merged, new_names, is_backwards=True, is_recorded=is_recorded),
         )
 
     def _namespaces_changed(self, past: PastMove, mapping: Mapping) -> list[str]:
         """Find the namespaces that a move by hand took along, as its moved files show."""
+        # These load every language, which most commits that cross a recorded move do not need.
+        from relocate.conventions.namespaces.scopes import spelled
+        from relocate.conventions.namespaces.selection import mirroring
+        from relocate.conventions.namespaces.syntax.parser import outline
+        from relocate.languages.cpp.directives import Sources
+
         move, changed = Move(past.before, past.before, mapping), set()
         for old, new, path, _ in mirroring(move, Sources(past.before)):
             text = self._reader.read(f"{past.commit}:{move.file(path)}") or b""
@@ -92,6 +102,11 @@ class Routes:
             if new in scopes and (old not in scopes or new[: len(old)] == old):
                 changed.add(f"{spelled(old)}={spelled(new)}")
         return sorted(changed)
+
+
+def described(steps: Iterable[RouteStep]) -> list[tuple[str, str]]:
+    """The rules of the steps, for a summary."""
+    return list(dict.fromkeys(move for step in steps for move in step.move.mapping.moves()))
 
 
 def _with_wildcards_reversed(back: Mapping, forward: Mapping, past: PastMove) -> Mapping:

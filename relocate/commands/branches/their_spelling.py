@@ -6,15 +6,37 @@ commit, git would see those lines as changed on the other side, and their neighb
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+
+from relocate.commands.branches.moved_trees import MovedTree
+from relocate.core.snapshot import Snapshot
 
 _DIRECTORIES = re.compile(rb"[\w.${}+-]*[/\\]")
 _LAYOUT = re.compile(rb'[\s"<>]')
 _LIST_ENTRY = re.compile(rb'\s*(?:#\s*include\b|"?[\w${}/.+-]+\.\w+"?,?\s*\\?\s*$)')
 
 
-class SpellingMatcher:
+def conformed(
+    fork: MovedTree, trees: list[MovedTree], files: Iterable[str], theirs: Snapshot
+) -> list[MovedTree]:
+    """The trees, with these files in the other side's spelling. `fork` is where the two sides parted."""
+    contents: list[dict[str, bytes]] = [{} for _ in trees]
+    for path in files:
+        has_text = all(tree.text(path) for tree in (fork.files, trees[0].files, theirs))
+        if not has_text or theirs.read(path) == fork.files.read(path):
+            continue
+        matcher = _SpellingMatcher(
+            fork.stored.read(fork.origin(path)), fork.files.read(path), theirs.read(path)
+        )
+        versions = [tree.files.read(path) if path in tree.files else b"" for tree in trees]
+        for tree, edited, text in zip(trees, contents, matcher.conform(versions), strict=True):
+            if path in tree.files:
+                edited[path] = text
+    return [tree.with_contents(edited) for tree, edited in zip(trees, contents, strict=True)]
+
+
+class _SpellingMatcher:
     """Respells one file's lines as the other side has them.
 
     It learns from the file as it was where the sides parted, as translated, and on the other side.
@@ -34,13 +56,12 @@ class SpellingMatcher:
         self._reference = [swaps.get(line, line) for line in mine]
         self._displaced = _displaced(self._reference, other)
 
-    def conform(self, old: bytes, new: bytes) -> tuple[bytes, bytes]:
-        """Respell the file as a translated commit's parent has it, and as the commit does."""
-        sides = _lines(old), _lines(new)
+    def conform(self, versions: list[bytes]) -> list[bytes]:
+        """Respell the file as a translated commit has it, and as its ancestors do."""
+        sides = list(map(_lines, versions))
         swaps = {line: other for line, other in self._changed.items() if all(line in side for side in sides)}
         swaps |= self._respelled
-        before, after = (b"".join(self._reorder([swaps.get(line, line) for line in side])) for side in sides)
-        return before, after
+        return [b"".join(self._reorder([swaps.get(line, line) for line in side])) for side in sides]
 
     def _reorder(self, lines: list[bytes]) -> list[bytes]:
         """Puts the list entries that the other side sorted where it has them."""

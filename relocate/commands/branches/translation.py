@@ -1,92 +1,69 @@
 """Translates a commit and its parent into another layout, so that git can merge their difference."""
 
+import gc
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import lru_cache
 
 from relocate.commands.branches.moved_trees import MovedTree, Replayer
 from relocate.commands.branches.routes import RouteStep
-from relocate.commands.branches.their_spelling import SpellingMatcher
+from relocate.commands.branches.their_spelling import conformed
 from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.core.snapshot import Overlay, Snapshot
-from relocate.git import commit_building, rename_detection
-from relocate.git.entries import Difference, difference
-from relocate.git.objects import ObjectReader
+from relocate.git import rename_detection
+from relocate.git.commit_series import CommitSeries
+from relocate.git.entries import Difference
 from relocate.git.rename_detection import Side
-from relocate.git.repository import Repository
-from relocate.git.snapshots import CommitSnapshot
 
-
-class RoutedCommit(NamedTuple):
-    """A commit to carry, and the steps to the layout that it goes to."""
-
-    commit: str
-    # The newest ancestor that is not carried with it.
-    root: str
-    steps: list[RouteStep]
-
-
-class Translation(NamedTuple):
-    """A commit in the other layout, and what could not be translated."""
-
-    # None if the commit only did what the moves do.
-    commit: str | None
-    findings: list[Finding]
+# Enough for a commit, its parent and the root of their branch, which the next commit needs again.
+_TREES_KEPT = 4
 
 
 class Translator:
-    """Rewrites commits for the layout of the commit `onto`."""
+    """Rewrites the commits of a series for the layout of the commit `onto`."""
 
-    def __init__(self, repository: Repository, reader: ObjectReader, options: Options, onto: str) -> None:
-        self._repository, self._reader, self._onto = repository, reader, onto
-        self._replayer = Replayer(repository, reader, options)
+    def __init__(self, series: CommitSeries, options: Options, onto: str) -> None:
+        self._series, self._replayer, self._theirs = series, Replayer(options), series.snapshot(onto)
+        self._steps: list[RouteStep] = []
+        self._moved = lru_cache(_TREES_KEPT)(self._replay)
 
-    @cached_property
-    def _their_tree(self) -> CommitSnapshot:
-        return CommitSnapshot(self._repository, self._onto, self._reader)
+    def translate(
+        self, commit: str, root: str, steps: list[RouteStep]
+    ) -> tuple[MovedTree, MovedTree, list[Finding]]:
+        """The trees of the commit's parent and of the commit after the steps, and what they leave wrong.
 
-    def translate(self, passage: RoutedCommit, note: str = "") -> Translation:
-        """A commit that makes the same change in the other layout. `note` is a line for its message."""
-        repository, (commit, root, steps) = self._repository, passage
-        parent = repository.commit_id(f"{commit}^") or repository.empty_tree
-        fork, old, new = (self._replayer.tree(tree, steps) for tree in (root, parent, commit))
-        changes = difference(repository, "diff-tree", parent, commit)
-        old_texts, new_texts = self._conform(fork, old, new, changes)
+        `root` is the newest ancestor that is not carried with it.
+        """
+        if steps != self._steps:
+            self._steps = steps
+            self._moved.cache_clear()
+        changes = self._series.changes(commit)
+        fork, old, new = map(self._moved, (root, self._series.parent(commit), commit))
+        findings = untranslated(old, new, changes, steps)
+        places = old.places()
+        old, new = conformed(fork, [old, new], (places.get(path, path) for path in changes), self._theirs)
         if not any(step.is_backwards for step in steps):
             old = _with_rival_moves_left_open(old, new, changes)
-        old_tree, new_tree = old.write(old_texts), new.write(new_texts)
-        findings = [
-            *_new_findings(old, new),
-            *_in_split_directories(old.stored, changes, steps),
-            *_in_forwarding_headers(new, changes),
-        ]
-        if changes and old_tree == new_tree:
-            return Translation(None, findings)
-        stand_in = commit_building.copy_commit(repository, commit, old_tree, None)
-        return Translation(
-            commit_building.copy_commit(repository, commit, new_tree, stand_in, note), findings
-        )
+        return old, new, findings
 
-    def _conform(
-        self, fork: MovedTree, old: MovedTree, new: MovedTree, changes: Difference
-    ) -> tuple[dict[str, bytes], dict[str, bytes]]:
-        """Contents for both sides of each file that the commit edits, in the other side's spelling."""
-        before, after, places = {}, {}, old.places()
-        for path in (places.get(changed, changed) for changed in changes):
-            texts = [tree.files.text(path) if path in tree.files else b"" for tree in (fork, old)]
-            if not all(texts) or not self._their_tree.text(path):
-                continue
-            theirs = self._their_tree.read(path)
-            if theirs == fork.files.read(path):
-                continue
-            conformer = SpellingMatcher(fork.stored.read(fork.origin(path)), fork.files.read(path), theirs)
-            edited = new.files.read(path) if path in new.files else b""
-            before[path], after[path] = conformer.conform(old.files.read(path), edited)
-        return before, after
+    def _replay(self, commit: str) -> MovedTree:
+        # The command line turns the collector off, and each plan leaves its cycles behind.
+        gc.collect(0)
+        return self._replayer.replay(self._series.snapshot(commit), self._steps)
+
+
+def untranslated(
+    old: MovedTree, new: MovedTree, changes: Difference, steps: list[RouteStep]
+) -> list[Finding]:
+    """What the steps could not carry of the changes from one tree to another."""
+    return [
+        *_new_findings(old, new),
+        *_in_split_directories(old.stored, changes, steps),
+        *_in_forwarding_headers(new, changes),
+    ]
 
 
 def _with_rival_moves_left_open(old: MovedTree, new: MovedTree, changes: Difference) -> MovedTree:

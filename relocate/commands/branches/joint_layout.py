@@ -1,0 +1,128 @@
+"""Brings the two sides of a merge, and their common ancestors, into the layout that has the moves of both."""
+
+from typing import NamedTuple
+
+from relocate.commands.branches.moved_trees import MovedTree, Replayer
+from relocate.commands.branches.routes import RouteStep
+from relocate.commands.branches.their_spelling import conformed
+from relocate.commands.branches.translation import untranslated
+from relocate.core.mapping import Mapping
+from relocate.core.plan import Finding
+from relocate.git.entries import difference
+from relocate.git.message import RecordedMove
+from relocate.git.snapshots import CommitSnapshot, StoredSnapshot
+
+
+class Fork(NamedTuple):
+    """A common ancestor, and the moves from it to each side."""
+
+    commit: str
+    ours: list[RouteStep]
+    theirs: list[RouteStep]
+
+    @property
+    def only_ours(self) -> list[RouteStep]:
+        return _without(self.ours, self.theirs)
+
+    @property
+    def only_theirs(self) -> list[RouteStep]:
+        return _without(self.theirs, self.ours)
+
+    def joint_place(self, path: str) -> str | None:
+        """Where a file of the ancestor ends up. None if the sides took it to different places."""
+        ours, theirs = _follow(path, self.ours), _follow(path, self.theirs)
+        ours_then_theirs, theirs_then_ours = _follow(ours, self.only_theirs), _follow(theirs, self.only_ours)
+        if ours_then_theirs == theirs_then_ours:
+            return ours_then_theirs
+        # One side moved the file, and the other a directory that holds it, before or afterwards.
+        if (ours_then_theirs == ours) != (theirs_then_ours == theirs):
+            return theirs_then_ours if ours_then_theirs == ours else ours_then_theirs
+        return None
+
+
+class JointTrees(NamedTuple):
+    """The trees of a merge, in one layout."""
+
+    ours: MovedTree
+    theirs: MovedTree
+    # By commit.
+    ancestors: dict[str, MovedTree]
+    findings: list[Finding]
+
+
+def in_joint_layout(
+    replayer: Replayer, ours: CommitSnapshot, theirs: CommitSnapshot, forks: list[Fork]
+) -> JointTrees:
+    """The first fork is a merge base, whose moves the sides get. The others are further ancestors."""
+    repository, first = ours.repository, forks[0]
+    ancestors = [
+        _ancestor(replayer, CommitSnapshot(repository, fork.commit, ours.reader), fork) for fork in forks
+    ]
+    base = ancestors[0]
+    routes = [(ours, first.ours, first.only_theirs), (theirs, first.theirs, first.only_ours)]
+    sides = [_side(replayer, first, base.stored, *route) for route in routes]
+    findings, places = [], base.places()
+    for at, (stored, _, steps) in enumerate(routes):
+        if steps:
+            changes = difference(repository, "diff-tree", first.commit, stored.tree)
+            findings += untranslated(base, sides[at], changes, steps)
+            files = [places.get(path, path) for path in changes]
+            *ancestors, sides[at] = conformed(
+                ancestors[0], [*ancestors, sides[at]], files, sides[1 - at].files
+            )
+    by_commit = {fork.commit: tree for fork, tree in zip(forks, ancestors, strict=True)}
+    return JointTrees(sides[0], sides[1], by_commit, findings)
+
+
+def _ancestor(replayer: Replayer, stored: StoredSnapshot, fork: Fork) -> MovedTree:
+    """A file that the sides took to different places stays, so that git sees a conflict."""
+    tree = replayer.replay(stored, fork.ours + fork.only_theirs)
+    goals = {path: fork.joint_place(path) or path for path in _moved_files(stored, fork)}
+    return _corrected(replayer, tree, goals)
+
+
+def _side(
+    replayer: Replayer,
+    fork: Fork,
+    base: StoredSnapshot,
+    stored: StoredSnapshot,
+    own: list[RouteStep],
+    others: list[RouteStep],
+) -> MovedTree:
+    tree = replayer.replay(stored, others)
+    places = {path: _follow(path, own) for path in _moved_files(base, fork)}
+    goals = {place: fork.joint_place(path) or place for path, place in places.items()}
+    return _corrected(replayer, tree, goals)
+
+
+def _moved_files(base: StoredSnapshot, fork: Fork) -> list[str]:
+    """The files that may need both sides' moves."""
+    if not fork.only_ours or not fork.only_theirs:
+        return []
+    return sorted({path for step in fork.ours + fork.theirs for path in step.pairs if path in base})
+
+
+def _corrected(replayer: Replayer, tree: MovedTree, goals: dict[str, str]) -> MovedTree:
+    """Move on the files that are not at their goals. `goals` goes by their stored paths."""
+    places = tree.places()
+    pairs = {places.get(path, path): goal for path, goal in goals.items() if path in tree.stored}
+    pairs = {place: goal for place, goal in pairs.items() if place != goal}
+    step = RouteStep(RecordedMove(Mapping(pairs)), pairs, frozenset(), set(), False, is_recorded=False)
+    return replayer.go_on(tree, [step]) if pairs else tree
+
+
+def _follow(path: str, steps: list[RouteStep]) -> str:
+    for step in steps:
+        path = step.place(path)
+    return path
+
+
+def _without(steps: list[RouteStep], others: list[RouteStep]) -> list[RouteStep]:
+    """The steps that the other side has not made too."""
+    return [
+        step for step in steps if not any(_covers(other, step) and _covers(step, other) for other in others)
+    ]
+
+
+def _covers(step: RouteStep, other: RouteStep) -> bool:
+    return all(step.place(old) == new for old, new in other.pairs.items())
