@@ -105,7 +105,9 @@ class GlobKeeper:
         """`handed_over` files are meant to leave the globs of their old targets."""
         for runs, were, matches in list(self._compared()):
             left = [new for new, old in were.items() if new and new not in matches and old not in handed_over]
-            lost = [new for new in left if self._has_lost(were[new], new)]
+            # The author has put a file of the same name in its place, and left a forwarding header, say.
+            replaced = set(map(paths.name, self._move.added.intersection(matches)))
+            lost = [new for new in left if paths.name(new) not in replaced and self._has_lost(were[new], new)]
             if not lost:
                 continue
             if self._runs_once(runs[0]):
