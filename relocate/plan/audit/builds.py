@@ -71,10 +71,13 @@ def _source_changes(comparison: Comparison, key: str, unit: Unit, successor: Uni
     move, change = comparison.move, comparison.change
     images = {change.image(source): source for source in unit.sources | unit.passed_on}
     original = comparison.job.old.build.units.get(key, unit)
+    # The author has added a header of the same name, and left a forwarding header, say.
+    replaced = {paths.name(path) for path in successor.sources & move.added if filetypes.is_header(path)}
     lost = [
         image
         for image, source in images.items()
         if image is not None and not successor.has(image) and original.has(source)
+        if paths.name(image) not in replaced
         if _is_real(source, move.old, change.before) and _is_unexplained(comparison, source)
     ]
     gained = [
