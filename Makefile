@@ -7,6 +7,7 @@ OUTER_PATH := $(PATH)
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
 .PHONY: help quick test lint demo fuzz bench test-repositories signals
+.PHONY: replay mine shuffle shuffle-python crossing scale
 
 help:
 	@echo 'make quick   run the tests that need no git and no compiler, in seconds'
@@ -17,6 +18,11 @@ help:
 	@echo 'make demo    move a module of sample_repo/ in a scratch repository, and build it'
 	@echo 'make fuzz    fuzz each lexer for FUZZ_SECONDS'
 	@echo 'make bench   time relocate; ARGS goes to the benchmark'
+	@echo 'These trials take their clones or projects in ARGS; ARGS=--help tells how:'
+	@echo 'make replay, make mine   repeat moves that maintainers made; find more of those'
+	@echo 'make shuffle, make shuffle-python  make random moves, judged by the compiler or the tests'
+	@echo 'make crossing  rebase and merge real commits across a move, with git and with relocate'
+	@echo 'make scale   measure time and memory at one and ten times the size'
 
 $(READY): pyproject.toml
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
@@ -59,3 +65,6 @@ fuzz: $(READY)
 
 bench: $(READY)
 	$(VENV)/bin/python -m tests.bench $(ARGS)
+
+replay mine shuffle shuffle-python crossing scale: $(READY)
+	@$(VENV)/bin/python -m tests.trials.$(subst -,_,$@) $(ARGS)

@@ -16,7 +16,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from tests.conftest import pytest_configure
+from tests.support.environment import isolate
 from tests.support.interrupting import WRITERS, prepared, running_in_group, state
 from tests.support.repos import Repo
 
@@ -86,7 +86,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    pytest_configure()
+    isolate()
     for number in SIGNALS:  # a shell's background job would hand them on as ignored
         signal.signal(number, signal.SIG_DFL)
     chance, names, statuses, wrong = random.Random(options.seed), list(WRITERS), Counter(), 0
