@@ -67,3 +67,26 @@ def test_one_pattern_needs_no_list(repo: Repo) -> None:
 def test_cwd_must_be_a_directory(repo: Repo) -> None:
     with pytest.raises(relocate.RelocateError, match="not a directory"):
         relocate.plan_move("old", "new", cwd=repo.root / "main.c")
+
+
+def test_several_rules_at_once(repo: Repo) -> None:
+    relocate.plan_move({"old/a.h": "lib/b.h", Path("lib/b.h"): Path("old/a.h")}, cwd=repo.root).apply()
+    assert (repo.read("main.c"), repo.read("lib/b.h")) == ('#include "lib/b.h"\n', "int a;\n")
+
+
+@pytest.mark.parametrize("arguments", [("old",), ({"old": "new"}, "new"), ({},)])
+def test_it_must_be_clear_what_goes_where(repo: Repo, arguments: tuple) -> None:
+    with pytest.raises(relocate.RelocateError):
+        relocate.plan_move(*arguments, cwd=repo.root)
+
+
+def test_planning_with_unsaved_text(repo: Repo) -> None:
+    repo.write({"untracked.c": '#include "old/a.h"\n'})
+    plan = relocate.plan_move("old", "new", cwd=repo.root, unsaved={"main.c": '\n#include "old/a.h"\n'})
+    assert [(edit.path, edit.line) for edit in plan.edits] == [("main.c", 2), ("untracked.c", 1)]
+    with pytest.raises(relocate.RelocateError, match="unsaved"):
+        plan.apply()
+
+    repo.write({"main.c": '\n#include "old/a.h"\n'})
+    repo.run("git", "apply", stdin=plan.patch())
+    assert (repo.read("main.c"), repo.read("new/a.h")) == ('\n#include "new/a.h"\n', "int a;\n")

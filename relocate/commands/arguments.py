@@ -70,6 +70,16 @@ def from_arguments(
     return Mapping(rules)
 
 
+def from_rules(repository: Repository, index: Snapshot, typed: dict[str, str]) -> Mapping:
+    rules: dict[str, str] = {}
+    for source, destination in typed.items():
+        old, new = _inside(repository, source), _inside(repository, destination)
+        require_tracked(repository, index, old, source)
+        if rules.setdefault(old, new) != new:
+            raise RelocateError(f"{source} already goes to {rules[old]}", "Keep one rule for it.")
+    return Mapping(rules)
+
+
 def new_roots(
     repository: Repository, index: Snapshot, renames: dict[str, str], typed: Sequence[str]
 ) -> list[str]:

@@ -17,7 +17,7 @@ from relocate.core.mapping import Mapping
 from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Finding
-from relocate.core.snapshot import Overlay
+from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git import rename_detection
 from relocate.git.applying import destinations, locks, recording, submodules
 from relocate.git.committing import Commit, commit_all
@@ -40,6 +40,8 @@ class MoveRequest:
     message: str | None = None
     include_dirs: Sequence[str] = ()
     verify_with: str | None = None
+    # Exact new names, in place of the sources and the destination.
+    rules: dict[str, str] | None = None
 
 
 def read_settings(repository: Repository, overrides: dict[str, Any]) -> Settings:
@@ -62,7 +64,7 @@ def propose(
         from relocate.plan import planner  # loads while git lists the files
 
         index = reading.result()
-        asked = _mapping(repository, index, request)
+        asked = mapping_of(repository, index, request)
         mapping, on_disk = arguments.with_exclusions(repository, index, asked, request.exclude)
         renames = _checked_renames(index, mapping)
         disk_renames = destinations.disk_renames(repository, index, on_disk)
@@ -122,7 +124,9 @@ def _checked_renames(index: IndexSnapshot, mapping: Mapping) -> dict[str, str]:
     return renames
 
 
-def _mapping(repository: Repository, index: IndexSnapshot, request: MoveRequest) -> Mapping:
+def mapping_of(repository: Repository, index: Snapshot, request: MoveRequest) -> Mapping:
+    if request.rules is not None:
+        return arguments.from_rules(repository, index, request.rules)
     if request.map_file is None:
         return arguments.from_arguments(
             repository, index, request.sources, request.destination, request.exact

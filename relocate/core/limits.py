@@ -9,6 +9,8 @@ PATH_DEPTH = 200  # directories above a file that moves
 # Untracked files are read only to give notes.
 UNTRACKED_FILES = 2000
 UNTRACKED_BYTES = 1024 * 1024
+# The contents of files that the editor server keeps between requests.
+KEPT_BYTES = 256 * 1024 * 1024
 
 PAIRING_UNTRACKED = 20_000  # files that `fix` reads as what a missing file may have become
 PAIRING_ALL_PAIRS = 2500  # past this many pairs of files, each is compared only with a shortlist

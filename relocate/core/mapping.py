@@ -45,6 +45,9 @@ class Mapping:
         rule = self.rule_for(path)
         return path if rule is None else paths.child(self.rules[rule], paths.below(path, rule))
 
+    def reversed(self) -> "Mapping":
+        return Mapping({new: old for old, new in self.rules.items()})
+
     def moves(self) -> list[tuple[str, str]]:
         return [(old, new) for old, new in self.rules.items() if old != new]
 

@@ -280,7 +280,7 @@ class _Moved(Overlay):
     def __init__(self, move: Move) -> None:
         super().__init__(move.current, move.pending)
         self._move = move
-        self._backwards = Mapping({new: old for old, new in move.mapping.rules.items()})
+        self._backwards = move.mapping.reversed()
 
     def has_untracked(self, path: str) -> bool:
         move = self._move

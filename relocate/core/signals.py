@@ -41,6 +41,13 @@ def install() -> None:
         signal.signal(number, _on_signal)
 
 
+def uninstall() -> None:
+    """Let a signal end the process at once, for a command that has nothing to roll back."""
+    _state.is_installed = False
+    for number in _heeded():
+        signal.signal(number, signal.SIG_DFL)
+
+
 def interruption() -> int | None:
     """The signal that stopped this run, if one has."""
     return _state.received if _state.has_interrupted else None

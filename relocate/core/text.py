@@ -90,6 +90,9 @@ class Lines:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
+    def offset(self, line: int, column: int) -> int:
+        return self._starts[min(line, len(self._starts)) - 1] + column - 1
+
 
 class Spans:
     """Sorted spans that do not overlap, for asking which one holds an offset."""

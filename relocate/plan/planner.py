@@ -14,6 +14,7 @@ from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, Plan, Rename
 from relocate.core.reading import BuildReading, Project
+from relocate.core.references import Names
 from relocate.core.requests import Request, StubRequest
 from relocate.core.snapshot import Snapshot
 from relocate.languages import LANGUAGES, Table
@@ -25,6 +26,13 @@ def project_of(tree: Snapshot, options: Options, table: Table = LANGUAGES) -> Pr
     readings = (language.reading for language in table.builds)
     build_systems = [reading for reading in readings if issubclass(reading, BuildReading)]
     return Project(tree, build_systems, options.given_build(), Generators(options.generated))
+
+
+def prepare(project: Project, table: Table = LANGUAGES) -> None:
+    """Read what any plan will need, for a caller that has time to spare before it asks for one."""
+    scratch = project.built_as(project.build)
+    for language in (*table.builds, *table.sources):
+        list(scratch.reading(language.reading).references(Names()))
 
 
 def plan(

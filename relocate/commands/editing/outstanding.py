@@ -1,0 +1,108 @@
+"""The findings of past renames, which are checked again until they are mended."""
+
+import codecs
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from relocate.commands.editing.changes import edits_as_findings
+from relocate.core.codes import Code
+from relocate.core.options import Options
+from relocate.core.plan import Finding, Plan
+from relocate.core.reading import Project
+from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.text import Lines, line_end
+from relocate.git.rename_detection import as_mapping
+from relocate.plan import planner
+
+
+class PlacedFinding(NamedTuple):
+    """A finding, and the span that it has in the text of its file."""
+
+    finding: Finding
+    text: bytes
+    start: int
+    end: int
+
+
+def placed(finding: Finding, text: bytes, offset: int) -> PlacedFinding:
+    """It reaches to the end of its line."""
+    start = min(offset, len(text))
+    return PlacedFinding(finding, text, start, max(start, line_end(text, start)))
+
+
+def offset_of(finding: Finding, text: bytes) -> int:
+    return Lines(text).offset(finding.line, finding.column)
+
+
+def _plain(text: bytes) -> bytes:
+    """Less what an editor may change as it opens a file."""
+    return text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n")
+
+
+class Outstanding:
+    """Remembers as much of the tree before the renames as is needed to judge the tree of today."""
+
+    def __init__(self) -> None:
+        self.findings: list[PlacedFinding] = []
+        # By the path that each file has now: where it was, and what it held before it was edited.
+        self._origins: dict[str, str] = {}
+        self._contents: dict[str, bytes] = {}
+        self._created: set[str] = set()
+        # The text that the editor was asked to make, until it has been compared with what it made.
+        self._expected: dict[str, bytes] = {}
+        self._judged: Snapshot | None = None
+
+    @property
+    def has_errors(self) -> bool:
+        return any(each.finding.severity == "error" for each in self.findings)
+
+    def add(
+        self,
+        plan: Plan,
+        originals: dict[str, bytes],
+        expected: dict[str, bytes],
+        findings: Iterable[PlacedFinding],
+    ) -> None:
+        """`originals` is what the files that were edited or have findings held, by their new paths."""
+        renames = plan.pending
+
+        def follow(path: str) -> str:
+            return renames.get(path, path)
+
+        origins = {new: old for old, new in renames.items()}
+        self._origins = origins | {follow(path): origin for path, origin in self._origins.items()}
+        self._contents = originals | {follow(path): data for path, data in self._contents.items()}
+        self._created = {*map(follow, self._created), *(plan.final_contents.keys() - originals.keys())}
+        self.findings = [*self.findings, *findings]
+        self._expected = expected
+
+    def review(self, project: Project, options: Options) -> None:
+        """An error may be mended in any file. A note is judged again only when its own has changed."""
+        tree = project.tree
+        if tree is self._judged:
+            return
+        texts = [*self._expected.items(), *((each.finding.path, each.text) for each in self.findings)]
+        if self.has_errors or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
+            self._judge(project, options)
+        self._judged, self._expected = tree, {}
+
+    def _judge(self, project: Project, options: Options) -> None:
+        """Judge the renames as `relocate check` would."""
+        tree = project.tree
+        back = {new: old for new, old in self._origins.items() if new in tree and new != old}
+        replaced = {old for old in back.values() if old in tree and old not in back}
+        added = {path for path in self._created | replaced if path in tree and path not in back}
+        contents = {
+            back.get(path, path): data
+            for path, data in self._contents.items()
+            if path in tree and path not in added
+        }
+        before = Overlay(tree, back, contents, added)
+        mapping = as_mapping({old: new for new, old in back.items()}, before, tree)
+        found: list[Finding] = []
+        if back:
+            plan = planner.plan(before, tree, mapping, options, known=project)
+            found = [finding for finding in plan.findings if finding.code != Code.NAMESPACE_OFFER]
+            found += [finding for path in plan.contents for finding in edits_as_findings(plan, path)]
+        texts = {finding.path: tree.text(finding.path) for finding in found}
+        self.findings = [placed(each, texts[each.path], offset_of(each, texts[each.path])) for each in found]

@@ -1,0 +1,158 @@
+"""One repository while an editor has it open."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from relocate.commands import moving
+from relocate.commands.editing.offers import Offer, forwarding_offer, offer_of
+from relocate.commands.editing.outstanding import Outstanding, PlacedFinding
+from relocate.commands.editing.planning import plan_on_disk
+from relocate.commands.editing.unsaved import Buffers, UnsavedText
+from relocate.commands.settings import Settings
+from relocate.core.mapping import Mapping
+from relocate.core.options import Options
+from relocate.core.plan import Plan
+from relocate.core.reading import Project
+from relocate.core.snapshot import Overlay, Snapshot
+from relocate.git.repository import Repository
+from relocate.git.work_tree import WorkTree, WorkTreeSnapshot
+from relocate.plan import planner
+
+# An editor may show the edits and wait for a yes. After this, the rename is taken to be called off.
+_PATIENCE_SECONDS = 300
+
+
+class _Configuration(NamedTuple):
+    settings: Settings
+    database_time: float | None
+    options: Options
+
+
+class Session:
+    """It looks at the disk whenever it is given the buffers, so it need not be told of any change."""
+
+    def __init__(self, repository: Repository, can_create: bool, checkpoint: Callable[[], None]) -> None:
+        """`checkpoint` is called often during long work, and may raise to abandon it."""
+        self.repository, self._can_create, self._checkpoint = repository, can_create, checkpoint
+        self._work_tree = WorkTree(repository)
+        self._unsaved = UnsavedText(self._work_tree)
+        self._configuration = _Configuration(Settings(), None, Options())
+        self._tree: WorkTreeSnapshot | None = None
+        self._project: Project | None = None
+        self._is_prepared = False
+        # An offer that the editor has taken, until its rename shows on disk; and from then on, its plan.
+        self._expected: Offer | None = None
+        self._made: Plan | None = None
+        # Renamed files are followed even if git would ignore them at their new paths.
+        self._arrivals: set[str] = set()
+        self._outstanding = Outstanding()
+
+    @property
+    def findings(self) -> list[PlacedFinding]:
+        return [*self._outstanding.findings, *(self._expected.findings if self._expected else ())]
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a rename to be made, or an error to be mended."""
+        return self._expected is not None or self._outstanding.has_errors
+
+    def prepare(self, buffers: Buffers) -> None:
+        """Read the project, so that the next rename finds it ready."""
+        project = self._look(buffers)
+        if not self._is_prepared:
+            planner.prepare(project)
+            self._is_prepared = True
+
+    def review_findings(self) -> None:
+        """On the tree as it was last seen."""
+        if self._project:
+            options = replace(self._configuration.options, namespaces=(), forward=False, formatter=None)
+            self._outstanding.review(self._project, options)
+
+    def before_rename(self, mapping: Mapping, buffers: Buffers) -> Offer:
+        """The changes are addressed to the old paths. Call `expect` once the editor has them."""
+        tree = self._look(buffers).tree
+        self._expected = self._made = None
+        return self._offer(tree, mapping, is_made=False)
+
+    def expect(self, offer: Offer) -> None:
+        self._expected = offer if offer.plan.pending else None
+
+    def after_rename(self, mapping: Mapping, buffers: Buffers) -> Offer | None:
+        """What is left to do, addressed to the new paths. Call `settle` with the editor's answer."""
+        self._look_at_disk(mapping)
+        files, made = self._work_tree.files, self._made
+        if made and mapping.rules.items() <= made.mapping.rules.items():
+            # Some editors ask about many renames at once, and then tell of them one by one.
+            self._made = replace(made, forwarding={})
+            tree = self._read(buffers).tree
+            return forwarding_offer(made, tree, files) if self._can_create else None
+        self._made = None
+        backwards = mapping.reversed()
+        origins = {path: origin for path in files if (origin := backwards(path)) != path}
+        if not origins:
+            return None
+        self._unsaved.follow({old: new for new, old in origins.items()})
+        tree = self._read(buffers).tree
+        successors = [old for old in origins.values() if old in tree and old not in origins]
+        return self._offer(Overlay(tree, origins, removed=successors), mapping, is_made=True)
+
+    def settle(self, offer: Offer, is_applied: bool) -> None:
+        """The rename has been made, and the editor has taken the changes or declined them."""
+        for path, change in offer.changes.items():
+            if is_applied:
+                self._unsaved.hold(path, change.new, offer.stamps.get(path))
+        if offer.plan.pending:
+            if not self._outstanding.has_errors:
+                self._outstanding = Outstanding()
+            expected = {path: change.new for path, change in offer.changes.items()}
+            self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
+            self._arrivals.update(offer.plan.pending.values())
+
+    def forget(self, path: str) -> None:
+        """The editor has closed the file, so the disk has its text."""
+        self._unsaved.forget(path)
+
+    def _offer(self, tree: Snapshot, mapping: Mapping, is_made: bool) -> Offer:
+        plan = plan_on_disk(self._work_tree, tree, mapping, self._configuration.options, self._project)
+        return offer_of(plan, tree, self._work_tree.files, is_made, self._can_create)
+
+    def _look(self, buffers: Buffers) -> Project:
+        self._look_at_disk(Mapping({}))
+        return self._read(buffers)
+
+    def _look_at_disk(self, announced: Mapping) -> None:
+        """Not every editor tells of a rename afterwards, so the disk says when the expected one is made."""
+        offer = self._expected
+        arriving = announced.renames(self._tree) if self._tree else {}
+        arriving |= offer.plan.pending if offer else {}
+        self._work_tree.refresh({*self._arrivals, *arriving.values()})
+        self._arrivals.intersection_update(self._work_tree.files)
+        if offer and offer.is_on_disk(self._work_tree.files):
+            self._expected, self._made = None, offer.plan
+            self._unsaved.follow(offer.plan.pending)
+            self.settle(offer, is_applied=True)
+        elif offer and time.monotonic() - offer.made_at > _PATIENCE_SECONDS:
+            self._expected = None
+
+    def _read(self, buffers: Buffers) -> Project:
+        """What the user sees, with the readings that still hold."""
+        self._configure()
+        unsaved = self._unsaved.texts(buffers)
+        if not self._tree or self._tree.files is not self._work_tree.files or self._tree.unsaved != unsaved:
+            self._tree = self._work_tree.snapshot(unsaved, self._checkpoint)
+        if self._project is None or self._project.tree is not self._tree:
+            known = self._project or planner.project_of(self._tree, self._configuration.options)
+            self._project, self._is_prepared = known.on(self._tree), False
+        return self._project
+
+    def _configure(self) -> None:
+        chosen = moving.read_settings(self.repository, {})
+        database = chosen.compile_commands
+        state = chosen, os.path.getmtime(database) if os.path.exists(database) else None
+        if self._configuration[:2] != state:
+            self._configuration = _Configuration(*state, moving.options_of(self.repository, chosen))
+            self._project = None
