@@ -39,6 +39,8 @@ class Fragment:
     # It stands for what an expression computes, which is not followed.
     is_opaque: bool = False
     is_link_only: bool = False
+    # A path that an expression takes in, but does not yield as it is.
+    is_operand: bool = False
     # For an opaque `$<TARGET_PROPERTY>`, its target and its property.
     target_property: tuple[str, str] | None = None
 
@@ -129,7 +131,8 @@ class GeneratorExpressions:
         if any(expression.head == "INSTALL_INTERFACE" for expression in self.open):
             return [Fragment(piece, for_install=True)]
         if not self._yields_value():
-            return []
+            is_path = piece.text.startswith(values.ROOT) and not glued_right
+            return [Fragment(piece, is_operand=True)] if is_path else []
         if glued_left:
             piece = values.concat(values.unknown("$<"), piece)
         if glued_right:

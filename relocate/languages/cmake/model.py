@@ -192,6 +192,7 @@ class ScriptRun(NamedTuple):
     path: str
     directory: Directory
     definitions: dict[str, Value]
+    named_at: Argument
 
 
 class Output(NamedTuple):

@@ -72,6 +72,12 @@ class Solver(ABC, Generic[AnyUse]):
         """Do these edits rename a target? None if they give it a name that it cannot have."""
         return False
 
+    def directory_image(self, directory: str, goal: Goal[AnyUse]) -> str | None:
+        """Where a directory on the way to a goal goes, if its files keep their places in it."""
+        move = self._prediction.move
+        wanted = move.directory(directory) if move.old.is_directory(directory) else None
+        return wanted if wanted == directory or wanted in move.images(directory) else None
+
     def is_met(self, goal: Goal[AnyUse]) -> bool:
         return goal.accepts(self._prediction.path(goal.use.whole))
 
@@ -82,7 +88,7 @@ class Solver(ABC, Generic[AnyUse]):
         # Directories first: one edit to a variable often settles all the files under it.
         unmet.sort(key=lambda goal: (not goal.firm, goal.use.path in self._prediction.move.old))
         for goal in unmet:
-            if goal.firm and not self.is_met(goal):
+            if not self.is_met(goal):
                 self._follow_directories(goal)
         for goal in unmet:
             if not self.is_met(goal):
@@ -90,7 +96,7 @@ class Solver(ABC, Generic[AnyUse]):
 
     def _follow_directories(self, goal: Goal[AnyUse]) -> None:
         """A literal that ends a directory's path, ahead of the rest, follows that directory."""
-        prediction, move = self._prediction, self._prediction.move
+        prediction = self._prediction
         positions = list(candidates.positions(prediction, goal.use.whole))
         for position in positions:
             site, written, tail = position.site, position.text, position.tail
@@ -98,9 +104,8 @@ class Solver(ABC, Generic[AnyUse]):
             directory = values.to_path(position.old_head + written)
             if not isinstance(site, Literal) or not tail or not ends_directory or directory is None:
                 continue
-            wanted = move.directory(directory) if move.old.is_directory(directory) else None
-            is_scattered = wanted not in (None, directory) and wanted not in move.images(directory)
-            if wanted is None or is_scattered or wanted == values.to_path(position.head + written):
+            wanted = self.directory_image(directory, goal)
+            if wanted is None or wanted == values.to_path(position.head + written):
                 continue
             text = candidates.spell(prediction, position.head, written, "", wanted)
             replacements = [position.showing(text or "")]

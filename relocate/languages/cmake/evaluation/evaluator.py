@@ -24,7 +24,7 @@ from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.syntax import parse
 from relocate.traced import values
-from relocate.traced.statements import Command
+from relocate.traced.statements import Argument, Command
 from relocate.traced.values import Word
 
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
@@ -69,13 +69,13 @@ class _Evaluator(Interpreter):
         state, outer = self.state, (self.state.cache, self._definitions)
         seen: set[tuple[object, ...]] = set()
         while state.scripts:
-            path, directory, definitions = state.scripts.pop()
+            path, directory, definitions, named_at = state.scripts.pop()
             given = (path, directory.source_word.text, *definitions.items())
             if given not in seen and len(seen) < limits.CMAKE_LOOP_TURNS:
                 seen.add(given)
                 state.directory, state.scope, state.cache, self._definitions = directory, Scope(), {}, {}
                 state.scope.supply(directory_variables(directory) | definitions)
-                self._run_file(path)
+                self._run_named(path, named_at)
                 self._run_skipped()
         state.cache, self._definitions = outer
 
@@ -127,10 +127,13 @@ class _Evaluator(Interpreter):
 
     def _include(self, command: Command, args: list[Arg]) -> None:
         for path in find_modules(self.state, command.name, args):
-            if path in self.state.snapshot:
-                self._run_file(path)
-            else:
-                self._run_code(documents.pasted(self.state.written[path]), args[0].node)
+            self._run_named(path, args[0].node)
+
+    def _run_named(self, path: str, named_at: Argument) -> None:
+        if path in self.state.snapshot:
+            self._run_file(path)
+        else:
+            self._run_code(documents.pasted(self.state.written[path]), named_at)
 
     def _include_guard(self, command: Command, args: list[Arg]) -> None:
         if args and args[0].text == "GLOBAL":

@@ -52,10 +52,10 @@ def note_precompiled_headers(state: State, unit: str, args: list[Arg]) -> None:
             _note(state, word, found, 1, unit=unit)
 
 
-def forced_names(state: State, args: list[Arg]) -> list[Word]:
+def forced_names(state: State, flags: list[Word]) -> list[Word]:
     """The names after `-include`, less those that read as a path from here and are followed as one."""
     names, follows_flag = [], False
-    for word in (word for arg in args for word in arg.words):
+    for word in flags:
         for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):
             name = found["name"]
             if "/" not in name or paths.join(state.directory.source, name) not in state.snapshot:
@@ -67,3 +67,8 @@ def forced_names(state: State, args: list[Arg]) -> list[Word]:
 def note_forced_names(state: State, unit: str, names: list[Word]) -> None:
     for name in names:
         _supply(state, name, True, unit=unit)  # angled, since no source's own directory is searched
+
+
+def note_names_forced_on(state: State, source: str, names: list[Word]) -> None:
+    for name in names:
+        _supply(state, name, True, includer=source)

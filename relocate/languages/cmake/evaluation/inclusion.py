@@ -1,17 +1,14 @@
 """Entering and leaving list files: the variables that CMake supplies, and where modules are found."""
 
 from relocate.core import paths
-from relocate.core.compiler_flags import Flag
-from relocate.languages.cmake.embedded_paths import flag_pieces
 from relocate.languages.cmake.evaluation.commands.finding import note_package, package_file
 from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.flag_variables import LANGUAGES, take_flag_variables
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Directory, Role, SearchEntry
 from relocate.traced import tracing, values
 from relocate.traced.values import Value, Word
-
-_LANGUAGES = ("C", "CXX", "CUDA", "HIP", "OBJC", "OBJCXX", "ASM", "ASM_NASM", "Fortran", "RC")
 
 
 def directory_variables(directory: Directory) -> dict[str, Value]:
@@ -38,22 +35,13 @@ def finish_directory(state: State) -> None:
             SearchEntry(path, frozenset()) for path in (directory.binary, directory.source)
         ] + [*directory.search]
     directory.exports_itself = state.is_on("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         for word in values.words(state.variable(f"CMAKE_{language}_STANDARD_INCLUDE_DIRECTORIES") or ()):
             last = tracing.last_literal(word)
             use = record_path(state, word, Role.SEARCH, last.argument) if last else None
             if (path := use.path if use else values.to_path(word.text)) is not None:
                 directory.final_search.append(SearchEntry(path, frozenset()))
-        for word in values.words(state.variable(f"CMAKE_{language}_FLAGS") or ()):
-            if values.ROOT not in word.text:
-                continue
-            for piece in flag_pieces(word.text):
-                path = values.to_path(piece.text)
-                if path is not None and piece.flag and piece.flag.is_root:
-                    is_quote_only = piece.flag is Flag.QUOTE_ROOT
-                    directory.final_search.append(SearchEntry(path, frozenset(), is_quote_only=is_quote_only))
-                elif path is not None and piece.flag is Flag.FORCED_HEADER:
-                    directory.forced_includes.append(path)
+    take_flag_variables(state)
 
 
 def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:

@@ -3,13 +3,16 @@
 import re
 
 from relocate.core import paths
+from relocate.core.compiler_flags import Flag
+from relocate.languages.cmake.embedded_paths import flag_pieces
 from relocate.languages.cmake.evaluation.expansion import Arg
+from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.model import Role, Use
 from relocate.traced import tracing, values
 from relocate.traced.values import Word
 
-_INPUT = re.compile(r"(?:^|[\s,:])(?:-l:?|-T[ ,]?|--script[=,])(\w[\w./+-]*)")
+_INPUT = re.compile(r"(?:^|[\s,:])(?:-l:?|-T[ ,]?|--(?:version-script|dynamic-list|script)[=,])(\w[\w./+-]*)")
 _LIBRARY_FORMS = (("lib", ".so"), ("lib", ".a"), ("lib", ".dylib"), ("", ".lib"))
 
 
@@ -23,9 +26,25 @@ def note_linker_inputs(state: State, args: list[Arg]) -> None:
     follows_flag = False
     for arg in args:
         for word in arg.words:
-            names = [tracing.cut(word, *found.span(1)) for found in _INPUT.finditer(word.text)]
-            state.linker_inputs |= dict.fromkeys([word] if follows_flag else names, arg.node)
+            state.linker_inputs |= dict.fromkeys([word] if follows_flag else _names_in(word), arg.node)
         follows_flag = arg.text == "-T"
+
+
+def note_linker_flags(state: State, line: Word) -> None:
+    """The directories and names in a variable's flags, which no command takes."""
+    for name in _names_in(line):
+        if last := tracing.last_literal(name):
+            state.linker_inputs[name] = last.argument
+    for piece in flag_pieces(line.text):
+        if piece.flag is Flag.LIBRARY_DIRECTORY and piece.text.startswith(values.ROOT):
+            word = tracing.cut(line, piece.start, piece.start + len(piece.text))
+            last = tracing.last_literal(word) or tracing.last_literal(line)
+            if last and (use := record_path(state, word, Role.LOOSE, last.argument)):
+                state.library_directories.append(use)
+
+
+def _names_in(word: Word) -> list[Word]:
+    return [tracing.cut(word, *found.span(1)) for found in _INPUT.finditer(word.text)]
 
 
 def join_linker_inputs(state: State) -> None:

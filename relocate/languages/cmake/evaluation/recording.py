@@ -172,6 +172,9 @@ def _record_fragment(
     word, role, node = fragment.word, field.role, field.arg.node
     if fragment.is_opaque:
         return [Item(field, word, None, conditions, fragment=fragment)] if role in _FEED_SEARCH_PATHS else []
+    if fragment.is_operand:
+        record_path(state, word, Role.LOOSE, node)
+        return []
     if role is Role.NAME:
         state.found.loose_names[word] = Expects.FILE
         if field.keyword == "PATTERN":

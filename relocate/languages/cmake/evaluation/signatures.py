@@ -166,7 +166,9 @@ SIGNATURES: dict[str, Signature] = {
     "find_library": _FIND_BY_NAMES,
     "find_path": _FIND,
     "find_program": _FIND_BY_NAMES,
-    "find_package": Signature(many=_all(FLAGS, "HINTS PATHS") | _all(TEXT, "NAMES COMPONENTS PATH_SUFFIXES")),
+    "find_package": Signature(
+        many=_all(FLAGS, "HINTS PATHS CONFIGS") | _all(TEXT, "NAMES COMPONENTS PATH_SUFFIXES")
+    ),
     "get_source_file_property": Signature(
         (VARIABLE, PATH), one={"DIRECTORY": DIRECTORY, "TARGET_DIRECTORY": TARGET}
     ),
@@ -249,6 +251,7 @@ MODULE_SIGNATURES: dict[str, Signature] = {
     "add_flex_bison_dependency": Signature(),
     "externalproject_add": Signature((TEXT,), FLAGS),
     "fetchcontent_declare": Signature((TEXT,), FLAGS),
+    "fetchcontent_populate": Signature((TEXT,), FLAGS),
     "pkg_check_modules": Signature(),
     "pkg_search_module": Signature(),
     "find_package_handle_standard_args": Signature(),

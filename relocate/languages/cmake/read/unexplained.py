@@ -9,7 +9,7 @@ from relocate.core.codes import Code
 from relocate.core.references import Expects, Place, Unexplained
 from relocate.core.text import Span
 from relocate.languages.cmake import syntax
-from relocate.languages.cmake.embedded_paths import is_elsewhere
+from relocate.languages.cmake.embedded_paths import flag_pieces, is_elsewhere
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Evaluation, Use
 from relocate.languages.cmake.read.name_patterns import picked
 from relocate.languages.cmake.read.uses import LiteralSpans, Uses, literal_spans
@@ -63,9 +63,8 @@ class Remainder:
         words += [word for names in evaluation.names.values() if any(names.values()) for word in names]
         words += [word for word, matches in picked(evaluation).items() if matches]
         words += [remover for _, remover in evaluation.same_text]
-        words += filter(
-            self._starts_elsewhere, (*evaluation.outside, *(word for word, _, _ in evaluation.assigned))
-        )
+        unplaced = (*evaluation.outside, *(word for word, _, _ in evaluation.assigned))
+        words += filter(self._starts_elsewhere, (piece for word in unplaced for piece in _pieces(word)))
         return literal_spans(words + evaluation.pinned)
 
     def _starts_elsewhere(self, word: Word) -> bool:
@@ -91,6 +90,13 @@ class Remainder:
             for word, expects in words.items()
             if (literal := tracing.last_literal(word)) and literal.text == word.text
         }
+
+
+def _pieces(word: Word) -> list[Word]:
+    """Each path in a string of flags has a start of its own."""
+    if " -" not in word.text:
+        return [word]
+    return [tracing.cut(word, piece.start, piece.start + len(piece.text)) for piece in flag_pieces(word.text)]
 
 
 def _is_surely_placed(use: Use) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.rewrite.goals import CMakeGoal
@@ -29,6 +30,11 @@ class CMakeSolver(Solver[Use]):
 
     def can_write(self, replacement: Replacement) -> bool:
         return can_write(replacement.text, replacement.site.argument)
+
+    def directory_image(self, directory: str, goal: CMakeGoal) -> str | None:
+        if paths.in_build_tree(directory):
+            return self._prediction.build_path(directory, goal.use.directory)
+        return super().directory_image(directory, goal)
 
     def follow_build_tree(self, uses: list[Use]) -> list[CMakeGoal]:
         """Paths in the build tree come second, since the edits so far decide where it all goes."""

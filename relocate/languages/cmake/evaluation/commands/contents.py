@@ -46,6 +46,13 @@ def _read(state: State, name: str, args: list[Arg]) -> None:
         state.assign(args[1], tuple((line,) for line in lines if pattern.search(line.text)))
 
 
+def note_configured_code(state: State, template: str, output: str, args: list[Arg]) -> None:
+    """Keep what a template of CMake code comes to, in case that is included or run."""
+    if filetypes.is_cmake(output) and (text := _text_of(state, template)):
+        flags = {arg.text for arg in args}
+        state.written[output] = [text if "COPYONLY" in flags else configured(state, text, "@ONLY" in flags)]
+
+
 def write(state: State, name: str, args: list[Arg]) -> None:
     content = after(args, "CONTENT")
     given = [content] if content else args[1:] if name in ("file WRITE", "file APPEND") else []

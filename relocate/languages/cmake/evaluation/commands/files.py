@@ -98,6 +98,8 @@ def _generate(state: State, name: str, args: list[Arg]) -> None:
                 note_copies(
                     state, source.whole, output.whole, into=None if name == "configure_file" else False
                 )
+            if name == "configure_file":
+                contents.note_configured_code(state, source.path, output.path, args)
 
 
 def note_copies(state: State, source: Word, target: Word, into: bool | None) -> None:

@@ -6,6 +6,7 @@ from itertools import product
 
 from relocate.core import paths
 from relocate.core.references import Expects
+from relocate.languages.cmake.embedded_paths import flag_pieces
 from relocate.languages.cmake.evaluation.commands.handler import Handler, after, by_signature, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.linker_inputs import file_names
@@ -13,6 +14,7 @@ from relocate.languages.cmake.evaluation.recording import Field, record, record_
 from relocate.languages.cmake.evaluation.state import Content, State
 from relocate.languages.cmake.model import Role
 from relocate.traced import tracing, values
+from relocate.traced.statements import Argument
 from relocate.traced.values import Word
 
 # The variable that each command searches, and what it adds to each of CMAKE_PREFIX_PATH.
@@ -92,8 +94,9 @@ def _directories(state: State, name: str, fields: list[Field]) -> Iterator[Word]
 
 def package_file(state: State, args: list[Arg]) -> Word | None:
     """The tracked configuration file that a `find_package()` comes to."""
-    package, tree = args[0].text, state.snapshot
-    files = tree.named(f"{package}Config.cmake") + tree.named(f"{package}-config.cmake")
+    package, tree, chosen = args[0].text, state.snapshot, after(args, "CONFIGS")
+    names = [chosen.text] if chosen else [f"{package}Config.cmake", f"{package}-config.cmake"]
+    files = [file for name in names for file in tree.named(name)]
     if not files:
         return None
     fields = fields_of("find_package", args)
@@ -107,7 +110,8 @@ def package_file(state: State, args: list[Arg]) -> Word | None:
     for place, file in product(_in_tree(state, places), files):
         start = values.to_path(place.text) or ""
         if paths.is_within(file, start) and usual.fullmatch(below := paths.below(file, start)):
-            whole = values.concat(place, values.fixed("/" + below))
+            name = chosen.words[0] if chosen else values.fixed(paths.name(below))
+            whole = values.concat(place, values.fixed("/" + below.removesuffix(paths.name(below))), name)
             _record_rest(state, fields, whole)
             return whole
     return None
@@ -121,23 +125,27 @@ def note_package(state: State, name: str, args: list[Arg]) -> None:
 
 def _declare(state: State, name: str, args: list[Arg]) -> None:
     """An external project, or content to fetch, may be a directory of this tree."""
-    source, below, binary = (after(args, key) for key in ("SOURCE_DIR", "SOURCE_SUBDIR", "BINARY_DIR"))
-    sources = _in_tree(state, source.words) if source else []
-    if source is None or not sources:
+    below, binary = after(args, "SOURCE_SUBDIR"), after(args, "BINARY_DIR")
+    given = [arg for key in ("SOURCE_DIR", "URL") if (arg := after(args, key))]
+    overriding = _listed(state, f"FETCHCONTENT_SOURCE_DIR_{args[0].text.upper()}")
+    sources = _in_tree(state, overriding + [word for arg in given for word in arg.words])
+    if not sources:
         note_package(state, name, args)
         return
     by_signature(state, name, [arg for arg in args if arg is not below])
     subdirectory = values.concat(sources[0], values.SLASH, below.words[0]) if below else None
     if below and subdirectory:
         record_path(state, subdirectory, Role.SUBDIRECTORY, below.node)
-    if name == "fetchcontent_declare":
+    if name != "externalproject_add":
         key, top = args[0].text.lower(), state.directory.top.binary_word
         built = binary.words[0] if binary else values.concat(top, values.fixed(f"/_deps/{key}-build"))
-        state.declared.setdefault(key, Content(sources[0], subdirectory, built, source.node))
+        state.declared.setdefault(key, Content(sources[0], subdirectory, built, (given or args)[0].node))
 
 
 def populate(state: State, name: str, args: list[Arg]) -> Content | None:
     key = args[0].text.lower()
+    if name == "fetchcontent_populate" and args[1:]:
+        _declare(state, name, args)
     content = state.declared.get(key)
     if content is None:
         note_package(state, name, args)
@@ -150,20 +158,43 @@ def populate(state: State, name: str, args: list[Arg]) -> Content | None:
 def check(state: State, _: str, args: list[Arg]) -> None:
     """A configure check tries the system's headers, unless it is given a directory of this tree."""
     record(state, [Field("", Role.FLAGS, arg) for arg in args if values.ROOT in arg.text])
-    directories = _in_tree(state, _listed(state, "CMAKE_REQUIRED_INCLUDES"))
+    flags = _listed(state, "CMAKE_REQUIRED_FLAGS") + _listed(state, "CMAKE_REQUIRED_DEFINITIONS")
+    directories = _in_tree(state, _listed(state, "CMAKE_REQUIRED_INCLUDES") + _roots_in(flags))
     given = [(word, arg.node) for arg in args for word in arg.words]
     given += [(word, args[0].node) for word in _listed(state, "CMAKE_EXTRA_INCLUDE_FILES")]
+    _record_headers(state, given, directories)
+    state.found.not_paths += [word for word, _ in given if values.ROOT not in word.text]
+
+
+def _try(state: State, name: str, args: list[Arg]) -> None:
+    """The source to try may be given as text."""
+    fields = fields_of(name, args)
+    uses = [item.use for item in record(state, fields) if item.use]
+    texts = [field.arg for field in fields if field.keyword == "SOURCE_FROM_CONTENT"][1::2]
+    given = [(word, arg.node) for arg in texts for word in arg.words]
+    _record_headers(state, given, _in_tree(state, [use.whole for use in uses]))
+
+
+def _roots_in(flags: list[Word]) -> list[Word]:
+    return [
+        tracing.cut(word, piece.start, piece.start + len(piece.text))
+        for word in flags
+        for piece in flag_pieces(word.text)
+        if piece.flag and piece.flag.is_root and piece.text.startswith(values.ROOT)
+    ]
+
+
+def _record_headers(state: State, given: list[tuple[Word, Argument]], directories: list[Word]) -> None:
     for word, node in given:
         for found in _HEADER_NAME.finditer(word.text):
             name = tracing.cut(word, *found.span(found.lastindex or 0))
             if whole := next(filter(None, (_tracked(state, place, name) for place in directories)), None):
                 record_path(state, whole, Role.PATH, node)
-    if directories or not any(values.ROOT in word.text for word in _listed(state, "CMAKE_REQUIRED_FLAGS")):
-        state.found.not_paths += [word for word, _ in given if values.ROOT not in word.text]
 
 
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(_USUAL_PLACES, _find),
+    **dict.fromkeys(["try_compile", "try_run"], _try),
     **dict.fromkeys(["externalproject_add", "fetchcontent_declare"], _declare),
     **dict.fromkeys(["fetchcontent_populate", "fetchcontent_getproperties"], populate),
     **dict.fromkeys(["pkg_check_modules", "pkg_search_module"], note_package),

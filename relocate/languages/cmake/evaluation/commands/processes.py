@@ -1,6 +1,8 @@
 """Commands that run programs: where each command line runs, and what it copies or hands to a script."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from relocate.core import filetypes, paths
 from relocate.languages.cmake.evaluation.commands.files import note_copies
@@ -19,6 +21,10 @@ _COPY_FILES = frozenset({"copy", "copy_if_different"})
 _COPY_TREES = frozenset(
     {"copy_directory", "copy_directory_if_different", "create_symlink", "create_hardlink"}
 )
+_TAKE_PATHS = _COPY_FILES | _COPY_TREES | {"tar", "compare_files"}
+_SHELLS = ("sh", "bash")
+_SHELL_QUOTING = re.compile(r"""["'`\\()]|\$<""")
+_SHELL_WORD = re.compile(r"&&|\|\||[;|]|[^\s;|&]+|&")
 _LONG_COMMAND = 50
 
 CommandLine = list[Field]
@@ -43,18 +49,53 @@ def rerun_test(state: State, test: str, working: Word) -> None:
 
 
 def _record_lines(state: State, fields: list[Field], working: Word) -> None:
+    fields = _with_shell_code_split(fields)
     lines = _command_lines(fields, working)
     for field in _messages(fields, lines):
         field.role = Role.PROSE
+    for field in (field for line in lines for field in _path_operands(line)):
+        field.role = Role.PATH if _is_tracked_directory(state, field) else field.role
     for field in fields:
         if field.keyword == "DEPENDS" and _is_tracked_name(state, field.arg.text):
             field.role = Role.PATH
     items = record(state, _unseen(state, fields) if len(fields) > _LONG_COMMAND else fields)
     for line in lines:
-        _note_built_program(state, line[0])
+        _note_built_programs(state, line)
         _note_script(state, line)
         _note_copy(state, line)
     _note_grammar(state, items)
+
+
+def _with_shell_code_split(fields: list[Field]) -> list[Field]:
+    """The words of a `sh -c "..."` that quotes nothing, as a command line of their own."""
+    split: list[Field] = []
+    for field in fields:
+        arg = field.arg
+        is_code = len(split) > 1 and split[-1].arg.text == "-c" and paths.name(split[-2].arg.text) in _SHELLS
+        if not is_code or len(arg.words) != 1 or _SHELL_QUOTING.search(arg.text):
+            split.append(field)
+            continue
+        words = [tracing.cut(arg.words[0], *found.span()) for found in _SHELL_WORD.finditer(arg.text)]
+        split += [
+            replace(field, arg=Arg(values.single(word), arg.node, word.text), is_first=word is words[0])
+            for word in words
+        ]
+    return split
+
+
+def _path_operands(line: CommandLine) -> CommandLine:
+    """The words that are paths by their place, even with no slash or dot in them."""
+    texts = [field.arg.text for field in line]
+    if texts[1:2] == ["-E"] and not _TAKE_PATHS.isdisjoint(texts[2:3]):
+        return line[3:]
+    return [
+        field for before, field in pairwise(line) if before.arg.text in ("-C", "-S") or field.arg.text == ".."
+    ]
+
+
+def _is_tracked_directory(state: State, field: Field) -> bool:
+    path = values.to_path(f"{field.base.text}/{field.arg.text}") if field.base else None
+    return "/" not in field.arg.text and path is not None and state.snapshot.is_directory(path)
 
 
 def _messages(fields: list[Field], lines: list[CommandLine]) -> list[Field]:
@@ -92,24 +133,26 @@ def _working_directory(state: State, name: str, fields: list[Field]) -> Word:
 def _command_lines(fields: list[Field], start: Word) -> list[CommandLine]:
     """Split at each COMMAND and shell operator, and tell each word the directory in which it is read."""
     lines: list[CommandLine] = [[]]
-    working, previous = start, ""
+    working = shell = start
     for field in fields:
         if field.role is not Role.COMMAND:
             continue
         text, line = field.arg.text, lines[-1]
         if field.is_first and field.keyword != "ARGS":
-            working, line = start, []
+            working, shell, line = start, start, []
             lines.append(line)
         field.base = working
+        follows_cd = len(line) == 1 and line[0].arg.text == "cd"
         if text in _SEPARATORS:
+            working = shell
             lines.append([])
-        elif field.arg.words and ((previous == "cd" and len(line) == 1) or _follows_tool(line, "chdir")):
+        elif field.arg.words and (follows_cd or _follows_tool(line, "chdir")):
             working = values.rooted(field.arg.words[0], working)
+            shell = working if follows_cd else shell
             field.role = Role.DIRECTORY
             lines.append([])
         else:
             line.append(field)
-        previous = text
     return [line for line in lines if line]
 
 
@@ -117,12 +160,22 @@ def _follows_tool(line: CommandLine, tool: str) -> bool:
     return len(line) > 1 and line[-1].arg.text == tool and line[-2].arg.text == "-E"
 
 
-def _note_built_program(state: State, program: Field) -> None:
+def _note_built_programs(state: State, line: CommandLine) -> None:
     """`tools/generate` is found from the working directory, though no tracked file is there."""
-    if program.base and paths.in_build_tree(values.to_path(program.base.text) or ""):
-        for word in program.arg.words:
-            if _RELATIVE_PATH.fullmatch(word.text):
-                record_path(state, word, Role.LOOSE, program.arg.node, program.base)
+    base = line[0].base
+    if base is None or not paths.in_build_tree(values.to_path(base.text) or ""):
+        return
+    for field in line[:_LONG_COMMAND]:
+        for word in field.arg.words:
+            if _RELATIVE_PATH.fullmatch(word.text) and (field is line[0] or _is_built_at(state, word, base)):
+                record_path(state, word, Role.LOOSE, field.arg.node, base)
+
+
+def _is_built_at(state: State, word: Word, base: Word) -> bool:
+    target = state.defined_target(paths.name(word.text))
+    return target is not None and target.directory.binary == values.to_path(
+        f"{base.text}/{paths.parent(word.text)}"
+    )
 
 
 def _note_script(state: State, line: CommandLine) -> None:
@@ -136,14 +189,15 @@ def _note_script(state: State, line: CommandLine) -> None:
         found = _DEFINITION.match(field.arg.text)
         if found and (previous == "-D" or found[0].startswith("-D")):
             definitions[found[1]] = _defined_value(field.arg.value, found.end())
+    definitions |= {f"CMAKE_ARGV{index}": line[index].arg.value for index in range(at + 2, len(line))}
     script = line[at + 1]
     working = script.base or state.directory.binary_word
     for word in script.arg.words:
         path = state.snapshot.known_as(values.to_path(values.rooted(word, working).text) or "")
-        if path in state.snapshot and not (
-            state.directory.runs_script and path == script.arg.node.command.path
-        ):
-            state.scripts.append(ScriptRun(path, state.directory.for_script(working), definitions))
+        is_itself = state.directory.runs_script and path == script.arg.node.command.path
+        if (path in state.snapshot or path in state.written) and not is_itself:
+            directory = state.directory.for_script(working)
+            state.scripts.append(ScriptRun(path, directory, definitions, script.arg.node))
 
 
 def _defined_value(value: Value, start: int) -> Value:
@@ -155,16 +209,17 @@ def _defined_value(value: Value, start: int) -> Value:
 
 
 def _note_copy(state: State, line: CommandLine) -> None:
-    """What `cmake -E` copies or links into the build tree may be included from there."""
-    if (
-        len(line) < 5
-        or line[1].arg.text != "-E"
-        or (tool := line[2].arg.text) not in _COPY_FILES | _COPY_TREES
-    ):
+    """What is copied or linked into the build tree may be included from there."""
+    texts = [field.arg.text for field in line[:3]]
+    if texts[1:2] == ["-E"] and texts[-1] in _COPY_FILES | _COPY_TREES:
+        tool, given = texts[-1], line[3:]
+    elif texts[0] in ("cp", "ln"):
+        tool, given = "copy", [field for field in line[1:] if not field.arg.text.startswith("-")]
+    else:
         return
-    operands = [values.rooted(word, field.base or word) for field in line[3:] for word in field.arg.words]
-    sources, target = operands[:-1], operands[-1]
-    if paths.in_build_tree(values.to_path(target.text) or ""):
+    operands = [values.rooted(word, field.base or word) for field in given for word in field.arg.words]
+    if len(operands) > 1 and paths.in_build_tree(values.to_path(operands[-1].text) or ""):
+        *sources, target = operands
         for source in sources:
             note_copies(state, source, target, into=tool in _COPY_FILES and (len(sources) > 1 or None))
 

@@ -5,6 +5,11 @@ from relocate.languages.cmake.evaluation.commands.handler import Handler, after,
 from relocate.languages.cmake.evaluation.commands.processes import rerun_test
 from relocate.languages.cmake.evaluation.commands.targets import links, search_entries
 from relocate.languages.cmake.evaluation.expansion import Arg, flatten
+from relocate.languages.cmake.evaluation.header_names import (
+    forced_names,
+    note_forced_names,
+    note_names_forced_on,
+)
 from relocate.languages.cmake.evaluation.linker_inputs import note_linker_inputs
 from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_assigned, record_name
 from relocate.languages.cmake.evaluation.signatures import PROPERTY_ROLES
@@ -36,6 +41,8 @@ def _store(state: State, kind: str, holders: list[Item], name: str, args: list[A
         state.directory.search += search_entries(items)
     if kind == "SOURCE":
         _note_source_property(state, [holder.use for holder in holders if holder.use], name, items)
+    if name in ("COMPILE_FLAGS", "COMPILE_OPTIONS"):
+        _note_forced_names(state, kind, holders, args)
     if name == "WORKING_DIRECTORY" and args and args[0].words:
         for test in owners:
             rerun_test(state, test, values.rooted(args[0].words[0], state.directory.binary_word))
@@ -56,6 +63,15 @@ def _store(state: State, kind: str, holders: list[Item], name: str, args: list[A
             autogen.set_property(target, name, flatten(args), items)
             sources = target.interface_sources if visibility == "INTERFACE" else target.sources
             sources += [item.use for item in items if item.use and role is Role.SOURCE]
+
+
+def _note_forced_names(state: State, kind: str, holders: list[Item], flags: list[Arg]) -> None:
+    names = forced_names(state, values.words(flatten(flags)))
+    for holder in holders if names else ():
+        if kind == "TARGET":
+            note_forced_names(state, state.target(holder.word.text).key, names)
+        elif kind == "SOURCE" and holder.use:
+            note_names_forced_on(state, holder.use.path, names)
 
 
 def _note_source_property(state: State, sources: list[Use], name: str, items: list[Item]) -> None:

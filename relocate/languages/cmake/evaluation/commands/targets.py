@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from relocate.core import paths
 from relocate.core.compiler_flags import Flag
 from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.handler import Handler, by_signature, fields_of
@@ -33,9 +34,7 @@ def search_entries(items: list[Item], visibility: str = "", system: bool = False
     for item in items:
         scope = visibility or item.field.visibility or "PRIVATE"
         if item.is_opaque and item.field.role is not Role.TARGET:
-            borrowed = (
-                item.fragment.target_property if item.fragment and item.field.role is Role.SEARCH else None
-            )
+            borrowed = item.fragment.target_property if item.fragment else None
             entries.append(SearchEntry(None, item.conditions, scope, system=system, borrowed=borrowed))
         elif item.use and item.field.arg.text.startswith("@"):  # a response file, which may hold any flag
             entries.append(SearchEntry(None, item.conditions, scope))
@@ -96,13 +95,18 @@ def _source_fields(state: State, name: str, args: list[Arg]) -> list[Field]:
     if target and target.directory is not state.directory:
         is_old = SOURCES_FROM_CURRENT_DIRECTORY in state.policies.old
         for field in fields:
-            if (
-                field.role is Role.SOURCE
-                and field.keyword != "FILES"
-                and (is_old or field.arg.text[:2] == "$<")
-            ):
+            stays_relative = field.arg.text[:2] == "$<" or (
+                is_old and not _is_only_here(state, field, target)
+            )
+            if field.role is Role.SOURCE and field.keyword != "FILES" and stays_relative:
                 field.base = target.directory.source_word
     return fields
+
+
+def _is_only_here(state: State, field: Field, target: Target) -> bool:
+    """Then the policy must be new, though it was set in a way that is not followed."""
+    here, there = (paths.join(home.source, field.arg.text) for home in (state.directory, target.directory))
+    return here in state.snapshot and there not in state.snapshot
 
 
 def _target_sources(state: State, name: str, args: list[Arg]) -> None:
@@ -164,7 +168,7 @@ def _target_search(state: State, name: str, args: list[Arg]) -> None:
         if name == "target_precompile_headers":
             note_precompiled_headers(state, target.key, args[1:])
         elif name == "target_compile_options":
-            note_forced_names(state, target.key, forced_names(state, args[1:]))
+            note_forced_names(state, target.key, forced_names(state, values.words(flatten(args[1:]))))
 
 
 def _target_link_libraries(state: State, name: str, args: list[Arg]) -> None:
@@ -193,7 +197,7 @@ def _directory_search(state: State, name: str, args: list[Arg]) -> None:
     first = _has(args, "BEFORE") or (default_first and not _has(args, "AFTER"))
     directory.search = entries[::-1] + directory.search if first else directory.search + entries
     directory.forced_includes += _forced_includes(items)
-    directory.forced_names += forced_names(state, args)
+    directory.forced_names += forced_names(state, values.words(flatten(args)))
 
 
 HANDLERS: dict[str, Handler] = {
