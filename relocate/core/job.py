@@ -1,6 +1,7 @@
 """One move while it is planned: the tree before it, the edits so far, and the tree that they give."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from relocate.core import paths
 from relocate.core.build import Root
@@ -19,8 +20,11 @@ class Job:
         self.todays_build = today.build  # first, so that the next line can share the readings
         self.original = today if self.move.before is today.tree else today.on(self.move.before)
         # The sources were written for the build as it was, not for one that is half corrected.
-        self.old = old = today.built_as(self.original.build)
-        self.has_authors_build = self.todays_build != old.build
+        build = self.original.build
+        self.has_authors_build = self.todays_build != build
+        if self.has_authors_build:  # but the header names in it are spans of today's text
+            build = replace(build, supplied=self.todays_build.supplied)
+        self.old = old = today.built_as(build)
         self.holders = frozenset(holders)
         self._given_after = carried(old.given, self.move)
         if not old.build.units:  # with no build to ask, the user's word is all there is

@@ -58,7 +58,7 @@ class Uses:
 
     def is_resolved(self, use: Use) -> bool:
         """Does it name something? A pattern does if its directory is there."""
-        if self._tree.exists(use.path) or use.path in self._evaluation.outputs:
+        if self._tree.exists(self._tree.known_as(use.path)) or use.path in self._evaluation.outputs:
             return True
         if self.is_pattern(use):
             return self._tree.exists(split_glob(globbing.as_pattern(use.path))[0])

@@ -122,6 +122,8 @@ def note_copies(state: State, source: Word, target: Word, into: bool | None) -> 
     if not into and not files:
         found.outputs[place] = Output(target, state.directory, path)
         return
+    if not into:
+        found.outputs.setdefault(place, Output(target, state.directory))
     start = values.derive(paths.parent, source) if into else source
     for file in files or [path]:
         below = values.derive(relative_text, values.anchored(file), start)
