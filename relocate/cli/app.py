@@ -6,7 +6,7 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from relocate.cli import branches, check_and_fix, lsp, move
+from relocate.cli import branches, check_and_fix, lsp, migrate, move
 from relocate.core.errors import RelocateError
 
 
@@ -40,7 +40,8 @@ for command in (move.move, check_and_fix.check, check_and_fix.fix, move.undo):
     app.command(cls=_Command)(command)
 for carrier in (branches.rebase, branches.cherry_pick, branches.merge):
     app.command(cls=_CarryingCommand)(carrier)
-app.command(cls=_Command)(lsp.lsp)
+for command in (migrate.migrate, lsp.lsp):
+    app.command(cls=_Command)(command)
 
 
 def _print_version(wanted: bool) -> None:

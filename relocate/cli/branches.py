@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from relocate.cli import terminal
-from relocate.cli.options import DryRun, Verbose
+from relocate.cli.options import DryRun, Message
 from relocate.core.errors import counted, listing
 from relocate.git.repository import Repository
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from relocate.commands.branches.carrying import Outcome
     from relocate.commands.branches.merging import MergeResult
     from relocate.commands.branches.rebase_and_pick import CarryResult
+
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every note.")]
 
 
 def rebase(
@@ -53,9 +55,7 @@ def cherry_pick(
 
 def merge(
     commit: Annotated[str, Argument(metavar="COMMIT", hidden=True)],
-    message: Annotated[
-        str | None, Option("--message", "-m", metavar="TEXT", help="The commit message.")
-    ] = None,
+    message: Message = None,
     no_commit: Annotated[bool, Option("--no-commit", help="Stop before the merge commit is made.")] = False,
     no_ff: Annotated[bool, Option("--no-ff", help="Make a merge commit even for a fast-forward.")] = False,
     ff_only: Annotated[bool, Option("--ff-only", help="Refuse anything but a fast-forward.")] = False,

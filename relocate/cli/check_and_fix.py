@@ -36,7 +36,7 @@ def check(
         raise RelocateError("--json and --github both use standard output", "Choose one.")
     repository = Repository()
     scope = baselines.for_check(repository, since)
-    if scope.has_deletions or as_json:
+    if scope.may_have_moves or as_json:
         from relocate.cli import check_output
 
         raise typer.Exit(check_output.run(repository, scope, as_json, github, verbose))
@@ -77,11 +77,7 @@ def _show_repair(repair: "Repair", since: str | None, dry_run: bool, as_json: bo
     from relocate.cli import report
 
     plan = repair.plan
-    if as_json:
-        report.write_json(plan)
-    elif dry_run:
-        terminal.write_patch(repair.patch())
-    report.show_findings(plan.findings, verbose)
+    report.show_plan(plan, repair.patch if dry_run else None, as_json, verbose)
     if plan.renames:
         terminal.say(f"Found the move of {report.describe_renames(plan)}")
         report.show_edits(plan, dry_run)
@@ -98,7 +94,7 @@ def _show_next_step(repair: "Repair", dry_run: bool) -> None:
 
     has_errors = bool(repair.plan.errors)
     if dry_run:
-        terminal.say("Nothing was changed. Run this again without -n to repair it.")
+        report.show_dry_run("repair it")
     elif repair.left_unstaged:
         add = f"git add -- {terminal.plain(shlex.join(repair.left_unstaged))}"
         terminal.say(f"The repairs are in the work tree. Review them, run `{add}`, and commit again.")

@@ -44,7 +44,7 @@ def _plain_check() -> int:
 
     repository = Repository()
     scope = baselines.for_check(repository, None)
-    if not scope.has_deletions:
+    if not scope.may_have_moves:
         return 0
     from relocate.cli import check_output
 

@@ -8,19 +8,12 @@ import typer
 from typer import Argument, Option
 
 from relocate.cli import terminal
-from relocate.cli.options import DryRun, Json, Verbose
+from relocate.cli.options import AllowDirty, AllowErrors, Commit, DryRun, Json, Message, Verbose, switch
 from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
 
 if TYPE_CHECKING:
     from relocate.commands.proposal import Proposal
-    from relocate.commands.settings import Settings
-
-
-def _switch(name: str, description: str) -> typer.models.OptionInfo:
-    """A flag whose default is in .relocate.toml."""
-    option: typer.models.OptionInfo = Option(f"--{name}/--no-{name}", help=description, show_default=False)
-    return option
 
 
 def _complete_path(incomplete: str) -> list[str]:
@@ -45,20 +38,14 @@ def move(
     ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
-    commit: Annotated[bool | None, _switch("commit", "Commit the move, and nothing else.")] = None,
-    message: Annotated[
-        str | None, Option("--message", "-m", metavar="TEXT", help="The commit message.")
-    ] = None,
+    commit: Commit = None,
+    message: Message = None,
     split: Annotated[
         bool | None,
-        _switch("split", "With --commit, commit the bare renames first, so git follows every file."),
+        switch("split", "With --commit, commit the bare renames first, so git follows every file."),
     ] = None,
-    allow_errors: Annotated[
-        bool, Option("--allow-errors", help="Exit 0, and let --commit commit, in spite of errors.")
-    ] = False,
-    allow_dirty: Annotated[
-        bool | None, _switch("allow-dirty", "Accept unstaged edits, and keep them unstaged.")
-    ] = None,
+    allow_errors: AllowErrors = False,
+    allow_dirty: AllowDirty = None,
     target: Annotated[
         str | None, Option(metavar="NAME", help="Hand the moved sources to this CMake target.")
     ] = None,
@@ -72,19 +59,19 @@ def move(
         list[str] | None, Option(metavar="OLD=NEW|auto", help="Change the namespace of the moved code too.")
     ] = None,
     guards: Annotated[
-        bool | None, _switch("guards", "Rename header guards that spell the path. On by default.")
+        bool | None, switch("guards", "Rename header guards that spell the path. On by default.")
     ] = None,
     mentions: Annotated[
-        bool | None, _switch("mentions", "Follow paths outside C and CMake. On by default.")
+        bool | None, switch("mentions", "Follow paths outside C and CMake. On by default.")
     ] = None,
-    forward: Annotated[bool | None, _switch("forward", "Leave a forwarding header at each old path.")] = None,
-    format_lines: Annotated[bool | None, _switch("format", "Run clang-format on the changed lines.")] = None,
+    forward: Annotated[bool | None, switch("forward", "Leave a forwarding header at each old path.")] = None,
+    format_lines: Annotated[bool | None, switch("format", "Run clang-format on the changed lines.")] = None,
     compile_commands: Annotated[
         str | None, Option(metavar="FILE", help="Take search paths from this compilation database.")
     ] = None,
     verify: Annotated[
         bool | None,
-        _switch("verify", "First prove the move with CMake or Meson, which run the project's code."),
+        switch("verify", "First prove the move with CMake or Meson, which run the project's code."),
     ] = None,
     verify_with: Annotated[
         str | None,
@@ -103,6 +90,7 @@ def move(
     As with git mv, SRC goes inside DST if that is a directory, and otherwise becomes DST.
     .relocate.toml may set the default of each flag that has a --no- form.
     """
+    from relocate.cli import report
     from relocate.commands import moving
 
     paths = paths or []
@@ -145,9 +133,12 @@ def move(
     failed = bool(proposal.plan.errors) and not allow_errors
     if dry_run:
         _show(proposal, as_json, verbose, dry_run)
-        terminal.say("Nothing was changed. Run this again without -n to make the move.")
+        report.show_dry_run("make the move")
     else:
-        _apply(proposal, chosen, failed, as_json, verbose)
+        proposal.apply()
+        with report.after_applying():
+            _show(proposal, as_json, verbose, dry_run)
+            report.commit_or_show_next_step(proposal, chosen.commit, chosen.split, failed)
     raise typer.Exit(int(failed))
 
 
@@ -160,36 +151,17 @@ def _require_paths_or_map(paths: list[str], exact: bool, map_file: str | None) -
         )
 
 
-def _apply(proposal: "Proposal", chosen: "Settings", failed: bool, as_json: bool, verbose: bool) -> None:
-    """Make the move and show it. Then commit it, or say what comes next."""
-    from relocate.cli import report
-    from relocate.commands import moving
-
-    proposal.apply()
-    with report.after_applying():
-        _show(proposal, as_json, verbose, dry_run=False)
-        if failed or not chosen.commit:
-            state = "Staged, not committed" if chosen.commit else "Staged"
-            report.show_next_step(state, moving.commit_command(proposal.index.repository), failed)
-        else:
-            terminal.say(f"Committed as {', '.join(moving.commit(proposal, chosen.split))}.")
-
-
 def _show(proposal: "Proposal", as_json: bool, verbose: bool, dry_run: bool) -> None:
     from relocate.cli import report
 
-    if as_json:
-        report.write_json(proposal.plan)
-    elif dry_run:
-        terminal.write_patch(proposal.patch())
-    report.show_findings(proposal.plan.findings, verbose)
+    report.show_plan(proposal.plan, proposal.patch if dry_run else None, as_json, verbose)
     report.show_summary(proposal.plan, proposal.travellers, dry_run)
     for proof in proposal.proofs:
         terminal.say(terminal.plain(proof))
 
 
 def undo() -> None:
-    """Take back the last uncommitted move or fix.
+    """Take back the last uncommitted move, fix or migration.
 
     Run it again for the one before. It also restores what an interrupted run left.
     """

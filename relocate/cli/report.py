@@ -2,14 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from relocate.cli import terminal
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
 from relocate.core.plan import Edit, Finding, Plan
+
+if TYPE_CHECKING:
+    from relocate.commands.proposal import Proposal
 
 JSON_VERSION = 1
 
@@ -51,6 +55,15 @@ def after_applying() -> Iterator[None]:
     except Exception as failure:
         cause = failure.message if isinstance(failure, RelocateError) else repr(failure)
         raise UnfinishedError(cause, "The change is made; `relocate undo` takes it back.") from failure
+
+
+def show_plan(plan: Plan, patch: Callable[[], bytes] | None, as_json: bool, verbose: bool) -> None:
+    """Print the JSON or the patch, if either is wanted, and the findings."""
+    if as_json:
+        write_json(plan)
+    elif patch:
+        terminal.write_patch(patch())
+    show_findings(plan.findings, verbose)
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:
@@ -118,6 +131,20 @@ def show_edits(plan: Plan, dry_run: bool) -> None:
         terminal.say("No reference needs to change.")
     if plan.errors:
         show_error_count(len(plan.errors))
+
+
+def show_dry_run(purpose: str) -> None:
+    terminal.say(f"Nothing was changed. Run this again without -n to {purpose}.")
+
+
+def commit_or_show_next_step(proposal: "Proposal", commit: bool, split: bool, failed: bool) -> None:
+    from relocate.commands import moving
+
+    if commit and not failed:
+        terminal.say(f"Committed as {', '.join(moving.commit(proposal, split))}.")
+    else:
+        state = "Staged, not committed" if commit else "Staged"
+        show_next_step(state, moving.commit_command(proposal.index.repository), failed)
 
 
 def show_next_step(state: str, step: str, has_errors: bool) -> None:

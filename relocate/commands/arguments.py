@@ -105,6 +105,12 @@ def from_map(repository: Repository, index: Snapshot, name: str) -> Mapping:
 
 
 def read_map(repository: Repository, name: str) -> Mapping:
+    data, source = map_contents(repository, name)
+    return parse_map(data, source, is_file=lambda path: os.path.isfile(repository.path(path)))
+
+
+def map_contents(repository: Repository, name: str) -> tuple[bytes, str]:
+    """A map's bytes, and what to call it in a message."""
     if name == "-" and sys.stdin is None:
         raise RelocateError("standard input is closed", "Pipe the map in, or name its file.")
     try:
@@ -112,8 +118,7 @@ def read_map(repository: Repository, name: str) -> Mapping:
             data = file.read(limits.MAP_BYTES + 1)
     except OSError as error:
         raise RelocateError(f"cannot read the map {name}: {error.strerror}", "Check its path.") from None
-    source = "standard input" if name == "-" else name
-    return parse_map(data, source, is_file=lambda path: os.path.isfile(repository.path(path)))
+    return data, "standard input" if name == "-" else name
 
 
 def require_tracked(repository: Repository, index: Snapshot, path: str, typed: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from relocate.core.errors import RelocateError
+from relocate.core.snapshot import SUBMODULE
 from relocate.git.entries import Difference, difference, staged_changes
 from relocate.git.repository import Repository
 
@@ -18,8 +19,14 @@ class Baseline(NamedTuple):
     others: Sequence[str] = ()
 
     @property
-    def has_deletions(self) -> bool:
-        return any(new is None for _, new in self.changes.values())
+    def bumped(self) -> dict[str, tuple[str, str]]:
+        """The old and the new commit of each submodule that has another."""
+        pairs = ((path, old, new) for path, (old, new) in self.changes.items() if old and new)
+        return {path: (old.oid, new.oid) for path, old, new in pairs if old.mode == new.mode == SUBMODULE}
+
+    @property
+    def may_have_moves(self) -> bool:
+        return any(new is None for _, new in self.changes.values()) or bool(self.bumped)
 
 
 class CheckScope(NamedTuple):
@@ -32,8 +39,8 @@ class CheckScope(NamedTuple):
     since: str | None = None
 
     @property
-    def has_deletions(self) -> bool:
-        return any(baseline.has_deletions for baseline in self.baselines)
+    def may_have_moves(self) -> bool:
+        return any(baseline.may_have_moves for baseline in self.baselines)
 
 
 def for_check(repository: Repository, since: str | None) -> CheckScope:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from relocate.commands import arguments, baselines, hand_moves, settings
+from relocate.commands import arguments, baselines, hand_moves, settings, submodule_bumps
 from relocate.commands.baselines import CheckScope
 from relocate.commands.hand_moves import HandMove, UnstagedRenames
 from relocate.commands.proposal import Proposal
@@ -79,7 +79,7 @@ def check(repository: Repository, scope: CheckScope) -> CheckResult:
     moves = [
         hand_moves.since_baseline(baseline, scope, stored, stored, {}, None)
         for baseline in scope.baselines
-        if baseline.has_deletions
+        if baseline.may_have_moves
     ]
     plan, inherited = _plan_all(moves, stored, chosen.options())
     patch = b"".join(
@@ -98,7 +98,14 @@ def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tup
     whole, inherited = Plan(Mapping({}), [], [], []), set()
     for move in moves:
         tree = Overlay(current, contents=whole.contents) if whole.contents else current
-        plan = planner.plan(move.before, tree, move.mapping, replace(options, unclear=move.unclear))
+        if not move.mapping.rules and not move.bumps and move.before.modes.keys() <= tree.modes.keys():
+            continue
+        plan = planner.plan(
+            move.before,
+            submodule_bumps.with_new_files(tree, move.bumps),
+            move.mapping,
+            move.applied_to(options),
+        )
         inherited |= _set_aside_inherited(plan, move, options)
         whole.mapping = Mapping(whole.mapping.rules | move.mapping.rules)
         whole.renames += plan.renames
@@ -122,7 +129,7 @@ def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Ed
             move.before,
             other,
             rename_detection.as_mapping(made, move.before, other),
-            replace(options, unclear=move.unclear),
+            move.applied_to(options),
         )
         # The two trees may have a file at different paths, and its lines at different places.
         edits = {(paths.name(edit.path), edit.old) for edit in theirs.edits}
@@ -205,7 +212,7 @@ def _propose(
     moves = [
         hand_moves.since_baseline(baseline, scope, index, current, on_disk.pairs, given)
         for baseline in scope.baselines
-        if baseline.has_deletions or given
+        if baseline.may_have_moves or given
     ]
     # A file that is new since the baseline has only the index to say where it was.
     followed = {new for move in moves for new in move.mapping.renames(move.before).values()}
@@ -219,6 +226,9 @@ def _propose(
         Finding(old, 1, 1, "error", Code.UNCLEAR_MOVE, unclear_move(old, places))
         for old, places in on_disk.unclear.items()
     ]
+    for path in submodule_bumps.unreadable(index.repository, scope.baselines):
+        message = f"the clone of {path} lacks its old or its new commit, so its moves are unknown; fetch them"
+        proposal.plan.findings.append(Finding(path, 1, 1, "note", Code.UNREAD, message))
     if moves:
         proposal.write(lambda tree: _plan_all(moves, tree, options)[0], current, untracked)
         proposal.stage()

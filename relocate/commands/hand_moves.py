@@ -1,11 +1,16 @@
 """Finding the moves that were made without relocate: in commits, in the index, or only on disk."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from relocate.commands import submodule_bumps
 from relocate.commands.baselines import Baseline, CheckScope
+from relocate.commands.submodule_bumps import Bump, with_new_files, with_old_files
 from relocate.core import filetypes, limits, paths
 from relocate.core.mapping import Mapping
+from relocate.core.options import Options
 from relocate.core.snapshot import SUBMODULE, Snapshot
 from relocate.git import history, rename_detection
 from relocate.git.conversions import Conversions
@@ -24,6 +29,12 @@ class HandMove(NamedTuple):
     unclear: dict[str, list[str]]
     # The other sides of a merge.
     others: list[Snapshot]
+    # The submodules whose files moved. `before` and `others` have those files, as `mapping` names them.
+    bumps: Sequence[Bump] = ()
+
+    def applied_to(self, options: Options) -> Options:
+        foreign = frozenset(path for bump in self.bumps for path in bump.files())
+        return replace(options, unclear=self.unclear, foreign=foreign)
 
 
 class UnstagedRenames(NamedTuple):
@@ -68,8 +79,13 @@ def since_baseline(
             hints |= history.renames_between(repository, baseline.commit, tip)
     pairs, unclear = rename_detection.infer(Side(deleted, before.read), Side(added, stored.read), hints)
     pairs = {old: on_disk.get(new, new) for old, new in pairs.items() if not _changes_role(old, new)} | known
-    others: list[Snapshot] = [CommitSnapshot(repository, other, stored.reader) for other in baseline.others]
-    return HandMove(before, rename_detection.as_mapping(pairs, before, current), unclear, others)
+    bumps = list(submodule_bumps.bumps(repository, baseline))
+    pairs |= {old: new for bump in bumps for old, new in bump.renames().items()}
+    sides = (CommitSnapshot(repository, other, stored.reader) for other in baseline.others)
+    others = [with_new_files(side, [bump for bump in bumps if bump.is_in(side)]) for side in sides]
+    earlier = with_old_files(before, bumps)
+    mapping = rename_detection.as_mapping(pairs, earlier, with_new_files(current, bumps))
+    return HandMove(earlier, mapping, unclear, others, bumps)
 
 
 def _changes_role(old: str, new: str) -> bool:

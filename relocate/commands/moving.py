@@ -51,13 +51,17 @@ def read_settings(repository: Repository, overrides: dict[str, Any]) -> Settings
     return replace(stored, **overrides)
 
 
+def require_ready(repository: Repository) -> None:
+    repository.require_recovered()
+    locks.require_index_unlocked(repository)
+    repository.require_idle()
+
+
 def propose(
     repository: Repository, request: MoveRequest, chosen: Settings, progress: Callable[[str], None]
 ) -> Proposal:
     """Plan a move without writing anything. Whatever the real run would refuse is refused here."""
-    repository.require_recovered()
-    locks.require_index_unlocked(repository)
-    repository.require_idle()
+    require_ready(repository)
     with ThreadPoolExecutor(1) as pool:
         reading = pool.submit(IndexSnapshot, repository)
         untracked = pool.submit(untracked_files, repository)
@@ -84,7 +88,7 @@ def propose(
     destinations.require_no_links_above(repository, rewritten)
     _reconnect_submodules(proposal)
     proposal.message = _message(proposal, asked, request, options)
-    _require_no_other_work(proposal, chosen)
+    require_no_other_work(proposal, chosen, "the move")
     if not chosen.split:
         _note_lost_history(proposal)
     if chosen.verify or request.verify_with:
@@ -111,7 +115,6 @@ def _reconnect_submodules(proposal: Proposal) -> None:
     index, renames = proposal.index, proposal.renames
     for old in sorted(index.submodules & renames.keys()):
         proposal.change.writes += submodules.reconnect(index.repository, old, renames[old], old)
-        proposal.travellers.append(old)
 
 
 def _checked_renames(index: IndexSnapshot, mapping: Mapping) -> dict[str, str]:
@@ -175,18 +178,18 @@ def _message(proposal: Proposal, asked: Mapping, request: MoveRequest, options: 
     return Message(subject, body.strip(), recorded.trailers())
 
 
-def _require_no_other_work(proposal: Proposal, chosen: Settings) -> None:
+def require_no_other_work(proposal: Proposal, chosen: Settings, work: str) -> None:
     repository = proposal.index.repository
     if proposal.dirty and not chosen.allow_dirty:
         remedy = "Stage or stash them, or pass --allow-dirty to keep them unstaged."
         if not os.path.lexists(repository.path(proposal.dirty[0])):
             remedy += " If you moved it by hand, run `relocate fix`."
-        raise RelocateError(f"the move touches {listing(proposal.dirty)}, with unstaged changes", remedy)
+        raise RelocateError(f"{work} touches {listing(proposal.dirty)}, with unstaged changes", remedy)
     if chosen.commit:
         staged = staged_changes(repository, repository.commit_id("HEAD"))
         if mixed := sorted(staged.keys() & proposal.change.entries.keys()):
             remedy = "Commit or unstage them first, or pass --no-commit."
-            raise RelocateError(f"the move touches {listing(mixed)}, with other staged changes", remedy)
+            raise RelocateError(f"{work} touches {listing(mixed)}, with other staged changes", remedy)
 
 
 def _note_lost_history(proposal: Proposal) -> None:
@@ -236,5 +239,5 @@ def commit(proposal: Proposal, split: bool) -> list[str]:
             Commit(message.continued("Add forwarding headers at the old paths"), entries(plan.final_contents))
         )
     repository = proposal.index.repository
-    remedy = f"The move is staged. Next: {commit_command(repository)} (or: relocate undo)"
+    remedy = f"The change is staged. Next: {commit_command(repository)} (or: relocate undo)"
     return commit_all(repository, commits, remedy)

@@ -11,6 +11,7 @@ class Code(StrEnum):
     LIMIT = "limit"
     GENERATED = "generated"
     UNREAD = "unread"
+    WITHDRAWN = "withdrawn"
 
     # Includes
     INCLUDE = "include"

@@ -42,6 +42,7 @@ class Draft:
     def __init__(self, move: Move, options: Options) -> None:
         self.move = move
         self._is_protected = gitignore_matcher(options.ignore)
+        self._foreign = options.foreign
         self._splices: dict[str, list[Splice]] = {}
         self._findings: dict[tuple[str, int, str], Finding] = {}
         self._offsets: dict[str, OffsetMap] = {}
@@ -62,7 +63,7 @@ class Draft:
         return _IGNORE_COMMENT.search(text, line_start(text, offset), line_end(text, offset)) is not None
 
     def is_protected(self, path: str) -> bool:
-        return self._is_protected(path) or self._is_protected(self.move.file(path))
+        return path in self._foreign or self._is_protected(path) or self._is_protected(self.move.file(path))
 
     def is_claimed(self, path: str, start: int, end: int) -> bool:
         splices = self._splices.get(path, [])
@@ -94,7 +95,7 @@ class Draft:
                 self.replace(path, start, end, padding, "format", "what follows keeps its column")
 
     def report(self, path: str, offset: int, severity: Severity, code: Code, message: str) -> None:
-        if self.is_ignored(path, offset):
+        if path in self._foreign or self.is_ignored(path, offset):
             return
         if self.is_protected(path):
             if severity == "note":

@@ -18,6 +18,9 @@ _PREPROCESSED = _GRAMMARS | _suffixes(
 _C_FAMILY = HEADERS | COMPILED | _PREPROCESSED
 TEMPLATES = _suffixes("in cmake cmakein tmpl template tpl j2 jinja jinja2 meson")
 MAKEFILES = ("Makefile.am", "Makefile.in", "Makefile", "GNUmakefile", "makefile", "Kbuild", "Android.mk")
+_VENDORED = re.compile(
+    r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|ext(ern(als?)?)?|deps|dependencies|contrib|bundled)(/|$)"
+)
 _LINKER_SCRIPTS = _suffixes("ld lds")
 # Make's fragments go by these names as well as C's.
 _SHARED_WITH_MAKE = _suffixes("inc def")
@@ -85,6 +88,11 @@ def is_cmake(path: str) -> bool:
 def is_code(path: str) -> bool:
     """Is this a source or a build file, by its name?"""
     return is_c_family(path) or is_cmake(path) or paths.name(path) in MAKEFILES
+
+
+def is_vendored(path: str) -> bool:
+    """Is it in a directory that is named as projects name one for the code of others?"""
+    return _VENDORED.search(path) is not None
 
 
 def is_conventional_root(directory: str) -> bool:

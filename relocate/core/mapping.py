@@ -65,7 +65,7 @@ class Mapping:
         return [(old, new) for old, new in self.written().items() if old.rstrip("/") != new]
 
     def lines(self) -> Iterator[str]:
-        return (f"{_quote(old)} -> {_quote(new or '.')}" for old, new in self.written().items())
+        return (f"{quoted(old)} -> {quoted(new or '.')}" for old, new in self.written().items())
 
     def with_rules(self, rules: dict[str, str]) -> "Mapping":
         """Adds written rules, which replace any for the same paths."""
@@ -154,24 +154,40 @@ class _MapLine(NamedTuple):
     where: str
 
 
-def _quote(path: str) -> str:
+def quoted(path: str) -> str:
+    """A path as a map writes it."""
     return json.dumps(path) if _NEEDS_QUOTES.search(path) else path
 
 
 def parse_map(data: bytes, source: str, is_file: Callable[[str], bool] = lambda path: False) -> Mapping:
-    """Read a map file, however its author's editor saved it."""
+    mapping = checked_rules(map_text(data, source), source, is_file)
+    if not mapping.rules:
+        raise RelocateError(f"{source} holds no rule", "Write one `old -> new` a line.")
+    return mapping
+
+
+def map_text(data: bytes, source: str) -> list[str]:
+    """The lines of a map file, however its author's editor saved it."""
     if len(data) > limits.MAP_BYTES:
         raise RelocateError(f"{source} is over {limits.MAP_BYTES >> 20} MiB", "Name directories, not files.")
     text = to_text(data)
     if text is None:
         raise RelocateError(f"{source} is not a text file", "Save it as UTF-8, one `old -> new` a line.")
-    rules = list(_rules(re.split(r"\r\n|\r|\n", paths.decode(text)), source))
+    return list(map(_trimmed, re.split(r"\r\n|\r|\n", paths.decode(text))))
+
+
+def _trimmed(line: str) -> str:
+    return line.strip().strip(_PADDING).strip()
+
+
+def checked_rules(
+    lines: Iterable[str], source: str, is_file: Callable[[str], bool] = lambda path: False
+) -> Mapping:
+    """Parse rules that a person wrote."""
+    rules = list(_rules(lines, source))
     for rule in rules:
         _require_plain_meaning(rule, is_file)
-    mapping = _mapping(rules)
-    if not mapping.rules:
-        raise RelocateError(f"{source} holds no rule", "Write one `old -> new` a line.")
-    return mapping
+    return _mapping(rules)
 
 
 def _require_plain_meaning(rule: _MapLine, is_file: Callable[[str], bool]) -> None:
@@ -208,8 +224,7 @@ def _mapping(parsed: Iterable[_MapLine]) -> Mapping:
 
 def _rules(lines: Iterable[str], source: str) -> Iterator[_MapLine]:
     count = 0
-    for number, padded in enumerate(lines, 1):
-        line = padded.strip().strip(_PADDING).strip()
+    for number, line in enumerate(map(_trimmed, lines), 1):
         if not line or line.startswith("#"):
             continue
         count += 1

@@ -89,8 +89,7 @@ class Repository:
             raise RelocateError(
                 f"the directory {directory} does not exist", "Change to one that does."
             ) from None
-        self._environment: dict[str, str] = {}
-        self._git = git.Git(self.working_directory)
+        self._run_in(self.working_directory, {})
         self._require_recent_git()
         asked = ("--show-toplevel", "--absolute-git-dir", "--git-path", "index", "--show-object-format")
         found = self.attempt("rev-parse", *asked)
@@ -104,8 +103,10 @@ class Repository:
         self.state_dir = self.git_dir / "relocate"
         # Commands run at the root, where a relative path in these would mean something else.
         meant = {"GIT_INDEX_FILE": self.index_file, "GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
-        self._environment = {name: str(path) for name, path in meant.items() if name in os.environ}
-        self._git = git.Git(self.root)
+        self._run_in(self.root, {name: str(path) for name, path in meant.items() if name in os.environ})
+
+    def _run_in(self, directory: Path, environment: dict[str, str]) -> None:
+        self._git, self._environment = git.Git(directory), environment
 
     def _require_recent_git(self) -> None:
         if self.git_version < OLDEST_GIT:

@@ -67,7 +67,7 @@ def plan(
     _rewrite(job, table.text, builds)
 
     audit(job, [language.reading for language in languages if language.is_wanted(options)])
-    report_unread_files(draft, holders)
+    report_unread_files(draft, holders, set(map(paths.name, move.files)))
 
     draft.keep_columns()
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]

@@ -15,6 +15,8 @@ from relocate.plan import planner
 from tests.support.cases import Case, Side, all_cases
 from tests.support.snapshots import MemorySnapshot
 
+MAP = "names.map"
+
 _PLAIN_MOVE = re.compile(r"""relocate move (?:[\w ./:=+@-]|'[^']*')+""")
 
 _FLAGS = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
@@ -52,6 +54,23 @@ def applied(plan: Plan, tree: Snapshot) -> Snapshot:
 
 def contents(tree: Snapshot) -> dict[str, bytes]:
     return {path: tree.read(path) for path in tree.sorted_paths}
+
+
+def check_plan(case: Case, plan: Plan, tree: Snapshot) -> None:
+    """Hold a plan to what its case expects of the real run."""
+    (command,) = case.commands
+    said = "\n".join(map(str, plan.findings))
+    assert int(bool(plan.errors)) in command.statuses, said
+    if "exact" in case.judges:
+        assert contents(applied(plan, tree)) == contents(tree_of(case, Side.AFTER))
+    if command.finds is not None:
+        found = [f"{found.path}:{found.line} {found.severity} {found.code}" for found in plan.findings]
+        assert sorted(found) == sorted(command.finds), said
+
+
+def migrations_in_memory(cases: list[Case] | None = None) -> list[Case]:
+    wanted = [f"relocate migrate --map {MAP}"]
+    return [case for case in cases or all_cases() if [command.line for command in case.commands] == wanted]
 
 
 def moves_in_memory(cases: list[Case] | None = None) -> list[MoveInMemory]:

@@ -16,6 +16,10 @@ _FILES = {
     "old/z.h": "int z;\n",
 }
 _OTHER_WORK = "echo staged >> notes.txt && git add notes.txt && echo unstaged >> notes.txt"
+_LIBRARY = """
+    echo '#include <zoo/a.h>' | tee u.c v.c && git add u.c v.c && git commit -qm users u.c v.c
+    echo 'zoo/a.h -> zoo/b.h' > .git/map
+""".strip()
 _BRANCHES = """
     git config rebase.updateRefs true
     git checkout -qb lower && echo '#include "old/a.h"' > old/n.h && git add -A && git commit -qm one
@@ -35,6 +39,7 @@ WRITERS = {
     "commit": Writer("move old new --commit", _OTHER_WORK),
     "split": Writer("move old new --commit --split --forward", _OTHER_WORK),
     "fix": Writer("fix", f"{_OTHER_WORK} && mv old new"),
+    "migrate": Writer("migrate --map .git/map --commit", f"{_OTHER_WORK} && {_LIBRARY}"),
     "undo": Writer("undo", f"{_OTHER_WORK} && relocate move old new"),
     "rebase": Writer("rebase main", f"{_BRANCHES} git checkout -q topic"),
     "cherry-pick": Writer("cherry-pick base..topic", _BRANCHES),

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from relocate.commands.baselines import Baseline, CheckScope
+from relocate.commands.moving import require_ready
 from relocate.core.codes import Code
 from relocate.core.errors import RelocateError, listing
 from relocate.core.plan import Finding
 from relocate.git import sequencer
-from relocate.git.applying import locks
 from relocate.git.entries import difference
 from relocate.git.repository import GitResult, Repository, nul_split
 
@@ -61,9 +61,7 @@ class Outcome:
 
 def require_clean(repository: Repository) -> str:
     """Refuse uncommitted changes and operations in progress, and return the id of HEAD."""
-    repository.require_recovered()
-    locks.require_index_unlocked(repository)
-    repository.require_idle()
+    require_ready(repository)
     head = repository.commit_id("HEAD")
     if head is None:
         raise RelocateError("this branch has no commit yet", "Make one first.")

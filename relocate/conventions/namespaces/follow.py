@@ -29,7 +29,7 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
     codebase.load(move.files)
     changes = selection.select_changes(move, sources, codebase, wanted, strict)
     if changes:
-        _rewrite(draft, NameIndex(draft, codebase, changes))
+        requalify(draft, NameIndex(draft, codebase, changes, move.files))
     elif move.files and "auto" in wanted:
         message = "no namespace of the moved files mirrors their directory; name one with --namespace OLD=NEW"
         draft.report(min(move.files), 0, "note", Code.NAMESPACE, message)
@@ -47,7 +47,7 @@ def _offer(draft: Draft, sources: Sources) -> None:
             draft.report(path, block.start, "note", Code.NAMESPACE_OFFER, message)
 
 
-def _rewrite(draft: Draft, index: NameIndex) -> None:
+def requalify(draft: Draft, index: NameIndex) -> None:
     writer = NameWriter(draft, index)
     aliases = AliasRewriter(draft, index, writer)
     index.find_owners()

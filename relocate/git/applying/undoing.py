@@ -31,7 +31,7 @@ def undo(repository: Repository) -> str:
                 recording.tidy_up(repository)
                 return record.message.subject
     raise RelocateError(
-        "there is nothing to undo", "relocate undo takes back an uncommitted `move` or `fix`."
+        "there is nothing to undo", "relocate undo takes back an uncommitted `move`, `fix` or `migrate`."
     )
 
 

@@ -78,8 +78,17 @@ class NameWriter:
         site, meaning, wanted = goal
         rest = chain.names[meaning.length :]
         now = self._index.after.resolve(spelling.names + rest, spelling.is_global, site)
-        if now is None or now.is_ambiguous or now.length != len(spelling.names):
+        if now is None or now.is_ambiguous:
             return False
+        if now.length != len(spelling.names):
+            # The next name was declared nowhere, and is one that arrives.
+            gained = rest[: max(now.length - len(spelling.names), 0)]
+            return (
+                bool(gained)
+                and not meaning.symbols
+                and meaning.path == wanted
+                and now.path == wanted + gained
+            )
         if not meaning.symbols:
             return now.path == wanted and not now.symbols
         found = {symbol.after for symbol in now.symbols}

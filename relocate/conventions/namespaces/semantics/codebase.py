@@ -40,8 +40,10 @@ class ParsedFile:
 class Codebase:
     """The files that have been parsed. Parsing is slow, so each is loaded only when needed."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, seen_by_all: Iterable[str] = ()) -> None:
+        """Every file is read as if it included the headers in `seen_by_all`."""
         self._sources, self._snapshot = sources, sources.snapshot
+        self._seen_by_all = frozenset(seen_by_all)
         self.files: dict[str, ParsedFile] = {}
         self.included = cache(self._closure)
         self.outlined = cache(self._outlined)
@@ -136,7 +138,7 @@ class Codebase:
         return {other for include in includes for other in self._files_meant(path, include)}
 
     def _closure(self, path: str) -> set[str]:
-        reached, waiting = {path}, [path]
+        reached, waiting = {path, *self._seen_by_all}, [path]
         while waiting:
             fresh = self._direct_includes(waiting.pop()) - reached
             reached |= fresh

@@ -1,5 +1,6 @@
 """Indexes the declared names, as they are before a change of namespace and after it."""
 
+from collections.abc import Collection
 from functools import cache
 
 from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges, common, is_inside, shared_length
@@ -12,13 +13,16 @@ from relocate.core.draft import Draft
 
 
 class NameIndex:
-    def __init__(self, draft: Draft, codebase: Codebase, changes: ScopeChanges) -> None:
+    def __init__(
+        self, draft: Draft, codebase: Codebase, changes: ScopeChanges, moved: Collection[str]
+    ) -> None:
+        """The code of the `moved` files changes namespace."""
         self.codebase, self.changes = codebase, changes
         self._crossed = changes.crossed()
         self.namespace_words = {scope[-1] for scope in self._crossed}
-        self._load(draft)
+        self._load(moved)
         self.symbols = symbols_of(codebase, changes)
-        Placement(draft, codebase, changes, self.symbols).place()
+        Placement(draft, codebase, changes, self.symbols, moved).place()
         self.before = SymbolTable(codebase, self.symbols, is_after=False)
         self.after = SymbolTable(codebase, self.symbols, is_after=True)
         self.moved = [one for one in self.symbols if one.before != one.after and one.kind != "member"]
@@ -45,10 +49,10 @@ class NameIndex:
         inside = ((one.before, old) for one in symbols for old in self.changes if is_inside(one.before, old))
         return {name for path, old in inside for name in path[len(old) :]}
 
-    def _load(self, draft: Draft) -> None:
+    def _load(self, files: Collection[str]) -> None:
         """Loads what the moved files include, and then the files that can reach a name which moves."""
         codebase = self.codebase
-        moved = draft.move.files.keys() & codebase.files.keys()
+        moved = codebase.files.keys() & files
         codebase.load({other for path in moved for other in codebase.included(path)})
         codebase.load_fragments()
         public = (symbol for symbol in symbols_of(codebase, self.changes) if not symbol.is_private)

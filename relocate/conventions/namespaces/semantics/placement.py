@@ -4,7 +4,7 @@ Code goes with its file, except that every declaration of one thing must end up 
 a forward declaration, an out-of-line member or a specialisation goes with what it belongs to.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from relocate.conventions.namespaces.scopes import NamePath, ScopeChanges, enclosing, spelled
 from relocate.conventions.namespaces.semantics.codebase import Codebase
@@ -25,13 +25,17 @@ def _agreed(sides: Iterable[GoesAlong]) -> GoesAlong:
 
 class Placement:
     def __init__(
-        self, draft: Draft, codebase: Codebase, changes: ScopeChanges, symbols: list[Symbol]
+        self,
+        draft: Draft,
+        codebase: Codebase,
+        changes: ScopeChanges,
+        symbols: list[Symbol],
+        moved: Collection[str],
     ) -> None:
         self._draft, self._codebase, self._changes = draft, codebase, changes
         # Each block that spells the last name of an old namespace, with whether its file takes it along.
         self._blocks = {
-            block: file.path in draft.move.files
-            and not (file.is_generated or draft.is_ignored(file.path, block.start))
+            block: file.path in moved and not (file.is_generated or draft.is_ignored(file.path, block.start))
             for file in codebase
             for block in file.outline.blocks
             if any(scope in changes for scope in enclosing(block.scope)[: len(block.names)])

@@ -1,6 +1,5 @@
 """The includes of a tree."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
@@ -15,10 +14,6 @@ from relocate.languages.cpp.read import faults, unexplained
 from relocate.languages.cpp.read.binding import Binder, Binding, BoundInclude
 from relocate.languages.cpp.read.macros import SEARCH_PATTERN, ComputedIncludes, as_include
 from relocate.languages.cpp.read.search import ABOVE
-
-_VENDORED = re.compile(
-    r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|ext(ern(als?)?)?|deps|dependencies|contrib|bundled)(/|$)"
-)
 
 
 class CppReading(Reading):
@@ -161,6 +156,6 @@ def _is_optional(bound: BoundInclude) -> bool:
     if system.is_system_name(bound.spelling):
         return all(hit.root for hit in hits)
     return all(
-        hit.root and _VENDORED.search(hit.root.path) and not paths.is_within(bound.path, hit.root.path)
+        hit.root and filetypes.is_vendored(hit.root.path) and not paths.is_within(bound.path, hit.root.path)
         for hit in hits
     )
