@@ -12,8 +12,8 @@ OUTPUT_SUFFIXES: dict[str, list[str]] = {
     ".fbs": ["_generated.h"],
     ".capnp": [".capnp.h"],
     ".thrift": ["_types.h"],
-    ".y": [".tab.h"],
-    ".yy": [".tab.hh"],
+    ".y": [".tab.h", ".tab.c"],
+    ".yy": [".tab.hh", ".tab.cc"],
     **{
         f"{kind}.{template}": [kind]
         for kind in (".h", ".hpp", ".hh", ".hxx", ".inc")

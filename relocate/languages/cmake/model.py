@@ -157,6 +157,7 @@ class Target:
     file_sets: set[str] = field(default_factory=set)
     # Which of AUTOMOC and AUTOUIC are on, where the second looks, and the unlisted headers that they read.
     autogen: set[str] = field(default_factory=set)
+    moc_macros: set[str] = field(default_factory=set)
     form_directories: list[str] = field(default_factory=list)
     scanned: dict[str, str] = field(default_factory=dict)
 

@@ -53,6 +53,14 @@ _CAPN_PROTO = Dialect(re.compile(rb'\b(?:import|embed)[ \t]++"([^"\r\n]{1,4096}+
 _FORM = Dialect(
     re.compile(rb"<(?:header|include)\b[^<>]{0,200}>\s*+" + _BARE + rb"\s*</"), searches_beside=False
 )
+_MOC = Dialect(
+    re.compile(
+        rb"(?:Q_MOC_INCLUDE\(|Q_PLUGIN_METADATA\([^()]{0,400}?\bFILE|K_PLUGIN_\w+_WITH_JSON\(\w++,)"
+        rb'\s*+"([^"\r\n]{1,4096}+)"'
+    )
+)
+# Those that stand in C or C++, each with the words that give it away.
+_INLINE = {_INLINE_INCBIN: (b"incbin", b"INCBIN"), _MOC: (b"Q_MOC_INCLUDE", b"_PLUGIN_")}
 _ASSEMBLERS = [_GNU_ASSEMBLER, _NASM, _MASM]
 _DIALECTS = {
     **dict.fromkeys([".s", ".sx", ".asm", ".nasm", ".mac"], _ASSEMBLERS),
@@ -114,8 +122,8 @@ def _scan(suffix: str, text: bytes) -> list[Include]:
             found.setdefault(
                 start, Include(paths.decode(match[group]), group == 3, kind, match.start(), start, end)
             )
-    has_inline = b"incbin" in text or b"INCBIN" in text
-    for dialect in _DIALECTS.get(suffix, [_INLINE_INCBIN] if has_inline else ()):
+    inline = (dialect for dialect, words in _INLINE.items() if any(word in text for word in words))
+    for dialect in _DIALECTS.get(suffix) or inline:
         for match in dialect.pattern.finditer(text):
             start, end = match.span(1)
             at = match.end() - len(match[0].lstrip())

@@ -10,13 +10,14 @@ from relocate.core.options import Options
 from relocate.core.requests import FormsRequest, Request, RootRequest
 from relocate.languages.qt.read.generated import GeneratedName, Origins
 from relocate.languages.qt.read.reading import GeneratedInclude, QtReading
-from relocate.languages.qt.read.resources import Resource
+from relocate.languages.qt.read.resources import Resource, identifier, is_collection
 
 
 class QtRewriter(Rewriter):
     @classmethod
     def search_terms(cls, move: Move, options: Options) -> Collection[str]:
         terms = {"ui_"} if any(path.endswith(".ui") for path in move.files) else set()
+        terms |= {"_RESOURCE"} if any(map(is_collection, move.files)) else set()
         return terms | ({"moc_"} if any(map(filetypes.is_header, move.files)) else set())
 
     def _includes(self) -> list[GeneratedInclude]:
@@ -37,7 +38,9 @@ class QtRewriter(Rewriter):
         below = [
             paths.parent(paths.below(origin, start)) for start in starts if paths.is_within(origin, start)
         ]
-        names = (name._replace(directory=directory) for directory in (name.directory, "", *below))
+        names = (
+            name._replace(directory=directory) for directory in (name.directory, "", *sorted(below, key=len))
+        )
         return next((name for name in names if origins.of(includer, name) == origin), None)
 
     def requests(self) -> Iterator[Request]:
@@ -63,6 +66,10 @@ class QtRewriter(Rewriter):
                     self.draft.replace(*include.at, name.spelling, "include", reason)
         for entry in self.job.old.reading(QtReading).resources(self.job.names()):
             self._follow_resource(entry)
+        for at, collection in self.job.old.reading(QtReading).loads(self.job.names()):
+            image = self.move.file(collection)
+            if identifier(image) != identifier(collection):
+                self.draft.replace(*at, identifier(image), "build", paths.fate(collection, image))
 
     def _follow_resource(self, entry: Resource) -> None:
         move, path = self.move, entry.at.path

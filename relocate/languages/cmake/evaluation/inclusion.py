@@ -1,6 +1,7 @@
 """Entering and leaving list files: the variables that CMake supplies, and where modules are found."""
 
 from relocate.core import paths
+from relocate.languages.cmake.evaluation.commands import autogen
 from relocate.languages.cmake.evaluation.commands.finding import note_package, package_file
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.flag_variables import LANGUAGES, take_flag_variables
@@ -23,6 +24,8 @@ def directory_variables(directory: Directory) -> dict[str, Value]:
 def list_variables(path: str) -> dict[str, Value]:
     return {
         "CMAKE_CURRENT_LIST_DIR": values.single(values.anchored(path, holder=True)),
+        # For a function that nothing calls. A call supplies its own.
+        "CMAKE_CURRENT_FUNCTION_LIST_DIR": values.single(values.anchored(path, holder=True)),
         "CMAKE_CURRENT_LIST_FILE": values.single(values.anchored(path)),
     }
 
@@ -49,6 +52,8 @@ def find_modules(state: State, command: str, args: list[Arg]) -> list[str]:
     package = package_file(state, args) if command == "find_package" else None
     if command == "find_package" and package is None:
         note_package(state, command, args)
+    if args[0].text == "KDECMakeSettings":
+        autogen.switch_on(state)
     found = []
     for word in args[0].words:
         if command == "find_package":

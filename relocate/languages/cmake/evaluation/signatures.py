@@ -242,12 +242,29 @@ MODULE_SIGNATURES: dict[str, Signature] = {
     "protobuf_generate_cpp": Signature(
         (VARIABLE, VARIABLE), FILE, one=_all(TEXT, "DESCRIPTORS EXPORT_MACRO")
     ),
+    "protobuf_generate": Signature(
+        flags=_flags("APPEND_PATH"),
+        one={"TARGET": TARGET, "OUT_VAR": VARIABLE, "PROTOC_OUT_DIR": FLAGS, "PLUGIN": FLAGS}
+        | _all(TEXT, "LANGUAGE EXPORT_MACRO"),
+        many={"PROTOS": FILE, "IMPORT_DIRS": SEARCH, "DEPENDENCIES": LOOSE, "GENERATE_EXTENSIONS": TEXT}
+        | _all(FLAGS, "PROTOC_OPTIONS PLUGIN_OPTIONS"),
+    ),
+    "doxygen_add_docs": Signature(
+        (TEXT,),
+        PATH,
+        _flags("ALL USE_STAMP_FILE"),
+        {"WORKING_DIRECTORY": FLAGS, "COMMENT": PROSE, "CONFIG_FILE": PATH},
+    ),
     "cuda_include_directories": SIGNATURES["include_directories"],
     "gtest_discover_tests": Signature((TARGET,), FLAGS),
     "bison_target": Signature(
         (TEXT, FILE, OUTPUT), one={"COMPILE_FLAGS": FLAGS} | _all(OUTPUT, "DEFINES_FILE REPORT_FILE")
     ),
     "flex_target": Signature((TEXT, FILE, OUTPUT), one={"COMPILE_FLAGS": FLAGS, "DEFINES_FILE": OUTPUT}),
+    **{
+        f"{qt}_generate_moc": Signature((FILE, OUTPUT), one={"TARGET": TARGET})
+        for qt in ("qt", "qt4", "qt5", "qt6")
+    },
     "add_flex_bison_dependency": Signature(),
     "externalproject_add": Signature((TEXT,), FLAGS),
     "fetchcontent_declare": Signature((TEXT,), FLAGS),

@@ -11,7 +11,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
 from relocate.languages.cmake.evaluation.evaluator import evaluate
 from relocate.languages.cmake.lexer import tokens
-from relocate.languages.cmake.read import faults, search_paths
+from relocate.languages.cmake.read import faults, installed_code, search_paths
 from relocate.languages.cmake.read.installation import Placing, installed_names
 from relocate.languages.cmake.read.references import References
 from relocate.languages.cmake.read.unexplained import Remainder
@@ -82,6 +82,7 @@ class CMakeReading(BuildReading):
         yield from faults.in_removals(self.evaluation)
         yield from faults.in_destinations(self.evaluation)
         yield from faults.in_names(self.evaluation)
+        yield from installed_code.faults(self.evaluation, self.installed)
 
     def prose(self, path: str) -> list[Span]:
         """Comments, messages and regular expressions: the text that no command takes as a path."""

@@ -103,7 +103,7 @@ def _is_surely_placed(use: Use) -> bool:
     """Is the path certain, whether or not anything is there? CMake tries a source in several ways."""
     if paths.in_build_tree(use.path):
         return True
-    if use.speculative or UNKNOWN in use.path:
+    if use.speculative or UNKNOWN in use.path or "\\" in use.path:
         return False
     return use.role not in NEEDS_ITS_FILE or (
         values.is_absolute(use.word.text) and bool(paths.suffix(use.path))

@@ -21,6 +21,7 @@ from relocate.languages.cmake.rewrite.globs import GlobKeeper
 from relocate.languages.cmake.rewrite.goals import CMakeGoal, Goals
 from relocate.languages.cmake.rewrite.install_destinations import Mirrors
 from relocate.languages.cmake.rewrite.install_rules import install_as, install_stubs, still_public
+from relocate.languages.cmake.rewrite.installed_code import follow_installed_paths
 from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.languages.cmake.rewrite.search_roots import RootAdder
 from relocate.languages.cmake.rewrite.solver import CMakeSolver
@@ -51,6 +52,7 @@ class CMakeRewriter(Rewriter):
             autogen.list_scanned_headers(old, prediction, draft, self.job.build_change())
         if not self._old.installed.keys().isdisjoint(self.move.files):
             self.fulfil(still_public(self._old, self.job.result().reading(CMakeReading), prediction))
+            follow_installed_paths(self._old, self.job.build_change(), draft)
         handover.suggest_targets(old, prediction, draft, handed_over)
 
     def _edit_literals(self) -> list[CMakeGoal]:

@@ -32,6 +32,11 @@ class HeaderSearch:
         """Does a well-known generator make this file from a tracked source?"""
         return self._generators.of(path, self.snapshot) is not None
 
+    def is_made_by_a_tool(self, path: str) -> bool:
+        """As `is_derived`, but not from a template, whose output has a name like any other header's."""
+        generator = None if path in self.snapshot else self._generators.of(path, self.snapshot)
+        return generator is not None and not generator.source.startswith(generator.output)
+
     def knows_name(self, name: str) -> bool:
         return bool(self.snapshot.named(name)) or name in self._generated_by_name
 

@@ -24,7 +24,8 @@ class SuffixMatcher:
             return ()
         rules_out_a_bare_name = Known.IN_TREE if angled else Known.ALL
         if "/" not in spelling and all(context.known >= rules_out_a_bare_name for context in contexts):
-            return ()
+            # Where a tool such as protoc writes is seldom known, so no search path rules its output out.
+            return self._nearest([hit for hit in hits if self._search.is_made_by_a_tool(hit.file)], path)
         if system.is_system_name(spelling):
             hits = [
                 hit

@@ -174,6 +174,8 @@ class Bases:
     def _of_variable(self, name: str, climbs: bool, depth: int = 0) -> list[Base]:
         if self._form.syntax == "msbuild" and (shared := self._of_msbuild(name, depth)):
             return shared
+        if name == "CMAKE_CURRENT_LIST_DIR" and self._path.endswith(".in"):
+            return []  # the directory of what is made from the template
         value = self._value_of(name) if depth < _DEEPEST_VARIABLE else None
         bases = None if value is None else self._of_value(value, depth + 1)
         known = [base for base in bases or [] if self.layout.tree.is_directory(base.path)]

@@ -98,7 +98,7 @@ def _generate(state: State, name: str, args: list[Arg]) -> None:
                 note_copies(
                     state, source.whole, output.whole, into=None if name == "configure_file" else False
                 )
-            if name == "configure_file":
+            if name.startswith("configure_"):
                 contents.note_configured_code(state, source.path, output.path, args)
 
 
@@ -122,8 +122,9 @@ def note_copies(state: State, source: Word, target: Word, into: bool | None) -> 
     if not into and not files:
         found.outputs[place] = Output(target, state.directory, path)
         return
-    if not into:
-        found.outputs.setdefault(place, Output(target, state.directory))
+    if files:
+        whole = values.concat(target, values.SLASH, values.derive(paths.name, source)) if into else target
+        found.outputs.setdefault(values.to_path(whole.text) or "", Output(whole, state.directory))
     start = values.derive(paths.parent, source) if into else source
     for file in files or [path]:
         below = values.derive(relative_text, values.anchored(file), start)

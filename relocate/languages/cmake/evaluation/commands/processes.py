@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from relocate.core import filetypes, paths
+from relocate.core import paths
 from relocate.languages.cmake.evaluation.commands.files import note_copies
 from relocate.languages.cmake.evaluation.commands.handler import Handler, fields_of
 from relocate.languages.cmake.evaluation.expansion import Arg
-from relocate.languages.cmake.evaluation.recording import Field, Item, record, record_name, record_path
+from relocate.languages.cmake.evaluation.recording import Field, record, record_name, record_path
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.model import RUN_TOOLS, Output, Role, ScriptRun, target_key
+from relocate.languages.cmake.evaluation.tool_outputs import note_tool_outputs
+from relocate.languages.cmake.model import RUN_TOOLS, Role, ScriptRun, target_key
 from relocate.traced import tracing, values
 from relocate.traced.values import Value, Word
 
@@ -60,10 +61,12 @@ def _record_lines(state: State, fields: list[Field], working: Word) -> None:
             field.role = Role.PATH
     items = record(state, _unseen(state, fields) if len(fields) > _LONG_COMMAND else fields)
     for line in lines:
-        _note_built_programs(state, line)
+        _note_built_files(state, line)
         _note_script(state, line)
         _note_copy(state, line)
-    _note_grammar(state, items)
+    if any(field.role is Role.OUTPUT for field in fields):
+        spelled = {paths.name(field.arg.text.rpartition("=")[2]) for line in lines for field in line}
+        note_tool_outputs(state, [item.use for item in items if item.use], spelled)
 
 
 def _with_shell_code_split(fields: list[Field]) -> list[Field]:
@@ -160,15 +163,23 @@ def _follows_tool(line: CommandLine, tool: str) -> bool:
     return len(line) > 1 and line[-1].arg.text == tool and line[-2].arg.text == "-E"
 
 
-def _note_built_programs(state: State, line: CommandLine) -> None:
-    """`tools/generate` is found from the working directory, though no tracked file is there."""
+def _note_built_files(state: State, line: CommandLine) -> None:
+    """A built program, or a copy, is found from the working directory, though no tracked file is there."""
     base = line[0].base
     if base is None or not paths.in_build_tree(values.to_path(base.text) or ""):
         return
     for field in line[:_LONG_COMMAND]:
         for word in field.arg.words:
-            if _RELATIVE_PATH.fullmatch(word.text) and (field is line[0] or _is_built_at(state, word, base)):
+            is_program = _RELATIVE_PATH.fullmatch(word.text) and (
+                field is line[0] or _is_built_at(state, word, base)
+            )
+            if is_program or (word.text and _is_copy(state, word, base)):
                 record_path(state, word, Role.LOOSE, field.arg.node, base)
+
+
+def _is_copy(state: State, word: Word, base: Word) -> bool:
+    output = state.found.outputs.get(values.to_path(f"{base.text}/{word.text}") or "")
+    return output is not None and output.template is not None and bool(paths.suffix(word.text))
 
 
 def _is_built_at(state: State, word: Word, base: Word) -> bool:
@@ -222,16 +233,6 @@ def _note_copy(state: State, line: CommandLine) -> None:
         *sources, target = operands
         for source in sources:
             note_copies(state, source, target, into=tool in _COPY_FILES and (len(sources) > 1 or None))
-
-
-def _note_grammar(state: State, items: list[Item]) -> None:
-    """The includes of a grammar are read from the source that is made of it."""
-    uses = [item.use for item in items if item.use]
-    grammars = {use.path for use in uses if filetypes.is_grammar(use.path) and use.path in state.snapshot}
-    if len(grammars) == 1:
-        for use in uses:
-            if use.role is Role.OUTPUT and filetypes.is_compiled(use.path):
-                state.found.outputs[use.path] = Output(use.whole, state.directory, min(grammars))
 
 
 HANDLERS: dict[str, Handler] = dict.fromkeys(RUN_TOOLS, _run)
