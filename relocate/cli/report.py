@@ -22,6 +22,7 @@ _NOTES_OF_A_KIND = 3
 _NOTES_IN_ALL = 12
 _KINDS = {
     "include": ("include", "includes"),
+    "import": ("import", "imports"),
     "cmake": ("CMake reference", "CMake references"),
     "build": ("path in other build files", "paths in other build files"),
     "link": ("symbolic link", "symbolic links"),

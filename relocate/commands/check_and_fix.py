@@ -21,7 +21,7 @@ from relocate.core.errors import RelocateError, unclear_move
 from relocate.core.mapping import Mapping, with_wildcards
 from relocate.core.options import Options
 from relocate.core.plan import BLOCKING_KINDS, Edit, Finding, Plan
-from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.snapshot import REGULAR, Overlay, Snapshot
 from relocate.git import rename_detection
 from relocate.git.applying import destinations, locks
 from relocate.git.applying.change import Change
@@ -83,11 +83,16 @@ def check(repository: Repository, scope: CheckScope) -> CheckResult:
     ]
     plan, inherited = _plan_all(moves, stored, chosen.options())
     patch = b"".join(
-        file_patch(repository, FileChange(path, path, stored.modes[path], stored.read(path), data))
-        for path, data in sorted(plan.contents.items())
+        file_patch(repository, _change(stored, path, data)) for path, data in sorted(plan.contents.items())
     )
     blocking = [edit for edit in plan.edits if edit.kind in BLOCKING_KINDS and edit not in inherited]
     return CheckResult(plan, patch, blocking)
+
+
+def _change(stored: Snapshot, path: str, data: bytes) -> FileChange:
+    if path not in stored:
+        return FileChange(None, path, REGULAR, None, data)
+    return FileChange(path, path, stored.modes[path], stored.read(path), data)
 
 
 def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tuple[Plan, set[Edit]]:

@@ -20,6 +20,13 @@ class Code(StrEnum):
     COMPUTED_INCLUDE = "computed-include"
     INSTALLED_INCLUDE = "installed-include"
 
+    # Python
+    IMPORT = "import"
+    CAPTURED_IMPORT = "captured-import"
+    COMPUTED_IMPORT = "computed-import"
+    IMPORT_CYCLE = "import-cycle"
+    PACKAGING = "packaging"
+
     # Builds
     CMAKE_PATH = "cmake-path"
     CMAKE_EXCEPTION = "cmake-exception"

@@ -44,6 +44,9 @@ class Draft:
         self._is_protected = gitignore_matcher(options.ignore)
         self._foreign = options.foreign
         self._splices: dict[str, list[Splice]] = {}
+        # The files that the move brings into being, by their new paths.
+        self.created: dict[str, bytes] = {}
+        self._creations: dict[str, Edit] = {}
         self._findings: dict[tuple[str, int, str], Finding] = {}
         self._offsets: dict[str, OffsetMap] = {}
         self._lines: dict[str, Lines] = {}
@@ -80,6 +83,12 @@ class Draft:
         if start < end or not any(made[:2] == (start, end) and made.new == new for made in splices):
             insort(splices, Splice(start, end, len(splices), new, kind, reason))
         return True
+
+    def create(self, path: str, text: bytes, kind: EditKind, reason: str) -> None:
+        """Add a file at a path of the new tree, unless that is off limits."""
+        if not self._is_protected(path):
+            self.created[path] = text
+            self._creations[path] = Edit(path, 1, 1, kind, "", paths.decode(text), reason)
 
     def claim(self, path: str, start: int, end: int) -> None:
         """Keep later phases away from a span that is right as it stands."""
@@ -136,8 +145,8 @@ class Draft:
         return {self.move.file(path): Spans(self.offsets(path).new_spans) for path in self._splices}
 
     def contents(self) -> dict[str, bytes]:
-        """The bytes of every edited file, under its new path."""
-        return {
+        """The bytes of every edited or created file, under its new path."""
+        return self.created | {
             self.move.file(path): from_text(self.edited_text(path), self.move.old.read(path))
             for path in self._splices
             if self._changes(path)
@@ -167,7 +176,7 @@ class Draft:
                 )
                 line, column = self.position(path, splice.start)
                 edits.append(Edit(self.move.file(path), line, column, splice.kind, old, new, splice.reason))
-        return edits
+        return edits + list(self._creations.values())
 
     def findings(self) -> list[Finding]:
         edited = (self.move.file(path) for path in self._splices if self._changes(path))

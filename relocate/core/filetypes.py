@@ -21,6 +21,7 @@ MAKEFILES = ("Makefile.am", "Makefile.in", "Makefile", "GNUmakefile", "makefile"
 _VENDORED = re.compile(
     r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|ext(ern(als?)?)?|deps|dependencies|contrib|bundled)(/|$)"
 )
+_CYTHON = tuple(kind + template for kind in (".pyx", ".pxd", ".pxi") for template in ("", ".in", ".tp"))
 _LINKER_SCRIPTS = _suffixes("ld lds")
 # Make's fragments go by these names as well as C's.
 _SHARED_WITH_MAKE = _suffixes("inc def")
@@ -49,6 +50,10 @@ def language_suffix(path: str) -> str:
 
 def is_c_family(path: str) -> bool:
     return language_suffix(path) in _C_FAMILY
+
+
+def is_cython(path: str) -> bool:
+    return path.endswith(_CYTHON)
 
 
 def is_header(path: str) -> bool:

@@ -29,6 +29,10 @@ class Rewriter(ABC):
     @abstractmethod
     def rewrite(self) -> None: ...
 
+    def stubs(self) -> dict[str, bytes]:
+        """For `--forward`, after the audit: the files to leave at old paths."""
+        return {}
+
     def fulfil(self, requests: Collection[Request]) -> None:
         """For a build system, after `rewrite`. It passes over the requests that are not for its units."""
         return

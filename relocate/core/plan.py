@@ -7,10 +7,12 @@ from relocate.core.codes import Code
 from relocate.core.mapping import Mapping
 
 Severity = Literal["error", "note"]
-EditKind = Literal["include", "cmake", "build", "link", "guard", "namespace", "mention", "forward", "format"]
+EditKind = Literal[
+    "include", "import", "cmake", "build", "link", "guard", "namespace", "mention", "forward", "format"
+]
 
 # Edits without which the build breaks; `check` blocks on these alone.
-BLOCKING_KINDS: frozenset[EditKind] = frozenset({"include", "cmake", "build", "link"})
+BLOCKING_KINDS: frozenset[EditKind] = frozenset({"include", "import", "cmake", "build", "link"})
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,18 @@ from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.read import LinkReading
 from relocate.languages.links.rewrite import LinkRewriter
+from relocate.languages.python.read.reading import (
+    ExtensionReading,
+    ManifestReading,
+    ModuleMentionReading,
+    PythonReading,
+)
+from relocate.languages.python.rewrite.rewriter import (
+    ExtensionRewriter,
+    ManifestRewriter,
+    ModuleMentionRewriter,
+    PythonRewriter,
+)
 from relocate.languages.qt.read.reading import QtReading
 from relocate.languages.qt.rewrite import QtRewriter
 from relocate.languages.text.read.reading import TextReading
@@ -29,13 +41,16 @@ class Table(NamedTuple):
 
 
 LANGUAGES = Table(
-    builds=[Language(CMakeReading, CMakeRewriter)],
+    builds=[Language(CMakeReading, CMakeRewriter), Language(ExtensionReading, ExtensionRewriter)],
     sources=[
         Language(CppReading, CppRewriter),
         Language(QtReading, QtRewriter),
+        Language(PythonReading, PythonRewriter),
+        Language(ManifestReading, ManifestRewriter),
         Language(LinkReading, LinkRewriter),
     ],
     text=[
+        Language(ModuleMentionReading, ModuleMentionRewriter, is_wanted=lambda options: options.mentions),
         Language(XcodeReading, XcodeRewriter, is_wanted=lambda options: options.mentions),
         Language(SwiftReading, SwiftRewriter, is_wanted=lambda options: options.mentions),
         Language(TextReading, TextRewriter, is_wanted=lambda options: options.mentions),

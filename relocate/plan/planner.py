@@ -75,7 +75,8 @@ def plan(
     result.needles = b"|".join(needles)
     result.namespaces, result.renamed_targets = namespaces, job.build_change().renamed_units
     if options.forward:
-        _add_forwarding(result, draft, conventions.forwarding_headers(job), builds)
+        sources = [language.rewriter(job) for language in table.sources]
+        _add_forwarding(result, draft, conventions.forwarding_headers(job), builds, sources)
     if options.formatter:
         format_changes(result, draft, options.formatter)
     result.findings = draft.findings()
@@ -108,8 +109,15 @@ def _fulfil(builds: Sequence[Rewriter], requests: Collection[Request]) -> None:
         build.fulfil(requests)
 
 
-def _add_forwarding(result: Plan, draft: Draft, stubs: dict[str, bytes], builds: Sequence[Rewriter]) -> None:
-    _fulfil(builds, [StubRequest(path, text) for path, text in stubs.items()])
+def _add_forwarding(
+    result: Plan,
+    draft: Draft,
+    headers: dict[str, bytes],
+    builds: Sequence[Rewriter],
+    sources: Sequence[Rewriter],
+) -> None:
+    _fulfil(builds, [StubRequest(path, text) for path, text in headers.items()])
+    stubs = headers | {path: text for source in sources for path, text in source.stubs().items()}
     installing = {path: text for path, text in draft.contents().items() if text != result.contents.get(path)}
     result.forwarding = stubs | installing
     result.edits = draft.edits() + [

@@ -9,6 +9,7 @@ from relocate.conventions.namespaces.rewriting.comments import follow_comments
 from relocate.conventions.namespaces.rewriting.conflicts import ConflictReporter
 from relocate.conventions.namespaces.rewriting.goals import GoalFinder
 from relocate.conventions.namespaces.rewriting.macro_bodies import MacroRewriter
+from relocate.conventions.namespaces.rewriting.other_languages import follow_other_languages
 from relocate.conventions.namespaces.rewriting.spelling import NameWriter
 from relocate.conventions.namespaces.rewriting.uses import Requalifier
 from relocate.conventions.namespaces.scopes import spelled
@@ -58,4 +59,5 @@ def requalify(draft: Draft, index: NameIndex) -> None:
         requalifier.run()
         follow_comments(goals, file)
         BlockWriter(draft, file, requalifier.forwards).write()
+    follow_other_languages(draft, goals)
     ConflictReporter(draft, index).report(aliases.foreign)

@@ -61,6 +61,12 @@ _MOC = Dialect(
 )
 # Those that stand in C or C++, each with the words that give it away.
 _INLINE = {_INLINE_INCBIN: (b"incbin", b"INCBIN"), _MOC: (b"Q_MOC_INCLUDE", b"_PLUGIN_")}
+# Cython's own `include` takes Cython, and an `extern` block becomes a C include. Verbatim C may hold more.
+_CYTHON = re.compile(
+    rb"""^[ \t]*+ (?: (?:cdef [ \t]+ extern [ \t]+ from | include) [ \t]+ ["'] (?:<([^>"'\n]+)>|([^<"'\n]+))
+                   | \#include [ \t]* (?: <([^>\n]+)> | "([^"\n]+)" ) )""",
+    re.MULTILINE | re.VERBOSE,
+)
 _ASSEMBLERS = [_GNU_ASSEMBLER, _NASM, _MASM]
 _DIALECTS = {
     **dict.fromkeys([".s", ".sx", ".asm", ".nasm", ".mac"], _ASSEMBLERS),
@@ -132,6 +138,14 @@ def _scan(suffix: str, text: bytes) -> list[Include]:
     return list(found.values())
 
 
+def _scan_cython(text: bytes) -> list[Include]:
+    found = ((match, match.lastindex or 0) for match in _CYTHON.finditer(text))
+    return [
+        Include(paths.decode(match[group]), group % 2 == 1, "include", match.start(), *match.span(group))
+        for match, group in found
+    ]
+
+
 class Sources:
     """The C-family files of a snapshot, each scanned at most once."""
 
@@ -157,7 +171,10 @@ class Sources:
     def includes(self, path: str) -> list[Include]:
         """Everything that looks like an include, in comments too: `is_live` tells which count."""
         if path not in self._includes:
-            self._includes[path] = _scan(filetypes.language_suffix(path), self.snapshot.text(path))
+            text, is_cython = self.snapshot.text(path), filetypes.is_cython(path)
+            self._includes[path] = (
+                _scan_cython(text) if is_cython else _scan(filetypes.language_suffix(path), text)
+            )
         return self._includes[path]
 
     def inert(self, path: str, until: int) -> Spans:
@@ -172,7 +189,7 @@ class Sources:
     def is_live(self, path: str, at: int) -> bool:
         """Is this a directive, and not the look of one in a comment or string?"""
         text, inert = self.snapshot.text(path), self.inert(path, at)
-        if path.endswith(".ui"):
+        if path.endswith(".ui") or filetypes.is_cython(path):
             return True
         if at in inert:
             lead = text[line_start(text, at) : at].lstrip()

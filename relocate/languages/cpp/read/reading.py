@@ -37,7 +37,9 @@ class CppReading(Reading):
         """The sources to read. With a known build, a search path can change under any of them."""
         build = self.project.build
         files = self.tree.modes if build.units or build.common_roots else holders
-        return sorted(path for path in files if path in self.tree and self.owns(path))
+        return sorted(
+            path for path in files if path in self.tree and (self.owns(path) or filetypes.is_cython(path))
+        )
 
     def _computed(self, holders: frozenset[str]) -> ComputedIncludes:
         return ComputedIncludes(self.sources, [path for path in self.files(holders) if path in holders])

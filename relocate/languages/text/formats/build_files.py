@@ -6,7 +6,7 @@ from functools import partial
 from relocate.core.filetypes import MAKEFILES
 from relocate.languages.text.formats import side_tasks
 from relocate.languages.text.formats.schema import Format
-from relocate.languages.text.formats.scripts import SHELL
+from relocate.languages.text.formats.scripts import PROGRAM, SETTINGS, SHELL
 from relocate.languages.text.formats.shared import ALL_ROLES, COMMANDS, FROM_FILE, HASH_COMMENT
 
 _MAKE = Format(
@@ -46,6 +46,15 @@ _BAZEL = Format(
     confined=ALL_ROLES,
     labels="absolute",
     has_packages=True,
+)
+_PACKAGING = replace(
+    SETTINGS,
+    files=r"setup\.cfg",
+    nature="build",
+    origins=FROM_FILE,
+    runs_anywhere=False,
+    has_metadata=True,
+    side_tasks=side_tasks.in_python_settings,
 )
 
 BUILD_FILES: dict[str, Format] = {
@@ -155,6 +164,24 @@ BUILD_FILES: dict[str, Format] = {
         "preset",
         roles=(("none", r'"(?:name|inherits|\w+Preset)"\s*:\s*"'),),
         own_variables="fileDir",
+    ),
+    "setup script": replace(
+        PROGRAM,
+        files=r"setup\.py(\.in)?",
+        nature="build",
+        origins=FROM_FILE,
+        runs_anywhere=False,
+        has_metadata=True,
+    ),
+    "pyproject": replace(_PACKAGING, files=r"pyproject\.toml", syntax="toml"),
+    "setup settings": _PACKAGING,
+    # Its paths belong to `languages/python`.
+    "manifest": Format(r"MANIFEST\.in", "build", roles=(("none", ""),), comment=HASH_COMMENT),
+    "cython": replace(
+        PROGRAM,
+        files=r".*\.(pyx|pxd|pxi)(\.in|\.tp)?",
+        roles=(("none", r"""^\s*(?:cdef\s+extern\s+from|#?include)\s*["'<]+"""), *PROGRAM.roles),
+        comment=r"(?:^|\s)#(?!\s*distutils:|include)",
     ),
     "other build": Format(
         r"SCons(truct|cript)|wscript\w*|.*\.(pr[oi]|gypi?|bp|ninja)|(premake\d?|xmake)\.lua",

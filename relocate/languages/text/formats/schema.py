@@ -50,6 +50,8 @@ class Format:
     is_free_form: bool = False
     # Its lines are commands, whose words are files unless they are known to be something else.
     has_commands: bool = False
+    # It describes a package as well as building it, so a word is a file only if its key says so.
+    has_metadata: bool = False
     # It can join a name to a directory or search for it, as with `addprefix` and VPATH.
     joins_names: bool = False
     # Found in the line before a path that is in a comment.

@@ -32,7 +32,7 @@ _GITIGNORE = Format(
     confined=ALL_ROLES,
     has_git_patterns=True,
 )
-_PROGRAM = Format(
+PROGRAM = Format(
     r".*\.(py|rb|lua|js|ts|go|rs)(\.in)?",
     "script",
     syntax="string",
@@ -40,8 +40,8 @@ _PROGRAM = Format(
     comment=HASH_COMMENT + r"|(?:^|\s)//\s",
     runs_anywhere=True,
 )
-_SETTINGS = Format(
-    r".*\.(cfg|ini)(\.in)?|\.(editorconfig|bazelrc|flake8)|MANIFEST\.in",
+SETTINGS = Format(
+    r".*\.(cfg|ini)(\.in)?|\.(editorconfig|bazelrc|flake8)",
     "script",
     syntax="word",
     roles=(
@@ -91,8 +91,8 @@ SCRIPTS: dict[str, Format] = {
         ),
         keeps_directory=False,
     ),
-    "program": _PROGRAM,
-    "perl": replace(_PROGRAM, files=r".*\.(pl|pm|tcl|cmake)(\.in)?", syntax="interpolated string"),
+    "program": PROGRAM,
+    "perl": replace(PROGRAM, files=r".*\.(pl|pm|tcl|cmake)(\.in)?", syntax="interpolated string"),
     "doxygen": Format(
         r"(?i:doxyfile.*|.*\.(doxyfile|doxy|doxygen)(\.in)?|doxy.*\.(cfg|conf|config|in))",
         "script",
@@ -109,8 +109,8 @@ SCRIPTS: dict[str, Format] = {
         roles=(("include", r"""\bRegex:.*["<].*"""), ("regex", r"(?:Regex|PathMatch|PathExclude):.*")),
         comment=HASH_COMMENT,
     ),
-    "yaml": replace(_SETTINGS, files=r".*\.ya?ml(\.in)?", syntax="yaml"),
-    "json": replace(_SETTINGS, files=r".*\.json(\.in)?", syntax="json"),
-    "toml": replace(_SETTINGS, files=r".*\.toml(\.in)?", syntax="toml"),
-    "settings": _SETTINGS,
+    "yaml": replace(SETTINGS, files=r".*\.ya?ml(\.in)?", syntax="yaml"),
+    "json": replace(SETTINGS, files=r".*\.json(\.in)?", syntax="json"),
+    "toml": replace(SETTINGS, files=r".*\.toml(\.in)?", syntax="toml"),
+    "settings": SETTINGS,
 }

@@ -20,6 +20,11 @@ _STATEMENT = re.compile(
 )
 # A call at the top level, up to the next line that is not indented.
 _CALL = re.compile(rb"(?m)^(?:run_target\(\s*'([\w-]+)'|(\w+)\().*(?:\n[ \t].*)*")
+# A table of pyproject.toml or a section of setup.cfg, unless it is about the package or its build backend.
+_TOOL_SECTION = re.compile(
+    rb"(?m)^\[+(?!project|build|metadata|options|tool\.(?:setuptools|hatch\.build|poetry|flit|pdm|scikit-build"
+    rb"|meson-python|maturin|py-build-cmake))[^\n]*(?:\n(?!\[).*)*"
+)
 _USE = re.compile(rb"\$[({]([\w.-]+)")
 _USED_ELSEWHERE = re.compile(rb"(?m)^ *(?:[-s]?include|export)\b|_(?:SOURCES|HEADERS|DATA)\s*\+?=|^obj-")
 
@@ -83,3 +88,8 @@ def in_filters(text: bytes) -> Spans:
     """A Visual Studio file with `<Filter>`s and no imports only sorts files into folders."""
     only_sorts = b"<Filter>" in text and b"<Import " not in text
     return Spans([(0, len(text))] if only_sorts else [])
+
+
+@lru_cache(maxsize=4)
+def in_python_settings(text: bytes) -> Spans:
+    return Spans(found.span() for found in _TOOL_SECTION.finditer(text))

@@ -58,7 +58,7 @@ def sense_of(written: WrittenPath, tree: Snapshot, directory: str, is_projects_n
         return "file"
     if is_pattern or form.nature == "prose" or _is_message(written):
         return "name" if is_projects_name else "text"
-    if form.nature == "build":
+    if form.nature == "build" and not form.has_metadata:
         is_assigned = is_projects_name and re.search(r"=\s*[\"']?\Z", mention.lead_in)
         return "name" if is_assigned and _sense_of_key(written) == "name" else "file"
     quoting, by_key = quoting_of(mention, form.syntax), _sense_of_key(written)

@@ -17,9 +17,12 @@ _CLIMBS_FROM_ITSELF = re.compile(
 def report_joined_paths(draft: Draft, file: MovedDocument) -> None:
     path = file.path
     for joined in file.document.joined_paths:
-        _report(draft, file, joined)
+        if not draft.is_claimed(path, *joined.span):
+            _report(draft, file, joined)
     if file.document.form.nature != "prose" and path.count("/") != draft.move.file(path).count("/"):
         for found in _CLIMBS_FROM_ITSELF.finditer(draft.source(path)):
+            if draft.is_claimed(path, *found.span()):
+                continue
             message = "this climbs from the file's own directory, which is at another depth now"
             draft.report(path, found.start(), "note", Code.PATH_IN_PIECES, f"{message}; check the steps")
 
