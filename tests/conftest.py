@@ -28,6 +28,7 @@ def _no_repository_above(tmp_path_factory: pytest.TempPathFactory) -> None:
     os.environ["GIT_CEILING_DIRECTORIES"] = str(base)
     # Git reads the user's ignore and attributes files from here, whatever GIT_CONFIG_GLOBAL says.
     os.environ["XDG_CONFIG_HOME"] = str(base / "no-config")
+    os.environ["XDG_CACHE_HOME"] = str(base / "cache")
 
 
 @pytest.fixture

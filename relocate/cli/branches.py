@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from relocate.cli import terminal
-from relocate.cli.options import DryRun, Message
+from relocate.cli.options import DryRun, Message, NoCache
 from relocate.core.errors import counted, listing
 from relocate.git.repository import Repository
 
@@ -22,6 +22,7 @@ def rebase(
     upstream: Annotated[str, Argument(metavar="UPSTREAM", hidden=True)],
     dry_run: DryRun = False,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Rebase the current branch across the moves in UPSTREAM.
 
@@ -40,6 +41,7 @@ def cherry_pick(
     record_origin: Annotated[bool, Option("-x", help="Name the original commit in the message.")] = False,
     dry_run: DryRun = False,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Apply commits from a branch with another layout.
 
@@ -61,6 +63,7 @@ def merge(
     ff_only: Annotated[bool, Option("--ff-only", help="Refuse anything but a fast-forward.")] = False,
     dry_run: DryRun = False,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Merge COMMIT across the moves that either side has made.
 

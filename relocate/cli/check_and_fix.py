@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from relocate.cli import terminal
-from relocate.cli.options import DryRun, Json, Verbose
+from relocate.cli.options import DryRun, Json, NoCache, Verbose
 from relocate.commands import baselines
 from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
@@ -26,6 +26,7 @@ def check(
     as_json: Json = False,
     github: Annotated[bool, Option("--github", help="Print GitHub Actions annotations.")] = False,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Show what moves made by hand leave stale.
 
@@ -55,6 +56,7 @@ def fix(
     dry_run: DryRun = False,
     as_json: Json = False,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Repair what moves made by hand leave stale, and stage it.
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from relocate.cli.options import NoCache
 from relocate.core import signals
 from relocate.core.errors import RelocateError
 
@@ -12,8 +13,9 @@ from relocate.core.errors import RelocateError
 def lsp(
     # Some editors pass this to every server.
     stdio: Annotated[bool, Option("--stdio", hidden=True)] = True,
+    no_cache: NoCache = False,
 ) -> None:
-    """Serve editors, so that a file renamed there takes its references along.
+    """Follow the renames made in an editor.
 
     It speaks the Language Server Protocol on standard input and output, and writes no file.
     """

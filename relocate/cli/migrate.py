@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from relocate.cli import terminal
-from relocate.cli.options import AllowDirty, AllowErrors, Commit, DryRun, Json, Message, Verbose
+from relocate.cli.options import AllowDirty, AllowErrors, Commit, DryRun, Json, Message, NoCache, Verbose
 from relocate.core import paths
 from relocate.core.errors import RelocateError, counted, listing
 from relocate.git.repository import Repository
@@ -33,6 +33,7 @@ def migrate(
     allow_errors: AllowErrors = False,
     allow_dirty: AllowDirty = None,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Rewrite this project for the moves of a library that it uses.
 

@@ -8,7 +8,17 @@ import typer
 from typer import Argument, Option
 
 from relocate.cli import terminal
-from relocate.cli.options import AllowDirty, AllowErrors, Commit, DryRun, Json, Message, Verbose, switch
+from relocate.cli.options import (
+    AllowDirty,
+    AllowErrors,
+    Commit,
+    DryRun,
+    Json,
+    Message,
+    NoCache,
+    Verbose,
+    switch,
+)
 from relocate.core.errors import RelocateError
 from relocate.git.repository import Repository
 
@@ -84,6 +94,7 @@ def move(
         Option("-D", metavar="NAME=VALUE", help="A CMake variable or Meson option for --verify."),
     ] = None,
     verbose: Verbose = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Move files, rewrite what names them, and stage it all.
 

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 from typing import Annotated
 
 from typer import Option
@@ -23,3 +24,13 @@ AllowErrors = Annotated[
     bool, Option("--allow-errors", help="Exit 0, and let --commit commit, in spite of errors.")
 ]
 AllowDirty = Annotated[bool | None, switch("allow-dirty", "Accept unstaged edits, and keep them unstaged.")]
+
+
+def _turn_cache_off(is_asked: bool) -> None:
+    if is_asked:
+        os.environ["RELOCATE_NO_CACHE"] = "1"  # so that a hook which this run starts heeds it too
+
+
+NoCache = Annotated[
+    bool, Option("--no-cache", callback=_turn_cache_off, help="Neither read nor write the cache.")
+]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
+from relocate.commands import cache
 from relocate.core import limits, paths
 from relocate.core.draft import gitignore_matcher
 from relocate.core.errors import RelocateError
@@ -42,6 +43,7 @@ class Settings:
             ignore=self.ignore,
             include_dirs=self.include_dirs,
             generated=self.generated,
+            memory=cache.memory(),
         )
 
 

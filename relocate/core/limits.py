@@ -25,4 +25,12 @@ CMAKE_LIST_LENGTH = 200_000
 WORD_LENGTH = 16_384
 CMAKE_GROWING_CALL = 32  # arguments of a call that may or may not run, and gains bare names on each turn
 CMAKE_READ_BYTES = 256 * 1024  # of a file that file(READ) or file(STRINGS) takes in
-CMAKE_COMMANDS = 3_000_000
+# A unit of work is one command, or a few of its arguments.
+CMAKE_STATEMENT_WORK = 200_000  # of one outermost loop or call, less the files that it is the first to run
+CMAKE_WORK = 3_000_000
+CMAKE_UNREACHED_FILES = 200  # past this many, only those are run that may matter to the move
+CMAKE_CALLS_BEFORE_REMEMBERING = 4  # of one function
+
+CACHE_BYTES = 128 * 1024 * 1024
+CACHE_KEYS = 5000  # on one shelf
+CACHE_VARIANTS = 4  # entries under one key

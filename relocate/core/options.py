@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from relocate.core.build import BuildModel, Root, Unit
+from relocate.core.memory import Memory
 from relocate.core.snapshot import Snapshot
 
 # Given the moved tree and the changed lines of each file, returns the files that formatting alters.
@@ -35,6 +36,7 @@ class Options:
     foreign: frozenset[str] = frozenset()
     # For each file that is gone, the files that it could have become.
     unclear: dict[str, list[str]] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory, compare=False)
 
     def given_build(self) -> BuildModel:
         """What the user says of the build."""

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import ClassVar, TypeVar, cast
 
 from relocate.core.build import BuildModel, combined
+from relocate.core.focus import Focus
 from relocate.core.generators import Generators
+from relocate.core.memory import Memory
 from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
 from relocate.core.snapshot import Snapshot
 
@@ -47,6 +49,15 @@ class Reading(ABC):
         """Would reading that tree give the same answers? Saying so only saves time."""
         return False
 
+    def kept_for(self, project: "Project") -> "Reading | None":
+        """A reading of that project, if one can be had without reading it."""
+        return self if self.holds_for(project.tree) else None
+
+    @property
+    def left_out(self) -> frozenset[object]:
+        """What a narrow focus has let it skip. Two readings can be compared only if that is the same."""
+        return frozenset()
+
 
 class BuildReading(Reading):
     """The reading of a build system. It cannot use `project.build`, which is made from it."""
@@ -68,12 +79,15 @@ class Project:
         build_systems: Sequence[type[BuildReading]] = (),
         given: BuildModel | None = None,
         generators: Generators | None = None,
+        focus: Focus | None = None,
+        memory: Memory | None = None,
     ) -> None:
         """`given` is what the user says of the build, in settings or a compilation database."""
         self.tree = tree
         self.build_systems = build_systems
         self.given = given or BuildModel()
         self.generators = generators or Generators()
+        self.focus, self.memory = focus or Focus(), memory or Memory()
         self._readings: dict[type[Reading], Reading] = {}
 
     def reading(self, language: type[AnyReading]) -> AnyReading:
@@ -85,10 +99,13 @@ class Project:
     def build(self) -> BuildModel:
         return combined([*(self.reading(system).build for system in self.build_systems), self.given])
 
-    def on(self, tree: Snapshot, given: BuildModel | None = None) -> "Project":
+    def on(self, tree: Snapshot, given: BuildModel | None = None, focus: Focus | None = None) -> "Project":
         """The same languages on another tree, with those readings that hold for it too."""
-        other = Project(tree, self.build_systems, given or self.given, self.generators)
-        other._readings = {kind: read for kind, read in self._readings.items() if read.holds_for(tree)}
+        given, focus = given or self.given, focus or self.focus
+        other = Project(tree, self.build_systems, given, self.generators, focus, self.memory)
+        other._readings = {
+            kind: kept for kind, read in self._readings.items() if (kept := read.kept_for(other))
+        }
         return other
 
     def built_as(self, build: BuildModel) -> "Project":

@@ -6,6 +6,7 @@ from relocate.conventions.formatting import format_changes
 from relocate.conventions.phase import Conventions
 from relocate.core import paths, patterns
 from relocate.core.draft import Draft
+from relocate.core.focus import Focus, TooNarrow
 from relocate.core.generators import Generators
 from relocate.core.job import Job
 from relocate.core.language import Language, Rewriter
@@ -25,7 +26,9 @@ from relocate.plan.unread import report_unread_files
 def project_of(tree: Snapshot, options: Options, table: Table = LANGUAGES) -> Project:
     readings = (language.reading for language in table.builds)
     build_systems = [reading for reading in readings if issubclass(reading, BuildReading)]
-    return Project(tree, build_systems, options.given_build(), Generators(options.generated))
+    return Project(
+        tree, build_systems, options.given_build(), Generators(options.generated), memory=options.memory
+    )
 
 
 def prepare(project: Project, table: Table = LANGUAGES) -> None:
@@ -33,6 +36,7 @@ def prepare(project: Project, table: Table = LANGUAGES) -> None:
     scratch = project.built_as(project.build)
     for language in (*table.builds, *table.sources):
         list(scratch.reading(language.reading).references(Names()))
+    project.memory.save()
 
 
 def plan(
@@ -49,16 +53,39 @@ def plan(
     under the same settings. It only saves time: those of its readings that still hold are used again.
     """
     move = Move(before, current, mapping)
-    draft = Draft(move, options)
     languages = [*table.builds, *table.sources, *table.text]
+    draft = Draft(move, options)
     conventions = Conventions(draft, options)
     needles = _needles(move, options, languages, conventions.search_words)
     directives = [pattern for language in languages for pattern in language.reading.computed_forms]
     holders = move.old.search(*needles, *directives) | move.files.keys()
-    known = known or project_of(move.old, options, table)
-    today = known if known.tree is move.old else known.on(move.old)
-    job = Job(draft, options, today, holders)
+    today = known or project_of(move.old, options, table)
+    focus = _focus(move, options, holders)
+    try:
+        today = today.on(move.old, focus=focus)
+        result = _attempt(Job(draft, options, today, holders), conventions, table)
+    except TooNarrow:
+        today, draft = today.on(move.old, focus=focus.widened()), Draft(move, options)
+        result = _attempt(Job(draft, options, today, holders), Conventions(draft, options), table)
+    today.memory.save()
+    result.needles = b"|".join(needles)
+    return result
 
+
+def _focus(move: Move, options: Options, holders: set[str]) -> Focus:
+    def is_displaced(directory: str) -> bool:
+        return move.directory(directory) != directory or move.search_root(directory) != directory
+
+    files = [*move.files, *move.origins, *move.deleted]
+    words = move.names | {name.rstrip("/").partition(".")[0] or name for name in move.arrivals}
+    # These may change any target, and not only one that names what moves.
+    is_narrow = not (options.target or options.new_roots or options.forward)
+    return Focus(words, files, [*holders, *files], is_displaced, is_narrow)
+
+
+def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:
+    draft, move, options = job.draft, job.move, job.options
+    languages = [*table.builds, *table.sources, *table.text]
     builds = [language.rewriter(job) for language in table.builds]
     for build in builds:
         build.rewrite()
@@ -67,12 +94,11 @@ def plan(
     _rewrite(job, table.text, builds)
 
     audit(job, [language.reading for language in languages if language.is_wanted(options)])
-    report_unread_files(draft, holders, set(map(paths.name, move.files)))
+    report_unread_files(draft, set(job.holders), set(map(paths.name, move.files)))
 
     draft.keep_columns()
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]
-    result = Plan(mapping, renames, draft.edits(), [], move.pending, draft.contents())
-    result.needles = b"|".join(needles)
+    result = Plan(move.mapping, renames, draft.edits(), [], move.pending, draft.contents())
     result.namespaces, result.renamed_targets = namespaces, job.build_change().renamed_units
     if options.forward:
         sources = [language.rewriter(job) for language in table.sources]

@@ -41,6 +41,7 @@ class Role(IntEnum):
 
 NEEDS_ITS_FILE = (Role.SOURCE, Role.FILE, Role.SUBDIRECTORY)
 RUN_TOOLS = ("add_custom_command", "add_custom_target", "add_test", "execute_process")
+TRY_COMMANDS = ("try_compile", "try_run")
 
 
 @lru_cache(maxsize=4096)
@@ -72,6 +73,14 @@ class Directory:
         self.exports_itself = False
         self.project_name = ""
         self.runs_script = False
+
+    def inherited(self) -> list[str]:
+        """As text, what a command that runs here can learn of the directory."""
+        places = (self, self.project, self.top)
+        texts = [f"{each.list_file} {each.source} {each.binary} {each.project_name}" for each in places]
+        texts += [f"{entry.use and entry.use.whole.text} {entry.visibility}" for entry in self.search]
+        texts += [f"{link.name} {sorted(link.conditions)} {link[2:]}" for link in self.links]
+        return texts + [word.text for word in self.forced_names]
 
     def for_script(self, working: Word) -> "Directory":
         """A `cmake -P` script has its working directory for both its source and its build directory."""
@@ -245,6 +254,26 @@ class Filter(NamedTuple):
     words: list[Word]
 
 
+class Footprint(NamedTuple):
+    """What one call of a function has to do with. Each text is many, with zero bytes between them."""
+
+    # Two calls with the same identity have the same inputs, and so do the same.
+    identity: str
+    paths: str
+    patterns: list[str]
+    words: str
+    inputs: str
+
+
+class SummarisedCall(NamedTuple):
+    """A call that can be left out of a reading, with the notes that it has added to the evaluation."""
+
+    footprint: Footprint
+    uses: list[Use]
+    assigned: list[tuple[Word, Argument, Directory]]
+    is_replayed: bool = False
+
+
 @dataclass(eq=False)
 class Evaluation:
     snapshot: Snapshot
@@ -293,6 +322,11 @@ class Evaluation:
     # The names of the packages that are found or fetched, and of variables for their files, in lower case.
     packages: set[str] = field(default_factory=set)
     bounds_reached: dict[Command, str] = field(default_factory=dict)
+    # The tracked directories in which the linker looks for libraries.
+    linker_directories: list[str] = field(default_factory=list)
+    summarised: list[SummarisedCall] = field(default_factory=list)
+    # Files that no build reaches, and that were not run because they were out of focus.
+    passed_over: list[str] = field(default_factory=list)
 
     def is_of_a_package(self, variable: str) -> bool:
         """Is the variable named for a package that is found or fetched, and so not for this tree?"""

@@ -10,6 +10,7 @@ It takes nothing from the rewriters but the edited bytes, so a wrong decision of
 
 from collections.abc import Sequence
 
+from relocate.core.focus import TooNarrow
 from relocate.core.job import Job
 from relocate.core.reading import Reading
 from relocate.plan.audit import accounting, builds, faults
@@ -19,8 +20,10 @@ from relocate.plan.audit.twins import Twins
 
 
 def audit(job: Job, languages: Sequence[type[Reading]]) -> None:
-    """Put a finding in the draft for each difference."""
+    """Put a finding in the draft for each difference. Raises TooNarrow if the readings cannot tell."""
     comparison = Comparison(job, languages)
+    if any(sides.old.left_out != sides.new.left_out for sides in comparison.languages):
+        raise TooNarrow
     for sides in comparison.languages:
         check_meanings(Twins(comparison, sides))
     builds.compare_units(comparison)
@@ -30,3 +33,12 @@ def audit(job: Job, languages: Sequence[type[Reading]]) -> None:
     accounting.account_for_names(comparison)
     accounting.report_gaps(comparison)
     faults.report_new_faults(comparison)
+    _doubt_partial_readings(comparison)
+
+
+def _doubt_partial_readings(comparison: Comparison) -> None:
+    """Text may seem unexplained, or a name lost, only because the code that uses it was left out."""
+    partial = [sides.new for sides in comparison.languages if sides.new.left_out]
+    errors = (found for found in comparison.draft.findings() if found.severity == "error") if partial else ()
+    if any(reading.owns(error.path) for error in errors for reading in partial):
+        raise TooNarrow

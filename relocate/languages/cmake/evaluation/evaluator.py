@@ -3,6 +3,8 @@
 import re
 
 from relocate.core import filetypes, limits, paths
+from relocate.core.focus import Focus
+from relocate.core.memory import Memory
 from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake import documents
 from relocate.languages.cmake.evaluation.built_programs import find_built_programs
@@ -16,11 +18,12 @@ from relocate.languages.cmake.evaluation.inclusion import (
     finish_directory,
     list_variables,
 )
-from relocate.languages.cmake.evaluation.interpreter import Interpreter
 from relocate.languages.cmake.evaluation.linker_inputs import join_linker_inputs
 from relocate.languages.cmake.evaluation.recording import record_path
+from relocate.languages.cmake.evaluation.remembering.calls import RememberingInterpreter
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.evaluation.state import State
+from relocate.languages.cmake.focusing import UnreachedFiles
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.syntax import parse
 from relocate.traced import values
@@ -30,17 +33,18 @@ from relocate.traced.values import Word
 _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
 
 
-def evaluate(snapshot: Snapshot) -> Evaluation:
-    evaluator = _Evaluator(State(snapshot))
+def evaluate(snapshot: Snapshot, focus: Focus | None = None, memory: Memory | None = None) -> Evaluation:
+    evaluator = _Evaluator(State(snapshot), focus or Focus(), memory or Memory())
     evaluator.run_everything()
     find_scanned_headers(evaluator.state.found)
     find_built_programs(evaluator.state.found)
     return evaluator.state.found
 
 
-class _Evaluator(Interpreter):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
+class _Evaluator(RememberingInterpreter):
+    def __init__(self, state: State, focus: Focus, memory: Memory) -> None:
+        super().__init__(state, focus, memory)
+        self._unreached: UnreachedFiles | None = None
         self._guarded: set[str] = set()
         self._added_again: set[str] = set()
         self._finished: dict[str, tuple[Directory, Scope]] = {}
@@ -57,12 +61,22 @@ class _Evaluator(Interpreter):
         """Start from the outermost list files, then take whatever they did not reach."""
         files = [path for path in self.state.snapshot.modes if path.endswith(("CMakeLists.txt", ".cmake"))]
         files.sort(key=lambda path: (path.endswith(".cmake"), path.count("/"), path))
-        for path in filter(filetypes.is_cmake, files):
-            if path not in self.state.found.files_read:
-                self._run_unreached(path)
-                self._run_skipped()
-                self._run_scripts()
-                join_linker_inputs(self.state)
+        files, found = list(filter(filetypes.is_cmake, files)), self.state.found
+        for path in files:
+            if path in found.files_read or (path != files[0] and not self._may_matter(path)):
+                continue
+            self._run_unreached(path)
+            self._run_skipped()
+            if path == files[0] and len(set(files) - found.files_read) > limits.CMAKE_UNREACHED_FILES:
+                self._unreached = UnreachedFiles(self._focus)
+            self._run_scripts()
+            join_linker_inputs(self.state)
+
+    def _may_matter(self, path: str) -> bool:
+        if self._unreached is None or self._unreached.may_matter(self.state.snapshot, path):
+            return True
+        self.state.found.passed_over.append(path)
+        return False
 
     def _run_scripts(self) -> None:
         """Each `cmake -P` is a run of its own, which knows only what it is given."""
@@ -71,13 +85,15 @@ class _Evaluator(Interpreter):
         while state.scripts:
             path, directory, definitions, named_at = state.scripts.pop()
             given = (path, directory.source_word.text, *definitions.items())
-            if given not in seen and len(seen) < limits.CMAKE_LOOP_TURNS:
+            if given not in seen and len(seen) < limits.CMAKE_LOOP_TURNS and self._may_matter(path):
                 seen.add(given)
+                self._generation += 1
                 state.directory, state.scope, state.cache, self._definitions = directory, Scope(), {}, {}
                 state.scope.supply(directory_variables(directory) | definitions)
                 self._run_named(path, named_at)
                 self._run_skipped()
         state.cache, self._definitions = outer
+        self._generation += 1
 
     def _run_unreached(self, path: str) -> None:
         state = self.state
@@ -110,9 +126,13 @@ class _Evaluator(Interpreter):
         state.directory, state.scope, state.call = outer
 
     def _run_file(self, path: str) -> None:
+        self._files_entered += 1
         if self._active[path] or path in self._guarded:
             return
-        state = self.state
+        state, work, most_work = self.state, self._work, self._most_work
+        is_new = path not in state.found.files_read
+        if is_new:  # a loop over a project's directories is not to be charged with all that they hold
+            self._most_work = limits.CMAKE_WORK
         state.found.files_read.add(path)
         variables = list_variables(path)
         outer_variables = {name: state.scope.get(name) for name in variables}
@@ -122,6 +142,8 @@ class _Evaluator(Interpreter):
         self._active[path] += 1
         self._run(parse(path, state.snapshot.text(path)))
         self._active[path] -= 1
+        if is_new:
+            self._most_work = min(most_work + self._work - work, limits.CMAKE_WORK)
         state.macro_arguments, self._deciding, state.policies = outer
         state.scope.supply({name: value for name, value in outer_variables.items() if value})
 
@@ -133,9 +155,10 @@ class _Evaluator(Interpreter):
         if path in self.state.snapshot:
             self._run_file(path)
         else:
-            self._run_code(documents.pasted(self.state.written[path]), named_at)
+            self._run_code(documents.pasted(values.words(self.state.written[path])), named_at)
 
     def _include_guard(self, command: Command, args: list[Arg]) -> None:
+        self._files_entered += 1
         if args and args[0].text == "GLOBAL":
             self._guarded.add(command.path)
 
@@ -162,6 +185,7 @@ class _Evaluator(Interpreter):
 
     def _enter(self, use: Use, explicit_binary: Word | None) -> None:
         state, parent = self.state, self.state.directory
+        self._files_entered += 1
         list_file = state.snapshot.known_as(paths.child(use.path, "CMakeLists.txt"))
         if list_file not in state.snapshot or self._active[list_file]:
             return

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from relocate.traced.values import Value, Word
 
 _WITH_SUBCOMMAND = frozenset({"file", "list", "string"})
 _LONG_CALL = 16
+_ARGUMENTS_IN_A_UNIT = 16
 
 
 class Jump(Enum):
@@ -41,6 +43,12 @@ class Skipped(NamedTuple):
     call: Command | None
 
 
+@dataclass
+class _LongCall:
+    length: int
+    seen: set[str]
+
+
 @lru_cache(maxsize=256)
 def _numbered_arguments(count: int) -> list[str]:
     return [f"ARGV{index}" for index in range(count)]
@@ -52,11 +60,19 @@ class Interpreter:
         self._definitions: dict[str, list[Clause]] = {}
         self._active: Counter[object] = Counter()
         self._ran: set[Clause] = set()
+        # Each clause that has run or been skipped, and those of the latest call.
+        self._met: set[Clause] = set()
+        self._just_ran: set[Clause] = set()
+        self._just_skipped: set[Clause] = set()
         self._skipped: dict[Clause, Skipped] = {}
         self._loop_results: dict[tuple[object, ...], Changes] = {}
-        self._long_calls: dict[tuple[Command | None, Command], set[str]] = {}
-        self._call_lengths: dict[tuple[Command | None, Command], int] = {}
-        self._depth = self._steps = 0
+        # By whether they are made inside another call, and then only of that one.
+        self._long_calls: dict[bool, dict[Command, _LongCall]] = {False: {}, True: {}}
+        self._depth = self._work = 0
+        # Code is not run once the work has passed this.
+        self._most_work = limits.CMAKE_WORK
+        # These count the changes to the definitions, and the code that is run from elsewhere.
+        self._generation = self._files_entered = 0
         # Conditions are decided only in functions and loops. Elsewhere the user's options rule.
         self._deciding = False
         # Has the innermost loop met a break() or return() that it may or may not have taken?
@@ -80,23 +96,28 @@ class Interpreter:
         state.speculative, state.macro_arguments, state.call = False, {}, None
 
     def _skip(self, clause: Clause, unknown_names: Iterable[str] = ()) -> None:
-        if clause not in self._ran and clause not in self._skipped:
+        self._just_skipped.add(clause)
+        if clause not in self._met:
+            self._met.add(clause)
             state, scope = self.state, Scope(self.state.scope)
             scope.supply({name: values.single(values.unknown(name)) for name in unknown_names})
             self._skipped[clause] = Skipped(state.directory, scope, state.macro_arguments, state.call)
 
     def _run_clause(self, clause: Clause) -> Jump | None:
-        self._ran.add(clause)
+        if clause not in self._just_ran:
+            self._just_ran.add(clause)
+            self._ran.add(clause)
+            self._met.add(clause)
         return self._run(clause.body)
 
     def _run(self, nodes: list[Node]) -> Jump | None:
-        if nodes and (self._depth >= limits.CMAKE_NESTING or self._steps > limits.CMAKE_COMMANDS):
+        if nodes and (self._depth >= limits.CMAKE_NESTING or self._work > self._most_work):
             first = nodes[0].head if isinstance(nodes[0], Block) else nodes[0]
             too_deep = self._depth >= limits.CMAKE_NESTING
             self.state.found.bounds_reached[first] = "it nests too deeply" if too_deep else "it runs too long"
             return None
         self._depth += 1
-        self._steps += len(nodes)
+        self._work += len(nodes)
         jump = None
         for node in nodes:
             jump = self._run_command(node) if isinstance(node, Command) else self._run_block(node)
@@ -113,7 +134,9 @@ class Interpreter:
             return None
         if self._deciding:
             state.found.repeated.add(command)
-        return self._dispatch(name, command, state.expand(command))
+        args = state.expand(command)
+        self._work += len(args) // _ARGUMENTS_IN_A_UNIT
+        return self._dispatch(name, command, args)
 
     def _dispatch(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
         if name in self._definitions and not (
@@ -145,6 +168,8 @@ class Interpreter:
             return self._run_scoped(clause, args)
         if args:
             name = args[0].text.lower()
+            self._generation += 1
+            self._files_entered += 1
             others = [known for known in self._definitions.get(name, []) if known is not clause]
             self._definitions[name] = [*others[-2:], clause] if self.state.conditions else [clause]
             self._skip(clause, [*(arg.text for arg in args[1:]), "ARGN", "ARGV", "ARGV0", "ARGV1", "ARGC"])
@@ -208,11 +233,12 @@ class Interpreter:
     def _run_loop(self, clause: Clause, turns: loops.Turns) -> Jump | None:
         state, outer = self.state, (self._deciding, self._may_have_left)
         self._deciding, self._may_have_left = True, False
+        unspent = self._bound_work(limits.CMAKE_STATEMENT_WORK)
         jump = None
         for count, is_certain in enumerate(turns):
             is_endless = self._may_have_left and clause.head.name == "while"
             most = limits.CMAKE_ENDLESS_TURNS if is_endless else limits.CMAKE_LOOP_TURNS
-            if count >= most or self._steps > limits.CMAKE_COMMANDS:
+            if count >= most or self._work > self._most_work:
                 state.found.bounds_reached[clause.head] = "a loop runs too long"
                 break
             if is_certain:
@@ -227,9 +253,16 @@ class Interpreter:
             if jump in (Jump.BREAK, Jump.RETURN):
                 break
         turns.close()
+        self._most_work += unspent
         self._deciding, self._may_have_left = outer
         self._skip(clause, clause.parameters[:1])
         return jump if jump is Jump.RETURN else None
+
+    def _bound_work(self, allowance: int) -> int:
+        """Allow no more than this from here on. Returns what to add to `_most_work` to lift the bound."""
+        excess = max(self._most_work - self._work - allowance, 0)
+        self._most_work -= excess
+        return excess
 
     def _while_turns(self, head: Command) -> loops.Turns:
         while verdict := self._test(head):
@@ -269,9 +302,21 @@ class Interpreter:
             return None
         if len(args) > _LONG_CALL and state.conditions and self._adds_nothing(command, args):
             return None
+        if state.call:
+            return self._run_definitions(name, command, args)
+        state.found.call_conditions[command] = state.conditions
+        return self._run_outermost(name, command, args)
+
+    def _run_outermost(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        self._long_calls[True] = {}
+        unspent = self._bound_work(limits.CMAKE_STATEMENT_WORK)
+        jump = self._run_definitions(name, command, args)
+        self._most_work += unspent
+        return jump
+
+    def _run_definitions(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        state = self.state
         outer = state.call, state.macro_arguments, self._deciding
-        if state.call is None:
-            state.found.call_conditions[command] = state.conditions
         state.call, self._deciding = state.call or command, True
         self._active[name] += 1
         definitions, jump = self._definitions[name], None
@@ -290,15 +335,14 @@ class Interpreter:
 
     def _adds_nothing(self, command: Command, args: list[Arg]) -> bool:
         """A loop whose count is unsure passes an ever longer list on, once for each item."""
-        key = self.state.call, command
-        seen = self._long_calls.setdefault(key, set())
-        fresh = {arg.text for arg in args} - seen
-        is_repeat = bool(seen) and not any("/" in text or "." in text for text in fresh)
-        seen |= fresh
+        last = self._long_calls[bool(self.state.call)].setdefault(command, _LongCall(len(args), set()))
+        fresh = {arg.text for arg in args} - last.seen
+        is_repeat = bool(last.seen) and not any("/" in text or "." in text for text in fresh)
+        last.seen |= fresh
         if "?" in self.state.conditions:
             return is_repeat
         # On a turn that is sure to happen, it is left out only once the list is long, and that is told.
-        earlier, self._call_lengths[key] = self._call_lengths.get(key, len(args)), len(args)
+        earlier, last.length = last.length, len(args)
         if is_repeat and len(args) > max(earlier, limits.CMAKE_GROWING_CALL):
             self.state.found.bounds_reached.setdefault(command, "a loop passes on an ever longer list")
             return True
@@ -324,6 +368,7 @@ class Interpreter:
         return None
 
     def _run_code(self, code: Word, host: Argument) -> Jump | None:
+        self._files_entered += 1
         if self._active[host]:
             return None
         self._active[host] += 1
@@ -341,4 +386,5 @@ class Interpreter:
         if "CALL" not in words:
             return None
         at = words.index("CALL")
+        self._files_entered += 1
         return self._dispatch(words[at + 1].lower(), command, args[at + 2 :])

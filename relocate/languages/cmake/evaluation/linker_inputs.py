@@ -53,6 +53,7 @@ def join_linker_inputs(state: State) -> None:
     directories = {use.whole: use for use in state.library_directories if tree.is_directory(use.path)}
     if not directories:
         return
+    found.linker_directories += [use.path for use in directories.values()]
     names = dict(state.linker_inputs)
     for (_, kind, _), words in found.names.items():
         if kind == "target" and not any(words.values()):

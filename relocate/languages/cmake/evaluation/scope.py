@@ -41,13 +41,21 @@ class Scope:
         self._variables: Changes = dict(parent._variables) if parent else {}
         self._exported: set[str] = set()
         self._overwritten: list[Changes] = []
+        # Shared by all the scopes of one project.
+        self.names_read: set[str] = parent.names_read if parent else set()
         if parent:
             for name in parent._exported:
                 self._variables.pop(_FOR_PARENT + name, None)
 
     def get(self, name: str) -> Value | None:
+        self.names_read.add(name)
         value = self._variables.get(name)
         return value.value() if isinstance(value, _Either) else value
+
+    def among(self, names: frozenset[str]) -> list[tuple[str, Value]]:
+        """Those of the variables that are set, in order."""
+        known = sorted(filter(self._variables.__contains__, names))
+        return [(name, value) for name in known if (value := self.get(name)) is not None]
 
     def set(self, name: str, value: Value | _Either | None) -> None:
         if self._overwritten and name not in self._overwritten[-1]:
@@ -70,6 +78,9 @@ class Scope:
 
     def begin_branch(self) -> None:
         self._overwritten.append({})
+
+    def set_in_branch(self) -> list[str]:
+        return list(self._overwritten[-1])
 
     def end_branch(self) -> Changes:
         """Take back what the branch assigned, and return it."""

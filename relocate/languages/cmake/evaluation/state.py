@@ -35,7 +35,7 @@ class State:
         self.call: Command | None = None
         self.speculative = False
         # The text of each file that has been written, in case it is included.
-        self.written: dict[str, list[Word]] = {}
+        self.written: dict[str, Value] = {}
         self.made_directories: set[str] = set()
         self.policies = Policies()
         # What FetchContent is to take from this tree, by its name in lower case.
@@ -59,13 +59,14 @@ class State:
 
     def variable(self, name: str) -> Value | None:
         value = self.scope.get(name)
-        if name not in self.cache:
+        if value is not None and (not value or values.ABSENT not in value[0]):
             return value
-        if value is None:
-            return self.cache[name]
+        cached = self.cache.get(name)
+        if cached is None or value is None:
+            return value if cached is None else cached
         # The cache shows through on the branches that did not set the variable.
-        is_partly_set = bool(value) and all(values.ABSENT in slot for slot in value)
-        return values.merge(self.cache[name], value) if is_partly_set else value
+        is_partly_set = all(values.ABSENT in slot for slot in value)
+        return values.merge(cached, value) if is_partly_set else value
 
     def assign(self, target: Arg, value: Value) -> None:
         """Set the variable that `target` names, or each that it may name."""

@@ -11,7 +11,8 @@ from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
 from relocate.languages.cmake.evaluation.evaluator import evaluate
 from relocate.languages.cmake.lexer import tokens
-from relocate.languages.cmake.read import faults, installed_code, search_paths
+from relocate.languages.cmake.model import Evaluation
+from relocate.languages.cmake.read import faults, installed_code, narrowing, search_paths
 from relocate.languages.cmake.read.installation import Placing, installed_names
 from relocate.languages.cmake.read.references import References
 from relocate.languages.cmake.read.unexplained import Remainder
@@ -19,13 +20,29 @@ from relocate.languages.cmake.read.uses import Uses
 
 
 class CMakeReading(BuildReading):
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, evaluation: Evaluation | None = None) -> None:
         super().__init__(project)
-        self.evaluation = evaluate(self.tree)
+        self.evaluation = evaluation or evaluate(self.tree, project.focus, project.memory)
+        self._left_out = narrowing.left_out(self.evaluation, project.focus)
+
+    def kept_for(self, project: Project) -> "CMakeReading | None":
+        if not self.holds_for(project.tree):
+            return None
+        if project.focus is self.project.focus:
+            return self
+        if not narrowing.serves(self.evaluation, project.focus):
+            return None
+        other = CMakeReading(project, self.evaluation)
+        other.build, other.installed = self.build, self.installed
+        return other
+
+    @cached_property
+    def left_out(self) -> frozenset[object]:
+        return narrowing.identities(self.evaluation, self._left_out)
 
     @cached_property
     def uses(self) -> Uses:
-        return Uses(self.evaluation)
+        return Uses(self.evaluation, self._left_out)
 
     @cached_property
     def installed(self) -> dict[str, dict[str, Placing]]:

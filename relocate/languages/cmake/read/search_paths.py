@@ -7,6 +7,7 @@ from relocate.core.build import Known, Root, SearchPath, Unit
 from relocate.languages.cmake.branches import weakest
 from relocate.languages.cmake.model import (
     RUN_TOOLS,
+    TRY_COMMANDS,
     Directory,
     Evaluation,
     Link,
@@ -19,7 +20,6 @@ from relocate.languages.cmake.model import (
 from relocate.traced.statements import Command
 from relocate.traced.values import UNKNOWN
 
-_TRY = ("try_compile", "try_run")
 _EXTERNAL_ENTRY = SearchEntry(None, frozenset(), is_external=True)
 _UNKNOWN_ENTRY = SearchEntry(None, frozenset())
 
@@ -253,12 +253,12 @@ def _compiled_apart(evaluation: Evaluation, targets: dict[str, Unit]) -> dict[st
     """A source of `try_compile()`, or of a command line with its own `-I`, gains nothing from the targets."""
     roots: dict[Command, list[Root]] = {}
     for use in evaluation.uses:
-        if use.command.name in RUN_TOOLS + _TRY and _is_search_root(use):
+        if use.command.name in RUN_TOOLS + TRY_COMMANDS and _is_search_root(use):
             roots.setdefault(use.command, []).append(Root(use.path))
     named = [
         use
         for use in evaluation.uses
-        if (use.command.name in _TRY or use.command in roots) and filetypes.is_compiled(use.path)
+        if (use.command.name in TRY_COMMANDS or use.command in roots) and filetypes.is_compiled(use.path)
         if use.path in evaluation.snapshot and not any(use.path in unit.sources for unit in targets.values())
     ]
     return {

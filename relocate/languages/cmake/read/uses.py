@@ -1,6 +1,6 @@
 """Every use of a path in an evaluation, with the values that name a path though no command consumes them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from relocate.core import filetypes, paths
@@ -9,7 +9,7 @@ from relocate.core.text import Span
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.generator_expressions import GeneratorExpressions
-from relocate.languages.cmake.model import NEEDS_ITS_FILE, Directory, Evaluation, Role, Use
+from relocate.languages.cmake.model import NEEDS_ITS_FILE, Directory, Evaluation, Role, SummarisedCall, Use
 from relocate.traced import tracing, values
 from relocate.traced.statements import Argument
 from relocate.traced.values import UNKNOWN, Anchor, Literal, Word
@@ -27,10 +27,12 @@ def literal_spans(words: Iterable[Word]) -> LiteralSpans:
 
 
 class Uses:
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluation, left_out: Sequence[SummarisedCall] = ()) -> None:
         self._evaluation, self._tree = evaluation, evaluation.snapshot
         self.recursive = {use for glob in evaluation.globs if glob.recursive for use in glob.patterns}
-        distinct = {(use.argument, use.role, use.path, use.word): use for use in reversed(evaluation.uses)}
+        self._unwanted = {note for call in left_out for note in (*call.uses, *call.assigned)}
+        wanted = (use for use in reversed(evaluation.uses) if use not in self._unwanted)
+        distinct = {(use.argument, use.role, use.path, use.word): use for use in wanted}
         self.consumed = [self._located(use) for use in reversed(distinct.values())]
         # The unconsumed values that only the end of a path links to their file.
         self.guessed: set[Use] = set()
@@ -75,6 +77,8 @@ class Uses:
     def _find_unconsumed(self) -> Iterator[Use]:
         """A value that nothing consumes is a reference if it names a tracked path."""
         for word, node, directory in self._evaluation.assigned:
+            if (word, node, directory) in self._unwanted:
+                continue
             own = [part for part in word.parts if isinstance(part, Literal) and part.argument is node]
             if own and all((part.start, part.end) in self.understood.get(node, ()) for part in own):
                 continue

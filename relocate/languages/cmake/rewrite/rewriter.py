@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from relocate.core.focus import TooNarrow
 from relocate.core.job import Job
 from relocate.core.language import Rewriter
 from relocate.core.requests import (
@@ -85,6 +86,8 @@ class CMakeRewriter(Rewriter):
         return GlobKeeper(original, old, after, self._prediction, self.draft, job.build_change().units)
 
     def fulfil(self, requests: Collection[Request]) -> None:
+        if requests and self._old.left_out:
+            raise TooNarrow  # a request may concern any target
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
             RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)
         if exports := [request for request in requests if isinstance(request, ExportRequest)]:

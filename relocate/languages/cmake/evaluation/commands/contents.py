@@ -50,7 +50,8 @@ def note_configured_code(state: State, template: str, output: str, args: list[Ar
     """Keep what a template of CMake code comes to, in case that is included or run."""
     if filetypes.is_cmake(output) and (text := _text_of(state, template)):
         flags = {arg.text for arg in args}
-        state.written[output] = [text if "COPYONLY" in flags else configured(state, text, "@ONLY" in flags)]
+        code = text if "COPYONLY" in flags else configured(state, text, "@ONLY" in flags)
+        state.written[output] = values.single(code)
 
 
 def write(state: State, name: str, args: list[Arg]) -> None:
@@ -66,10 +67,8 @@ def write(state: State, name: str, args: list[Arg]) -> None:
             pieces = [configured(state, piece, at_only) for piece in pieces]
         if filetypes.is_c_family(path):
             note_written_includes(state, path, pieces)
-        if name == "file APPEND":
-            state.written.setdefault(path, []).extend(pieces)
-        else:
-            state.written[path] = pieces
+        earlier = state.written.get(path, ()) if name == "file APPEND" else ()
+        state.written[path] = earlier + tuple((piece,) for piece in pieces)
 
 
 HANDLERS: dict[str, Handler] = {

@@ -1,0 +1,129 @@
+"""Replaying calls, in one run or from the cache, changes nothing but the time."""
+
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from relocate.commands.cache import Cache
+from relocate.core import limits
+from relocate.core.focus import Focus
+from relocate.core.mapping import Mapping
+from relocate.core.memory import Memory
+from relocate.core.options import Options
+from relocate.core.reading import Project
+from relocate.core.snapshot import Overlay, Snapshot
+from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.plan import planner
+from tests.support import wrapped_builds
+from tests.support.repos import Files, Repo, read_tree
+from tests.support.snapshots import MemorySnapshot
+
+SEEDS = range(10)
+
+
+@pytest.fixture(autouse=True)
+def cache_directory(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/relocate"
+
+
+def read(files: dict[str, bytes], memory: Memory, is_narrow: bool) -> CMakeReading:
+    return CMakeReading(Project(MemorySnapshot(files), focus=Focus(is_narrow=is_narrow), memory=memory))
+
+
+def replayed(reading: CMakeReading) -> int:
+    return sum(call.is_replayed for call in reading.evaluation.summarised)
+
+
+def test_after_random_edits_the_build_is_that_of_a_full_evaluation() -> None:
+    count = 0
+    for random in map(Random, SEEDS):
+        files, memory = wrapped_builds.project(random), Memory()
+        read(files, memory, is_narrow=True)
+        for _ in range(4):
+            files = wrapped_builds.edited(random, files)
+            again = read(files, memory, is_narrow=True)
+            assert again.build == read(files, Memory(), is_narrow=False).build
+            count += replayed(again)
+    assert count > 10 * len(SEEDS), "calls are no longer replayed"
+
+
+def outcome(before: Snapshot, current: Snapshot, mapping: Mapping, memory: Memory) -> object:
+    plan = planner.plan(before, current, mapping, Options(memory=memory))
+    return plan.contents, plan.findings
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_plan_is_the_same_with_the_cache_and_without(seed: int, monkeypatch: pytest.MonkeyPatch) -> None:
+    random = Random(seed)
+    files = wrapped_builds.project(random)
+    for _ in range(3):
+        tree, mapping = MemorySnapshot(files), wrapped_builds.move(random, files)
+        current = random.choice([tree, Overlay(tree, mapping.renames(tree))])
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "CMAKE_CALLS_BEFORE_REMEMBERING", 10**9)
+            in_full = outcome(tree, current, mapping, Memory())
+        assert outcome(tree, current, mapping, Memory()) == in_full, mapping.rules
+        assert outcome(tree, current, mapping, Cache()) == in_full, mapping.rules
+        files = wrapped_builds.edited(random, files)
+
+
+def test_an_edit_to_one_list_file_loses_only_its_own_calls() -> None:
+    calls = "".join(f"library(@{number})\n" for number in range(20))
+    top = "function(library name)\nadd_library(${name} ${name}.c)\nendfunction()\nsubdirs(a b)\n"
+    texts = {f"{name}/CMakeLists.txt": calls.replace("@", name) for name in "ab"} | {"CMakeLists.txt": top}
+    files = {path: text.encode() for path, text in texts.items()}
+    read(files, cache := Cache(), is_narrow=True)
+    cache.save()
+    assert replayed(read(files, Cache(), is_narrow=True)) == 40 - limits.CMAKE_CALLS_BEFORE_REMEMBERING
+    files["a/CMakeLists.txt"] = b"link_libraries(m)\n" + files["a/CMakeLists.txt"]
+    assert replayed(read(files, Cache(), is_narrow=True)) == 20
+
+
+def test_the_oldest_files_make_room(cache_directory: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(limits, "CACHE_BYTES", 3 * 4096)
+    for number in range(10):
+        (cache := Cache()).remember(str(number), "key", number)
+        cache.save()
+    assert len(list(cache_directory.iterdir())) == 3
+
+
+@pytest.fixture
+def repo(make_repo: Callable[[Files], Repo]) -> Repo:
+    return make_repo(wrapped_builds.project(Random(0)))
+
+
+MOVE = ("move", "-n", "two/two5.c", "two/other.c")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["truncate -s 40 $file", "echo x > $file", "rm $file; mkdir $file", "rm -rf $cache; touch $cache"],
+)
+def test_a_damaged_cache_is_not_used(repo: Repo, cache_directory: Path, damage: str) -> None:
+    first = repo.relocate(*MOVE)
+    assert list(cache_directory.iterdir())
+    repo.shell(f"cache={cache_directory}; for file in $cache/*; do {damage}; done")
+    again = repo.relocate(*MOVE)
+    assert (again.stdout, again.stderr) == (first.stdout, first.stderr)
+
+
+def test_runs_at_once_share_it(repo: Repo) -> None:
+    command = "relocate " + " ".join(MOVE)
+    repo.shell(f"{command} > ../1 & one=$!; {command} > ../2; wait $one; {command} > ../3")
+    assert repo.read("../1") == repo.read("../2") == repo.read("../3") != ""
+
+
+def test_no_cache(repo: Repo, cache_directory: Path) -> None:
+    before = read_tree(repo.root.parent)
+    repo.relocate(*MOVE, "--no-cache")
+    assert read_tree(repo.root.parent) == before
+    repo.git("mv", *MOVE[2:])
+    repo.relocate("check", "--no-cache", status=1)
+    repo.relocate("fix", "--no-cache")
+    assert not cache_directory.exists()
+    repo.git("rm", "-q", "README.md")
+    repo.relocate("check")
+    assert cache_directory.exists()
