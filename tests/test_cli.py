@@ -147,7 +147,9 @@ def test_going_on_after_a_conflict_is_left_to_git(repo: Repo, command: str) -> N
 @pytest.mark.parametrize(
     ("moves", "told"),
     [
-        ([("a.h", "b.h"), ("net", "")], "a.h -> b.h, net -> ."),
+        ([("a.h", "b.h"), ("net", "")], "a.h -> b.h, net -> the repository root"),
+        ([("a.c", "src/a.c"), ("b.c", "src/b.c")], "a.c and 1 other -> src/..."),
+        ([("src/a.c", "a.c"), ("src/b.c", "b.c")], "src/... -> the repository root"),
         (
             [("port", "os"), *((f"util/{number}.h", f"src/base/{number}.h") for number in range(30))],
             "util/... -> src/base/..., port -> os",

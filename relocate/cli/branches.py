@@ -99,13 +99,13 @@ def _show(outcome: "Outcome", command: str, summary: str, dry_run: bool, verbose
     else:
         terminal.say("The branch is up to date." if outcome.is_up_to_date else summary)
     has_stopped = bool(outcome.conflicts or outcome.stopped)
+    if outcome.errors:
+        report.show_error_count(len(outcome.errors))
     if dry_run:
-        terminal.say("Nothing was changed.")
+        report.show_dry_run(command)
     elif has_stopped:
         go_on, go_back = f"`git {command} --continue`", f"`git {command} --abort`"
         terminal.say(f"Resolve it and run {go_on}, or go back with {go_back}.")
-    if outcome.errors:
-        report.show_error_count(len(outcome.errors))
     return int(has_stopped or bool(outcome.errors))
 
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from relocate.cli import terminal
+from relocate.cli import quick_check, terminal
 from relocate.cli.options import DryRun, Json, NoCache, Verbose
-from relocate.commands import baselines
 from relocate.core.errors import RelocateError, listing
 from relocate.git.repository import Repository
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from relocate.commands.check_and_fix import Repair
 
 Since = Annotated[
-    str | None, Option(metavar="REV", help="Take in the commits since the merge base of REV and HEAD too.")
+    str | None, Option(metavar="REV", help="Also cover the commits since HEAD branched from REV.")
 ]
 
 
@@ -35,12 +34,7 @@ def check(
     """
     if as_json and github:
         raise RelocateError("--json and --github both use standard output", "Choose one.")
-    repository = Repository()
-    scope = baselines.for_check(repository, since)
-    if scope.may_have_moves or as_json:
-        from relocate.cli import check_output
-
-        raise typer.Exit(check_output.run(repository, scope, as_json, github, verbose))
+    raise typer.Exit(quick_check.run(since, as_json, github, verbose))
 
 
 def fix(
@@ -60,14 +54,17 @@ def fix(
 ) -> None:
     """Repair what moves made by hand leave stale, and stage it.
 
-    It finds moves made with git mv or plain mv. Your other edits stay unstaged.
+    It finds moves made with git mv or plain mv, and those inside a submodule whose new commit is staged.
+    Your other edits stay unstaged.
     """
     from relocate.cli import report
     from relocate.commands import check_and_fix, moving
 
     repository = Repository()
     with terminal.progress("Planning"):
-        repair = check_and_fix.propose_fix(repository, since, moving.read_settings(repository, {}), map_file)
+        repair = check_and_fix.propose_fix(
+            repository, since, moving.read_settings(repository, {}), map_file, verbose
+        )
     if not dry_run:
         repair.apply()
     with report.after_applying() if repair.change and not dry_run else nullcontext():

@@ -37,23 +37,11 @@ def _use_utf8_names() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
-def _plain_check() -> int:
-    """Run a bare `check` without typer, which takes longer to set up than the hook does to answer."""
-    from relocate.commands import baselines
-    from relocate.git.repository import Repository
-
-    repository = Repository()
-    scope = baselines.for_check(repository, None)
-    if not scope.may_have_moves:
-        return 0
-    from relocate.cli import check_output
-
-    return check_output.run(repository, scope)
-
-
 def _run() -> int:
-    if sys.argv[1:] == ["check"]:
-        return _plain_check()
+    if sys.argv[1:] == ["check"]:  # typer takes longer to set up than the hook does to answer
+        from relocate.cli import quick_check
+
+        return quick_check.run()
     from relocate.cli.app import app
 
     app()

@@ -138,6 +138,7 @@ def move(
         message,
         include_dir or (),
         verify_with,
+        explains=verbose,
     )
     with terminal.progress("Planning") as progress:
         proposal = moving.propose(repository, request, chosen, progress)

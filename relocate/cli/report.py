@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from relocate.cli import terminal
 from relocate.core import paths
 from relocate.core.errors import RelocateError, UnfinishedError, counted, listing
-from relocate.core.plan import Edit, Finding, Plan
+from relocate.core.plan import Edit, Finding, NearMiss, Plan
 
 if TYPE_CHECKING:
     from relocate.commands.proposal import Proposal
@@ -64,7 +64,29 @@ def show_plan(plan: Plan, patch: Callable[[], bytes] | None, as_json: bool, verb
         write_json(plan)
     elif patch:
         terminal.write_patch(patch())
+    if verbose:
+        show_reasons(plan)
     show_findings(plan.findings, verbose)
+
+
+def show_reasons(plan: Plan) -> None:
+    """Print why each edit is made, and why each path that only looks affected is left."""
+    for edit in plan.edits:
+        _say_at(edit, terminal.paint("edit:", terminal.GREEN), f"{_action(edit)}: {edit.reason}")
+    for miss in plan.near_misses:
+        _say_at(miss, "left:", f"{miss.text}: {miss.reason}")
+
+
+def _action(edit: Edit) -> str:
+    old, new = (" ".join(text.split()) for text in (edit.old, edit.new))
+    if edit.kind in ("forward", "format"):
+        return _KINDS[edit.kind][0]
+    return f"change {old} to {new}" if old and new else f"add {new}" if new else f"remove {old}"
+
+
+def _say_at(place: Edit | Finding | NearMiss, label: str, text: str) -> None:
+    where = terminal.paint(terminal.plain(f"{place.path}:{place.line}:{place.column}:"), terminal.BOLD)
+    terminal.say(f"{where} {label} {terminal.plain(text)}")
 
 
 def show_findings(findings: list[Finding], verbose: bool) -> None:
@@ -82,10 +104,7 @@ def show_findings(findings: list[Finding], verbose: bool) -> None:
             continue
         shown[finding.code] += 1
         severity = terminal.paint(f"{finding.severity}:", terminal.CYAN if is_note else terminal.RED)
-        place = terminal.paint(
-            terminal.plain(f"{finding.path}:{finding.line}:{finding.column}:"), terminal.BOLD
-        )
-        terminal.say(f"{place} {severity} {terminal.plain(finding.message)} [{finding.code}]")
+        _say_at(finding, severity, f"{finding.message} [{finding.code}]")
     if hidden:
         kinds = ", ".join(f"{count} {code}" for code, count in hidden.most_common())
         terminal.say(f"{counted(hidden.total(), 'more note')} ({kinds}); --verbose shows all.")
@@ -104,17 +123,24 @@ def describe_renames(plan: Plan) -> str:
 
 def describe_moves(moves: list[tuple[str, str]]) -> str:
     """List as many moves as fit in a line, grouping those between the same two directories."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for old, new in moves:
-        homes = paths.child(paths.parent(old), "..."), paths.child(paths.parent(new), "...")
         is_alike = paths.name(old) == paths.name(new)
-        groups.setdefault(homes if is_alike else (old, new), []).append(f"{old} -> {paths.display(new)}")
-    told = [
-        group[0] if len(group) == 1 else " -> ".join(homes)
-        for homes, group in sorted(groups.items(), key=lambda item: -len(item[1]))
-    ]
+        groups.setdefault((paths.parent(old), paths.parent(new)) if is_alike else (old, new), []).append(
+            (old, new)
+        )
+    told = [_describe_group(group) for group in sorted(groups.values(), key=len, reverse=True)]
     fitting = sum(width <= _MOVES_WIDTH for width in accumulate(len(move) + 2 for move in told))
     return terminal.plain(listing(told, max(fitting, 1)))
+
+
+def _describe_group(moves: list[tuple[str, str]]) -> str:
+    (old, new), others = moves[0], len(moves) - 1
+    if not others:
+        return f"{old} -> {paths.display(new)}"
+    home, new_home = paths.parent(old), paths.parent(new)
+    source = f"{home}/..." if home else f"{old} and {counted(others, 'other')}"
+    return f"{source} -> {new_home + '/...' if new_home else paths.display(new_home)}"
 
 
 def show_summary(plan: Plan, travellers: list[str], dry_run: bool) -> None:
@@ -170,8 +196,7 @@ def write_annotations(edits: list[Edit], findings: list[Finding]) -> None:
         terminal.write(paths.encode(f"::{level} {where}::{escaped(message)}\n"))
 
     for edit in edits:
-        action = f"change {edit.old} to {edit.new}" if edit.old else f"add {edit.new.strip()}"
-        annotate("error", edit, f"{edit.reason}: {action}, or run `relocate fix`")
+        annotate("error", edit, f"{edit.reason}: {_action(edit)}, or run `relocate fix`")
     for finding in findings:
         annotate(
             "error" if finding.severity == "error" else "notice",

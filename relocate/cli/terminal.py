@@ -31,6 +31,13 @@ def has_colour(stream: TextIO | None) -> bool:
     return _is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def is_hook_log() -> bool:
+    """Is this a hook whose output a person reads? Git sends both of a hook's streams to one place."""
+    if os.environ.get("PRE_COMMIT"):
+        return True
+    return "GIT_INDEX_FILE" in os.environ and bool(sys.stdout and sys.stderr) and os.path.sameopenfile(1, 2)
+
+
 def paint(text: str, colour: str) -> str:
     return f"\x1b[{colour}m{text}\x1b[m" if has_colour(sys.stderr) else text
 

@@ -56,6 +56,13 @@ def for_fix(repository: Repository, since: str | None) -> CheckScope:
     return _compare(repository, since, None)
 
 
+def missing_from_disk(repository: Repository) -> list[str]:
+    """The files that a plain `mv` or `rm` took away. None in a hook, which is about one commit alone."""
+    if os.environ.keys() & {"GIT_INDEX_FILE", "PRE_COMMIT"}:
+        return []
+    return list(difference(repository, "diff-files", "--diff-filter=D", "--ignore-submodules=all"))
+
+
 def _hook_range() -> tuple[str, str] | None:
     """pre-commit's --from-ref and --to-ref."""
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")

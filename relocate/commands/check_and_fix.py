@@ -73,7 +73,7 @@ class Repair:
             self.proposal.apply()
 
 
-def check(repository: Repository, scope: CheckScope) -> CheckResult:
+def check(repository: Repository, scope: CheckScope, explains: bool = False) -> CheckResult:
     stored = CommitSnapshot(repository, scope.tip) if scope.tip else IndexSnapshot(repository)
     chosen = settings.parse_settings(stored.read(settings.FILE) if settings.FILE in stored else None)
     moves = [
@@ -81,7 +81,7 @@ def check(repository: Repository, scope: CheckScope) -> CheckResult:
         for baseline in scope.baselines
         if baseline.may_have_moves
     ]
-    plan, inherited = _plan_all(moves, stored, chosen.options())
+    plan, inherited = _plan_all(moves, stored, replace(chosen.options(), explains=explains))
     patch = b"".join(
         file_patch(repository, _change(stored, path, data)) for path, data in sorted(plan.contents.items())
     )
@@ -115,6 +115,7 @@ def _plan_all(moves: list[HandMove], current: Snapshot, options: Options) -> tup
         whole.mapping = Mapping(whole.mapping.rules | move.mapping.rules)
         whole.renames += plan.renames
         whole.edits += plan.edits
+        whole.near_misses += plan.near_misses
         whole.findings += [finding for finding in plan.findings if finding.code != Code.NAMESPACE_OFFER]
         whole.contents |= plan.contents
         whole.needles = b"|".join(filter(None, (whole.needles, plan.needles)))
@@ -149,9 +150,11 @@ def _set_aside_inherited(plan: Plan, move: HandMove, options: Options) -> set[Ed
     return inherited
 
 
-def propose_fix(repository: Repository, since: str | None, chosen: Settings, map_file: str | None) -> Repair:
+def propose_fix(
+    repository: Repository, since: str | None, chosen: Settings, map_file: str | None, explains: bool = False
+) -> Repair:
     given = None if map_file is None else arguments.read_map(repository, map_file)
-    options = chosen.options()
+    options = replace(chosen.options(), explains=explains)
     if map_file and (own_map := arguments.repository_path(repository, map_file)):
         options = replace(options, leave=frozenset({own_map}))
     repository.require_recovered()

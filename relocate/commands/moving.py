@@ -40,6 +40,7 @@ class MoveRequest:
     message: str | None = None
     include_dirs: Sequence[str] = ()
     verify_with: str | None = None
+    explains: bool = False
     # Exact new names, in place of the sources and the destination.
     rules: dict[str, str] | None = None
 
@@ -140,7 +141,12 @@ def mapping_of(repository: Repository, index: Snapshot, request: MoveRequest) ->
 def _options(
     repository: Repository, request: MoveRequest, chosen: Settings, travellers: list[str]
 ) -> Options:
-    options = replace(options_of(repository, chosen), target=request.target, travellers=travellers)
+    options = replace(
+        options_of(repository, chosen),
+        target=request.target,
+        travellers=travellers,
+        explains=request.explains,
+    )
     if request.map_file and (own_map := arguments.repository_path(repository, request.map_file)):
         options = replace(options, leave=frozenset({own_map}))
     return options

@@ -109,6 +109,7 @@ class Proposal:
                 if path in contents:
                     self._rewrite(source, path, found, contents[path])
             self._take_findings(second, differing, strays)
+            self._take_edits(second, differing.keys() & set(self.index.unmerged))
         edited = (*plan.final_contents, *(write.path for write in self.change.writes))
         touched = {*plan.pending, *map(self.origin, edited)}
         self.dirty = sorted(path for path in touched if path and not self.index.is_clean(path))
@@ -169,6 +170,14 @@ class Proposal:
             if len(data) <= limits.UNTRACKED_BYTES and (travels or needles.search(to_text(data) or b"")):
                 found[path] = data
         return found
+
+    def _take_edits(self, second: Plan, conflicted: set[str]) -> None:
+        """A file with conflicts is edited only on disk, where it has the lines of both sides."""
+        plan = self.plan
+        if conflicted:
+            edits = [edit for edit in plan.edits if edit.path not in conflicted]
+            edits += [edit for edit in second.edits if edit.path in conflicted]
+            plan.edits = sorted(edits, key=lambda edit: edit.path)
 
     def _take_findings(self, second: Plan, on_disk: dict[str, bytes], strays: dict[str, bytes]) -> None:
         plan = self.plan

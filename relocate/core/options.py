@@ -32,6 +32,8 @@ class Options:
     travellers: Sequence[str] = ()
     # Files whose mentions are meant as they stand, such as the map itself.
     leave: frozenset[str] = frozenset()
+    # Tell why each near miss is left. It takes time.
+    explains: bool = False
     # Files of another project, such as a submodule. They are read, but not edited, and get no findings.
     foreign: frozenset[str] = frozenset()
     # For each file that is gone, the files that it could have become.

@@ -106,7 +106,8 @@ def climbs(spelling: str) -> bool:
 
 
 def display(path: str) -> str:
-    return path.replace(BUILD_TREE, "<build>").replace(UNKNOWN, "${...}") or "."
+    """A path for a message."""
+    return path.replace(BUILD_TREE, "<build>").replace(UNKNOWN, "${...}") or "the repository root"
 
 
 def fate(old: str, new: str) -> str:

@@ -51,6 +51,17 @@ class Finding:
         return f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message} [{self.code}]"
 
 
+@dataclass(frozen=True)
+class NearMiss:
+    """A path that spells a moved name, and is left as it is. `path` is where the file is after the move."""
+
+    path: str
+    line: int
+    column: int
+    text: str
+    reason: str
+
+
 @dataclass
 class Plan:
     mapping: Mapping
@@ -67,6 +78,8 @@ class Plan:
     needles: bytes = b""
     namespaces: dict[str, str] = field(default_factory=dict)
     renamed_targets: dict[str, str] = field(default_factory=dict)
+    # The planner looks for these only under `Options.explains`.
+    near_misses: list[NearMiss] = field(default_factory=list)
 
     @property
     def errors(self) -> list[Finding]:

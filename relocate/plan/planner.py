@@ -20,6 +20,7 @@ from relocate.core.requests import Request, StubRequest
 from relocate.core.snapshot import Snapshot
 from relocate.languages import LANGUAGES, Table
 from relocate.plan.audit import audit
+from relocate.plan.near_misses import near_misses
 from relocate.plan.unread import report_unread_files
 
 
@@ -93,13 +94,16 @@ def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:
     namespaces = conventions.follow(job)
     _rewrite(job, table.text, builds)
 
-    audit(job, [language.reading for language in languages if language.is_wanted(options)])
+    readings = [language.reading for language in languages if language.is_wanted(options)]
+    audit(job, readings)
     report_unread_files(draft, set(job.holders), set(map(paths.name, move.files)))
 
     draft.keep_columns()
     renames = [Rename(old, new) for old, new in sorted(move.files.items())]
     result = Plan(move.mapping, renames, draft.edits(), [], move.pending, draft.contents())
     result.namespaces, result.renamed_targets = namespaces, job.build_change().renamed_units
+    if options.explains:
+        result.near_misses = list(near_misses(job, readings))
     if options.forward:
         sources = [language.rewriter(job) for language in table.sources]
         _add_forwarding(result, draft, conventions.forwarding_headers(job), builds, sources)

@@ -326,6 +326,6 @@ def _keeping_fullest(slot: Slot, is_built_up: Callable[[str], bool], most: int) 
 
 def show(text: str) -> str:
     path = to_path(text)
-    return (text.replace(ROOT, "<source>") if path is None else paths.display(path)).replace(
+    return (text.replace(ROOT, "<source>") if path is None else paths.display(path or ".")).replace(
         UNKNOWN, "${...}"
     )

@@ -32,8 +32,11 @@ class Fork(NamedTuple):
         """Where a file of the ancestor ends up. None if the sides took it to different places."""
         ours, theirs = _follow(path, self.ours), _follow(path, self.theirs)
         ours_then_theirs, theirs_then_ours = _follow(ours, self.only_theirs), _follow(theirs, self.only_ours)
-        if ours_then_theirs == theirs_then_ours:
+        # One side may have moved the file into a directory that the other has moved.
+        if ours_then_theirs == theirs_then_ours or theirs == path:
             return ours_then_theirs
+        if ours == path:
+            return theirs_then_ours
         # One side moved the file, and the other a directory that holds it, before or afterwards.
         if (ours_then_theirs == ours) != (theirs_then_ours == theirs):
             return theirs_then_ours if ours_then_theirs == ours else ours_then_theirs
@@ -89,10 +92,19 @@ def _side(
     own: list[RouteStep],
     others: list[RouteStep],
 ) -> MovedTree:
-    tree = replayer.replay(stored, others)
+    unshared = [step for step in own if step in fork.only_ours or step in fork.only_theirs]
+    tree = replayer.replay(stored, [_redirected(step, unshared) for step in others])
     places = {path: _follow(path, own) for path in _moved_files(base, fork)}
     goals = {place: fork.joint_place(path) or place for path, place in places.items()}
     return _corrected(replayer, tree, goals)
+
+
+def _redirected(step: RouteStep, own: list[RouteStep]) -> RouteStep:
+    """What the other side moves into a directory that this side has moved goes straight to where that is."""
+    mapping = step.move.mapping
+    places = {old: _follow(new, own) for old, new in mapping.moves() if _follow(old, own) == old}
+    rules = {old: place for old, place in places.items() if place != mapping.rules[old]}
+    return step._replace(move=step.move._replace(mapping=mapping.with_rules(rules)))
 
 
 def _moved_files(base: StoredSnapshot, fork: Fork) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cache
 from relocate.core import paths, patterns
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
+from relocate.core.plan import NearMiss
 from relocate.core.reading import Project
 from relocate.core.references import Names, Reference, Referent
 from relocate.languages.cpp import system
@@ -30,6 +31,7 @@ class IncludeRewriter:
     def __init__(self, draft: Draft, project: Project, headers: HeaderNames) -> None:
         self._draft, self._project, self._headers = draft, project, headers
         self._reading = project.reading(CppReading)
+        self.near_misses: list[NearMiss] = []
 
     def rewrite(self, holders: set[str]) -> None:
         asked = _Asked(self._headers, holders)
@@ -50,10 +52,7 @@ class IncludeRewriter:
         found = [self._own_files(one, one.spelling) for one in bounds]
         own = [files for by_context in found for files in by_context]
         if all(own) or (not any(own) and self._is_the_systems(bound)):
-            self._draft.claim(path, start, end)
-            if any(own) and any(binding.is_guess for binding in bound.bindings):
-                message = f"{bound.include} is taken for {min(own[0])}; if it is not that, {use.fate}"
-                self._draft.report(path, start, "note", Code.LOOKALIKE, message)
+            self._leave(bound, use, min(own[0], default="the system's header"))
         elif any(own):
             file = min(set().union(*own))
             message = f"{bound.include} means {file} for some targets, and the library's header for others"
@@ -64,6 +63,18 @@ class IncludeRewriter:
             self._draft.claim(path, start, end)
         else:
             self._respell(bound, use, use.new)
+
+    def _leave(self, bound: BoundInclude, use: HeaderUse, meant: str) -> None:
+        draft, (path, start, end) = self._draft, bound.at
+        draft.claim(path, start, end)
+        if any(binding.is_guess for binding in bound.bindings):
+            message = f"{bound.include} is taken for {meant}; if it is not that, {use.fate}"
+            draft.report(path, start, "note", Code.LOOKALIKE, message)
+        else:
+            reason = f"it means {meant}"
+            self.near_misses.append(
+                NearMiss(path, *draft.position(path, start), bound.include.written, reason)
+            )
 
     def _respell(self, bound: BoundInclude, use: HeaderUse, spelling: str) -> None:
         path, start, end = bound.at

@@ -90,7 +90,9 @@ class _Migration:
         with self._drafting(tree, options.leave) as draft:
             if words := headers.search_words():
                 holders = tree.search(patterns.any_of(words), *CppReading.computed_forms) - options.foreign
-                IncludeRewriter(draft, project, headers).rewrite(holders)
+                includes = IncludeRewriter(draft, project, headers)
+                includes.rewrite(holders)
+                self._plan.near_misses += includes.near_misses
                 report_unread_files(draft, holders, words)
             if labels:
                 LabelRewriter(draft, labels).rewrite(everywhere=options.mentions)

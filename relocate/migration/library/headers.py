@@ -90,6 +90,7 @@ def _public_names(project: Project) -> HeaderNames:
         file: spelled
         for file, places in project.build.installed.items()
         if (spelled := list(filter(None, map(_as_included, places))))
+        if filetypes.is_c_family(spelled[0]) or file.endswith(".proto") or sources.is_source(file)
     }
     roots = exports.public_roots(project.reading(CMakeReading).evaluation)
     roots += [root.path for root in project.given.common_roots]
