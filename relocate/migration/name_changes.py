@@ -33,7 +33,7 @@ class NameChanges:
             "header": len(self.headers.written_moves()) + len(self.withdrawn_headers),
             "namespace": len(self.namespaces),
             "symbol": len(self.symbols),
-            "module": len(self.modules),
+            "module": sum(old != new for old, new in self.modules.items()),
             "target": len(self.targets),
         }
         return {kind: count for kind, count in counts.items() if count}

@@ -108,7 +108,7 @@ def _checked(kind: str, written: str, where: str) -> str:
 
 
 def _add(changes: NameChanges, kind: str, old: str, new: str | None, where: str) -> None:
-    if old == new:
+    if old == new and kind != "module":  # a module may be held back from its package's move
         return
     if kind in ("module", "target"):
         earlier = (changes.modules if kind == "module" else changes.targets).setdefault(old, new)

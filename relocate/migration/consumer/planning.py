@@ -19,6 +19,7 @@ from relocate.migration.consumer.header_names import HeaderNames
 from relocate.migration.consumer.includes import IncludeRewriter
 from relocate.migration.consumer.labels import LabelRewriter
 from relocate.migration.consumer.mentions import follow_mentions
+from relocate.migration.consumer.modules import follow_modules
 from relocate.migration.consumer.targets import follow_targets
 from relocate.migration.name_changes import NameChanges
 from relocate.plan import planner
@@ -31,6 +32,7 @@ def plan(tree: Snapshot, changes: NameChanges, copies: Sequence[Copy] | None, op
     if copies:
         migration.follow_copies()
     migration.follow_names(changes, knows_copies=copies is not None)
+    migration.follow_modules(changes)
     migration.follow_namespaces(changes)
     return migration.result()
 
@@ -100,6 +102,13 @@ class _Migration:
                 follow_mentions(draft, headers, holders, everywhere=options.mentions)
             if targets:
                 follow_targets(draft, project, targets, options.foreign)
+
+    def follow_modules(self, changes: NameChanges) -> None:
+        """A copy's modules are in the tree, where the planner has followed them."""
+        if changes.modules:
+            self._needles.append(patterns.any_of(name.rpartition(".")[2] for name in changes.modules))
+            with self._drafting(self._with_new_library(), self._options.leave) as draft:
+                follow_modules(draft, changes.modules, self._options)
 
     def follow_namespaces(self, changes: NameChanges) -> None:
         for step in namespaces.steps(changes):

@@ -1,6 +1,6 @@
 """Finds the public names that differ between two versions of a library."""
 
-from relocate.migration.library import declarations, headers, labels, targets
+from relocate.migration.library import declarations, headers, labels, modules, targets
 from relocate.migration.library.versions import Versions
 from relocate.migration.name_changes import NameChanges
 
@@ -12,6 +12,6 @@ def name_changes(versions: Versions) -> NameChanges:
         *public.changes(),
         namespaces,
         symbols,
-        {},
+        modules.changed_modules(versions),
         targets.changed_targets(versions) | labels.changed_labels(versions),
     )
