@@ -50,11 +50,11 @@ class Layout:
 
     @cached_property
     def distributions(self) -> list[Distribution]:
-        """A `setup.py` inside a package only configures that package."""
+        """A `setup.py` inside a package only configures that package, unless it chooses packages itself."""
         homes = {paths.parent(path) for name in SETTINGS_FILES for path in self.tree.named(name)}
-        return [
-            Distribution(self.tree, home) for home in sorted(homes) if not (home and self.is_package(home))
-        ]
+        outer = (home for home in sorted(homes) if not (home and self.is_package(paths.parent(home)) and self.is_package(home)))
+        found = (Distribution(self.tree, home) for home in outer)
+        return [each for each in found if not (each.directory and self.is_package(each.directory)) or each.uses_setuptools_lists]
 
     @cached_property
     def declared_roots(self) -> dict[str, Root]:
@@ -114,6 +114,8 @@ class Layout:
             root = self.root_of(directory)
             if root.directory != directory or is_named_like_a_root(directory):
                 roots.add(root)
+            if is_named_like_a_root(directory) and self.top_package(directory) == directory:
+                roots.add(Root(directory))  # its `__init__.py` may be a stray one
         return [
             Start(root, Trust.LIKELY if is_named_like_a_root(root.directory) else Trust.PACKAGES)
             for root in sorted(roots)

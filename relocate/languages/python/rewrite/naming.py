@@ -167,8 +167,8 @@ class Naming(Renaming):
         if followed is None:
             followed = self._followed_root(self.old.layout.root_of(paths.parent(citation.holder)))
         roots = [own, followed] if self.new.layout.top_package(home) else [followed, own]
-        # A package that was spelled through the directories above it goes on being so.
-        if found.root and found.steps and not found.steps[0].module.has_file:
+        # A module that was spelled from another root than its own goes on being so.
+        if found.root not in (None, self.old.layout.root_of(paths.parent(module.path) if module.has_file else module.path)):
             roots.insert(0, followed)
         for root in filter(None, roots):
             parts = root.name_of(image.location)

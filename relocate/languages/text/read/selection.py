@@ -105,4 +105,6 @@ class Selection:
 def _may_name_neighbour(tree: Snapshot, path: str, form: Format, text: str) -> bool:
     neighbour = paths.child(paths.parent(path), text)
     has_mark = any(mark in text for mark in "./\\")
+    if form.nature == "script" and form.syntax == "string" and "/" not in text and "\\" not in text:
+        has_mark = has_mark and bool(tree.named(text))  # most are a program's attributes
     return has_mark or any(tree.exists(neighbour + suffix) for suffix in ("", *form.implied_suffixes))
