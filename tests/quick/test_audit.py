@@ -11,6 +11,7 @@ from relocate.core.options import Options
 from relocate.languages.cmake.rewrite.rewriter import CMakeRewriter
 from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.rewrite import LinkRewriter
+from relocate.languages.python.rewrite.rewriter import ManifestRewriter, PythonRewriter
 from relocate.plan import planner
 from tests.support.snapshots import MemorySnapshot
 
@@ -26,12 +27,18 @@ SOURCES = {
     "other/a.c": "int other;\n",
     "other/table.txt": "2\n",
 }
-MOVE = Mapping({"net": "io/wire"})
+MOVE = Mapping({"net": "io/wire", "zoo/net": "zoo/io/wire"})
 PROJECT = "project(p C)\ninclude_directories(.)\nadd_executable(app main.c)\n"
 
 
 def cmake(code, **more):
     return {"CMakeLists.txt": PROJECT + code, **more}
+
+
+def python(code, **more):
+    inits = {f"{package}/__init__.py": "" for package in ("zoo", "zoo/net", "zoo/other")}
+    modules = {"zoo/net/a.py": "from .. import log\nA = 1\n", "zoo/other/a.py": "A = 2\n", "zoo/log.py": ""}
+    return {"run.py": code, **inits, **modules, **more}
 
 
 # The files besides the sources, the file and text of the edit that goes wrong, and another path that exists.
@@ -81,6 +88,18 @@ DECISIONS = {
     ),
     "path with an unknown part": (cmake("add_library(x net/${CPU}/c.c)"), "CMakeLists.txt", "net/", "other/"),
     "symbolic link": ({"link": "net/a.h"}, "link", "net/a.h", "other/a.h"),
+    "Python import": (python("from zoo.net import a"), "run.py", "zoo.net", "zoo.other"),
+    "Python import of a module": (python("import zoo.net.a as a"), "run.py", "zoo.net.a", "zoo.other.a"),
+    "use of an imported module": (python("import zoo\nzoo.net.a.A"), "run.py", "zoo.net", "zoo.other"),
+    "relative import": (python(""), "zoo/net/a.py", "..", "."),
+    "module in a string": (python("patch('zoo.net.a.A')"), "run.py", "zoo.net", "zoo.other"),
+    "listed package": (
+        python("", **{"setup.py": "setup(packages=['zoo', 'zoo.net'])"}),
+        "setup.py",
+        "zoo.net",
+        "zoo.other",
+    ),
+    "Cython extern": ({"m.pyx": 'cdef extern from "net/a.h": pass'}, "m.pyx", "net/a.h", "other/a.h"),
 }
 
 
@@ -126,6 +145,8 @@ def test_a_wrong_edit_is_reported(name, fault):
         (CppRewriter, {}, {"main.c", "io/wire/a.h"}),
         (CMakeRewriter, cmake("add_library(x net/a.c)"), {"CMakeLists.txt"}),
         (CMakeRewriter, cmake("file(GLOB S net/*.c)\nadd_library(x ${S})"), {"CMakeLists.txt"}),
+        (PythonRewriter, python("import zoo.net"), {"run.py", "zoo/io/wire/a.py"}),
+        (ManifestRewriter, {"MANIFEST.in": "graft net"}, {"MANIFEST.in"}),
         (LinkRewriter, {"link": "net/a.h"}, {"link"}),
     ],
 )

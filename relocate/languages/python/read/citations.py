@@ -97,6 +97,8 @@ def of_dotted_name(resolver: Resolver, path: str, dotted: DottedName) -> Citatio
         citation = citation._replace(path_length=found.depth + 1)
     if found is None or (not any(module.has_file for module in found.modules) and found.depth < 2):
         return None
+    if not found.rest and resolver.tree.text(path).startswith(b"(", dotted.span[1]):
+        return None  # no module is called, so this is a method of a variable
     if dotted.separator == "/":
         return citation if not found.rest and found.target.is_package else None
     if dotted.attribute and len(name.parts) == 1:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import cache
 
-from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.references import Fault, Meaning, Names, Place, Reference, Referent
-from relocate.core.snapshot import Snapshot
+from relocate.core.snapshot import Snapshot, under
 from relocate.languages.python import files
 from relocate.languages.python.read import built_paths, citations, faults
 from relocate.languages.python.read.citations import Cited
@@ -50,8 +49,9 @@ class Codebase:
         for holder in self.holders(names):
             if holder.source:
                 yield from built_paths.references(self.resolver.layout, holder.path)
+        wanted = sorted(path for path in names.files if path in self.tree)
         for distribution in self.resolver.layout.distributions:
-            yield from _shipped(distribution, names)
+            yield from _shipped(distribution, under(wanted, distribution.directory))
 
     def mentions(self, names: Names) -> Iterator[Reference]:
         return (self._reference(cited, is_optional=not cited.is_run) for cited in self.in_prose(names))
@@ -88,13 +88,12 @@ class Codebase:
             yield from faults.missing_packages(distribution)
 
 
-def _shipped(distribution: Distribution, names: Names) -> Iterator[Reference]:
+def _shipped(distribution: Distribution, wanted: list[str]) -> Iterator[Reference]:
     """The files of a wheel. Any setting may bring them in afterwards, so all are used at one place."""
-    tree, selection = distribution.tree, distribution.selection
+    selection = distribution.selection
     if selection is None:
         return
-    nearby = (path for path in names.files if path in tree and paths.is_within(path, distribution.directory))
-    for path in filter(distribution.ships, sorted(nearby)):
+    for path in filter(distribution.ships, wanted):
         rule = distribution.data_rule(path)
         at = Place(rule[0].path, *rule[1][1:]) if rule else Place(selection.path, *selection.setting.key_span)
         yield Reference(

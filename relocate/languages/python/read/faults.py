@@ -36,7 +36,7 @@ def rival_names(resolver: Resolver, wanted: Iterable[str]) -> Iterator[Fault]:
                 Place(init, offset, offset),
                 Code.CAPTURED_IMPORT,
                 message,
-                f"{name} in {paths.name(paths.parent(location))}",
+                name,
             )
 
 

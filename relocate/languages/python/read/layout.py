@@ -52,9 +52,17 @@ class Layout:
     def distributions(self) -> list[Distribution]:
         """A `setup.py` inside a package only configures that package, unless it chooses packages itself."""
         homes = {paths.parent(path) for name in SETTINGS_FILES for path in self.tree.named(name)}
-        outer = (home for home in sorted(homes) if not (home and self.is_package(paths.parent(home)) and self.is_package(home)))
+        outer = (
+            home
+            for home in sorted(homes)
+            if not (home and self.is_package(paths.parent(home)) and self.is_package(home))
+        )
         found = (Distribution(self.tree, home) for home in outer)
-        return [each for each in found if not (each.directory and self.is_package(each.directory)) or each.uses_setuptools_lists]
+        return [
+            each
+            for each in found
+            if not (each.directory and self.is_package(each.directory)) or each.uses_setuptools_lists
+        ]
 
     @cached_property
     def declared_roots(self) -> dict[str, Root]:

@@ -14,7 +14,6 @@ from relocate.languages.python.syntax.imports import Imported, Name
 from relocate.languages.python.syntax.variables import Variable
 
 _EXTENDS_ITS_PATH = re.compile(rb"extend_path|declare_namespace")
-_MAKES_UP_NAMES = re.compile(rb"(?m)^def __getattr__|\bglobals\(\)|\bsys\.modules\[")
 _DEEPEST_REEXPORT = 20
 
 
@@ -174,6 +173,8 @@ class Resolver:
                 self.module_at(paths.child(module.location, part), is_cimport) if module.is_package else None
             )
             step = Step(child) if child else None
+            if not is_path and self._plainly_defines(module, part):
+                return found
             if not is_path and not is_cimport and (bound := self._settled_binding(module, part)):
                 alias = self._alias(*bound)
                 if alias is None:
@@ -185,6 +186,10 @@ class Resolver:
                 return found._replace(is_complete=False)
             found = found._replace(steps=(*found.steps, step))
         return found
+
+    def _plainly_defines(self, module: Module, name: str) -> bool:
+        """Most names are of this kind, and need no parsing."""
+        return files.is_module(module.path) and name in self.source(module.path).defined
 
     def _settled_binding(self, module: Module, name: str) -> tuple[str, Variable] | None:
         """None for a variable that is being followed: its import cannot mean the variable itself."""
@@ -246,14 +251,6 @@ class Resolver:
                 steps = (*found.steps, *(Step(Module.of_directory(each)) for each in unseen), step)
                 return found._replace(steps=steps, is_complete=True)
         return None
-
-    def may_define(self, module: Module) -> bool:
-        """Can it have attributes that its text does not show?"""
-        source = self.source(module.path)
-        has_unseen_star = any(self.imported(module.path, star) is None for star in source.stars)
-        return (
-            module.path.endswith(files.PROTO) or has_unseen_star or bool(_MAKES_UP_NAMES.search(source.text))
-        )
 
 
 def _ending_in(found: Resolution, module: Module) -> Resolution:

@@ -93,7 +93,10 @@ class PathRewriter:
         if quote != self._text[last.end : last.end + 1]:
             return paths.encode(lead + spelling + trail) + quote + b" " + self._text[last.end : last.end + 1]
         before = self._text[: first.start - 1].rstrip()[-1:]
-        if any("/" in piece.value for piece in path.pieces) or before not in (b",", b"/"):
+        takes_one_string = (
+            path.anchor and self._text.startswith(b"__", path.anchor.span[0]) and before == b","
+        )
+        if takes_one_string or any("/" in piece.value for piece in path.pieces) or before not in (b",", b"/"):
             return paths.encode(lead + spelling + trail)
         between = quote + (b", " if before == b"," else b" / ") + quote
         return between.join(map(paths.encode, spelling.split("/")))

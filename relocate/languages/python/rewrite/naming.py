@@ -32,6 +32,10 @@ def is_importable(parts: Iterable[str]) -> bool:
     return all(part.isidentifier() and not keyword.iskeyword(part) for part in parts)
 
 
+def _steps(path: str) -> tuple[str, ...]:
+    return tuple(filter(None, path.split("/")))
+
+
 class _NoNameError(Exception):
     """No import can spell a module. The text says why, and what to do."""
 
@@ -111,10 +115,8 @@ class Naming(Renaming):
         home = paths.parent(holder)
         if is_stale and not self._share_a_package(home, image, found):
             return self._absolute(citation, found, found.target)
-        parts = tuple(image.location.split("/"))
-        followed = Followed(
-            parts, len(parts), is_stale, self._reason(citation, found.target), tuple(home.split("/"))
-        )
+        parts = _steps(image.location)
+        followed = Followed(parts, len(parts), is_stale, self._reason(citation, found.target), _steps(home))
         if is_stale:
             self._require_importable(followed.written(0).parts, image)
         return followed
@@ -157,6 +159,8 @@ class Naming(Renaming):
         shared = "/".join(home.split("/")[: paths.shared_depth(home, package)])
         if layout.top_package(shared) or layout.root_of(shared).directory != shared:
             return True
+        if layout.is_package("") and all(map(layout.is_package, (home, *paths.ancestors(home)))):
+            return True  # the repository itself is the package
         base = self.image(found.base) if found.base and not found.base.has_file else None
         return base is not None and bool(base.location) and paths.is_within(shared, base.location)
 
@@ -168,7 +172,10 @@ class Naming(Renaming):
             followed = self._followed_root(self.old.layout.root_of(paths.parent(citation.holder)))
         roots = [own, followed] if self.new.layout.top_package(home) else [followed, own]
         # A module that was spelled from another root than its own goes on being so.
-        if found.root not in (None, self.old.layout.root_of(paths.parent(module.path) if module.has_file else module.path)):
+        if found.root not in (
+            None,
+            self.old.layout.root_of(paths.parent(module.path) if module.has_file else module.path),
+        ):
             roots.insert(0, followed)
         for root in filter(None, roots):
             parts = root.name_of(image.location)

@@ -16,7 +16,10 @@ def rewrite_code(job: Job, codebase: Codebase) -> None:
     """Packages and their roots come first, since they decide what each module is called."""
     draft, layout, names = job.draft, codebase.resolver.layout, job.names()
     create_packages(draft, layout)
+    touched = draft.move.touched_directories
     for distribution in layout.distributions:
+        if touched.isdisjoint(root.directory for root in distribution.roots):
+            continue
         follow_roots(draft, distribution)
         if distribution.selection:
             WheelRewriter(draft, distribution, distribution.selection).rewrite()

@@ -18,6 +18,7 @@ from relocate.languages.python.syntax.variables import Use, Variables, chains_in
 # Doctests and type comments see the module's variables.
 _SEES_THE_MODULE = re.compile(rb">>> .*(?:\n[ \t]*\.\.\. .*)*|\# type: .*")
 _ALL = re.compile(rb"(?m)^[ \t]*__all__\b[^=(\[\n]*+(?:=[^(\[\n]*+)?[(\[]++[^)\]]*+")
+_DEFINITION = re.compile(rb"(?m)^(?:(?:def|class) +(%s)|(%s) += )" % (lexer.NAME, lexer.NAME))
 _SCRIPT = re.compile(rb"""\A#!|^if\s*\(?__name__\s*==\s*["']__main__""", re.MULTILINE)
 
 
@@ -95,6 +96,14 @@ class SourceFile(Code):
                     yield from (
                         each for each in chains_in(self.text, *line.span()) if each.parts[0] not in own
                     )
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """The names that an unindented statement defines or assigns, and no import binds."""
+        found = _DEFINITION.finditer(lexer.code_only(self.text))
+        return {paths.decode(each[1] or each[2]) for each in found} - {
+            each.alias.local for each in self.imported
+        }
 
     @cached_property
     def listed(self) -> dict[str, Span] | None:

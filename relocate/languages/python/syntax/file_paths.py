@@ -13,6 +13,9 @@ from relocate.languages.python.syntax.settings import Item
 _SAME_PATH = re.compile(r"(?:abs|real|norm|fs)path|str|(?:Pure)?(?:Posix)?Path|resolve|absolute|as_posix")
 _JOINS = ("join", "pjoin", "joinpath", "Path", "PurePath")
 _SYS_PATH = re.compile(rb"sys\.path\.(?:insert|append)|(?:site\.)?addsitedir")
+# These take the name of a module, and a path from its directory.
+_RESOURCE = re.compile(r"files|get_data|resource_(?:filename|stream|string|listdir|exists)")
+_ANCHOR = re.compile(rb"__file__|(?:files|get_data|resource_\w+)\(\s*__(?:name|package)__")
 _DEEPEST = 40
 
 
@@ -103,6 +106,8 @@ class _Evaluator:
         name, arguments = last_name(node.func), node.args
         if isinstance(node.func, ast.Attribute) and (name in ("joinpath", "with_name") or not arguments):
             arguments = [node.func.value, *arguments]
+        if arguments and last_name(arguments[0]) in ("__name__", "__package__") and _RESOURCE.fullmatch(name):
+            return self._joined(FilePath("file", Anchor(self._parsed.span(arguments[0]), 1)), arguments[1:2])
         if name in ("getcwd", "cwd"):
             return FilePath("working directory")
         if not arguments or not (name in ("dirname", "with_name", *_JOINS) or _SAME_PATH.fullmatch(name)):
@@ -143,7 +148,7 @@ class _Evaluator:
 @lru_cache(maxsize=1024)
 def built_paths(text: bytes) -> list[BuiltPath]:
     """Those that start from `__file__`, and whatever is put on `sys.path`."""
-    parsed = parse(text) if b"__file__" in text or _SYS_PATH.search(text) else None
+    parsed = parse(text) if _ANCHOR.search(text) or _SYS_PATH.search(text) else None
     return sorted(_Evaluator(text, parsed).paths(), key=lambda built: built.span) if parsed else []
 
 
