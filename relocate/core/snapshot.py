@@ -31,6 +31,7 @@ class Snapshot(ABC):
     def __init__(self, modes: Mapping[str, int]) -> None:
         self.modes = modes
         self._texts: dict[str, bytes | None] = {}
+        self._listings: dict[str, list[str]] = {}
 
     @abstractmethod
     def read(self, path: str) -> bytes:
@@ -84,6 +85,17 @@ class Snapshot(ABC):
     def under(self, directory: str) -> list[str]:
         """Every file below a directory, at any depth."""
         return under(self.sorted_paths, directory)
+
+    def entries(self, directory: str) -> list[str]:
+        """The names of the files and directories that are directly in one."""
+        if directory not in self._listings:
+            files, names, at = self.under(directory), [], 0
+            while at < len(files):
+                name, slash, _ = paths.below(files[at], directory).partition("/")
+                names.append(name)
+                at = bisect_left(files, paths.child(directory, name) + "0", at) if slash else at + 1
+            self._listings[directory] = names
+        return self._listings[directory]
 
     def is_directory(self, path: str) -> bool:
         files = self.sorted_paths
@@ -181,6 +193,11 @@ class Overlay(Snapshot):
         if path in self._contents:
             return len(self._contents[path]) > limits.FILE_BYTES
         return self._base.is_oversize(self._origins.get(path, path))
+
+    def named(self, file_name: str) -> list[str]:
+        if self.modes is self._base.modes:
+            return self._base.named(file_name)
+        return super().named(file_name)
 
     def why_unread(self, path: str) -> str | None:
         return None if path in self._contents else self._base.why_unread(self._origins.get(path, path))

@@ -1,5 +1,6 @@
 """From a mapping to a plan, in fixed phases. A pure function of its snapshots."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from relocate.conventions.formatting import format_changes
@@ -77,11 +78,15 @@ def _focus(move: Move, options: Options, holders: set[str]) -> Focus:
     def is_displaced(directory: str) -> bool:
         return move.directory(directory) != directory or move.search_root(directory) != directory
 
+    def find_holders() -> set[str]:
+        name = re.compile(b"|".join(patterns.needles(move.names, move.arrivals)), re.IGNORECASE)
+        return {path for path in holders if name.search(move.old.text(path))}
+
     files = [*move.files, *move.origins, *move.deleted]
     words = move.names | {name.rstrip("/").partition(".")[0] or name for name in move.arrivals}
     # These may change any target, and not only one that names what moves.
     is_narrow = not (options.target or options.new_roots or options.forward)
-    return Focus(words, files, [*holders, *files], is_displaced, is_narrow)
+    return Focus(words, files, find_holders, is_displaced, is_narrow)
 
 
 def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:

@@ -1,28 +1,23 @@
-"""Runs relocate and the `git mv` and sed pipeline in turn, and prints median ratios and peak memory."""
+"""Runs relocate in turn with its first release, or with `git mv` and sed. Prints CPU time and peak memory."""
 
 import argparse
+import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import trees
-from tests.bench.measuring import Sample, measure, medians, pipeline, shell, then_reset
+from tests.bench import projects, server, trees
+from tests.bench.measuring import Sample, measure, medians, pipeline, show, then_reset
 
 RELOCATE = shlex.quote(str(Path(sys.executable).with_name("relocate")))
 MLX5 = ("include/linux/mlx5", "include/linux/connectx")
 ETHERNET = ("drivers/net/ethernet", "drivers/net/eth")
 
 
-def show(work: str, ours: Sample, other: Sample, name: str) -> None:
-    ratio = f"{ours.seconds / other.seconds:5.1f} x {name} ({other.seconds:.2f} s)"
-    print(f"{work:48} {ours.seconds:6.2f} s {ours.megabytes:5.0f} MB  {ratio}", flush=True)
-
-
 def against_pipeline(tree: Path, old: str, new: str, excluded: list[str], runs: int) -> Sample:
     flags = [word for name in excluded for word in ("--exclude", name)]
-    ours = then_reset(f"{RELOCATE} move {shlex.join([old, new, *flags])}", tree)
+    ours = then_reset(f"{RELOCATE} move --no-cache {shlex.join([old, new, *flags])}", tree)
     result, rival = medians([ours, then_reset(pipeline(old, new, excluded), tree)], runs)
     show(f"{tree.name}: {old}", result, rival, "pipeline")
     return result
@@ -48,19 +43,16 @@ def on_generated(scratch: Path, modules: int, runs: int) -> None:
     print(f"10 times the size takes {time:.1f} x the time and {memory:.1f} x the memory")
 
 
-def on_named(scratch: Path, repository: Path, move: list[str], excluded: list[str], runs: int) -> None:
-    """On a clone, since every run ends in `git reset --hard`."""
-    with tempfile.TemporaryDirectory(dir=scratch) as directory:
-        clone = Path(directory, repository.resolve().name)
-        subprocess.run(["git", "clone", "--quiet", "--shared", repository, clone], check=True)
-        shell("sleep 1 && git update-index -q --refresh", clone)
-        against_pipeline(clone, move[0], move[1], excluded, runs)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__)
-    parser.add_argument("--only", choices=["linux", "generated"], help="leave out the other built-in input")
+    inputs = ["generated", "server", "linux", "projects"]
+    parser.add_argument("--only", choices=inputs, action="append", help="leave out the other inputs")
     parser.add_argument("--modules", type=int, default=50, help="size of the smaller generated project")
+    for name in projects.COMMITS:
+        parser.add_argument(f"--{name}", type=Path, metavar="CLONE", help="a clone of it, for its rows")
+    parser.add_argument(
+        "--release", type=Path, help="the first release's program, if it is installed already"
+    )
     parser.add_argument("--repo", type=Path, help="time a move in this repository instead")
     parser.add_argument("--move", nargs=2, metavar=("OLD", "NEW"), help="the move for --repo")
     parser.add_argument("--exclude", action="append", default=[], help="a file of OLD that stays")
@@ -70,17 +62,29 @@ def main() -> None:
     arguments = parser.parse_args()
     if bool(arguments.repo) != bool(arguments.move):
         parser.error("--repo and --move go together")
-    arguments.scratch.mkdir(parents=True, exist_ok=True)
+    scratch, runs, chosen = arguments.scratch.resolve(), arguments.runs, arguments.only or inputs
+    scratch.mkdir(parents=True, exist_ok=True)
+    os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments.repo:
-        on_named(arguments.scratch, arguments.repo, arguments.move, arguments.exclude, arguments.runs)
+        with trees.clone(scratch, arguments.repo) as tree:
+            against_pipeline(tree, *arguments.move, arguments.exclude, runs)
         return
-    if arguments.only != "linux":
-        on_generated(arguments.scratch, arguments.modules, arguments.runs)
-    if arguments.only != "generated":
-        if tree := trees.linux(arguments.scratch):
-            on_linux(tree, arguments.runs)
+    if "generated" in chosen:
+        on_generated(scratch, arguments.modules, runs)
+    if "server" in chosen:
+        server.show_memory(scratch)
+    if "linux" in chosen:
+        if tree := trees.linux(scratch):
+            on_linux(tree, runs)
         else:
             print("Linux is left out: install Debian's linux-source-6.1 package.")
+    if "projects" in chosen:
+        if clones := {name: path for name in projects.COMMITS if (path := getattr(arguments, name))}:
+            release = arguments.release or projects.install_release(scratch)
+            projects.Comparison(RELOCATE, shlex.quote(str(release)), scratch, runs).run(clones)
+        else:
+            print("The real projects are left out: name clones with --paddle, --abseil and --cmake.")
 
 
 main()

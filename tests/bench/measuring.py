@@ -4,14 +4,13 @@ import os
 import shlex
 import statistics
 import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 
 class Sample(NamedTuple):
-    seconds: float
+    seconds: float  # of CPU, with that of its children
     megabytes: float
 
 
@@ -21,7 +20,6 @@ def shell(command: str, directory: Path) -> None:
 
 def measure(command: str, directory: Path) -> Sample:
     """Exit status 1 is a result too: `check` gives it for a stale move."""
-    started = time.perf_counter()
     process = subprocess.Popen(
         command, shell=True, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
@@ -29,16 +27,21 @@ def measure(command: str, directory: Path) -> Sample:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         raise SystemExit(f"`{command}` exited with {process.returncode} in {directory}")
-    return Sample(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def medians(contenders: list[Callable[[], Sample]], runs: int) -> list[Sample]:
-    """One round to warm the caches, then `runs` rounds in which the contenders alternate."""
-    rounds = [[contender() for contender in contenders] for _ in range(runs + 1)][1:]
+    """The contenders alternate."""
+    rounds = [[contender() for contender in contenders] for _ in range(runs)]
     return [
         Sample(statistics.median(s.seconds for s in samples), max(s.megabytes for s in samples))
         for samples in zip(*rounds, strict=True)
     ]
+
+
+def show(work: str, ours: Sample, other: Sample, name: str) -> None:
+    ratio = f"{ours.seconds / other.seconds:6.2f} x {name} ({other.seconds:.2f} s)"
+    print(f"{work:56} {ours.seconds:6.2f} s {ours.megabytes:5.0f} MB  {ratio}", flush=True)
 
 
 def then_reset(command: str, directory: Path, prepare: str = "") -> Callable[[], Sample]:

@@ -1,5 +1,9 @@
 """The trees that the benchmark runs on."""
 
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.bench.measuring import shell
@@ -11,6 +15,16 @@ _COMMIT = (
     "git init -q && git add -Af && "
     "git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm base"
 )
+
+
+@contextmanager
+def clone(scratch: Path, repository: Path, commit: str = "HEAD") -> Iterator[Path]:
+    """Every run ends in `git reset --hard`, so none is made in the user's own checkout."""
+    with tempfile.TemporaryDirectory(dir=scratch) as directory:
+        tree = Path(directory, repository.resolve().name)
+        subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", repository, tree], check=True)
+        shell(f"git reset -q --hard {commit} && sleep 1 && git update-index -q --refresh", tree)
+        yield tree
 
 
 def linux(scratch: Path) -> Path | None:

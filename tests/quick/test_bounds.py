@@ -3,9 +3,14 @@
 import pytest
 
 from relocate.core import limits
+from relocate.core.focus import Focus
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import Plan
+from relocate.core.reading import Project
+from relocate.core.snapshot import Overlay
+from relocate.languages.cmake.evaluation.evaluator import evaluate
+from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.plan import planner
 from tests.support.snapshots import MemorySnapshot
 
@@ -56,3 +61,35 @@ def test_of_many_unreached_files_only_those_are_run_that_may_matter() -> None:
         "names.cmake": b"add_library(t new/a.c)\n",
         "example/e.c": b"#include <new/a.h>\n",
     }
+
+
+@pytest.mark.parametrize(
+    ("files", "is_run"),
+    [
+        ({"CMakeLists.txt": "# See README.md\nfile(GLOB all ${somewhere}/* *.c)\n"}, False),
+        ({"CMakeLists.txt": "install(FILES ${name}.md DESTINATION doc)\n"}, True),
+        ({"CMakeLists.txt": "set(name README)\n"}, True),
+        ({"CMakeLists.txt": "file(GLOB some R*)\n"}, True),
+        ({"CMakeLists.txt": "", "a.c": '#embed "README.md"\n'}, True),
+        ({"CMakeLists.txt": "", "files.txt": "README.md\n"}, True),
+    ],
+)
+def test_a_document_that_no_code_can_tell_needs_no_evaluation(files: dict[str, str], is_run: bool) -> None:
+    tree = MemorySnapshot({path: text.encode() for path, text in (files | {"README.md": ""}).items()})
+    focus = Focus(files=["README.md", "OVERVIEW.md"], find_holders=lambda: set(files))
+    assert bool(evaluate(tree, focus).files_read) == is_run
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_kept"),
+    [("other.h", "inc/other.h", True), ("probed.h", "b.h", False), ("other.h", "other.c", False)],
+)
+def test_an_evaluation_is_kept_if_the_tree_gives_the_same_answers(old: str, new: str, is_kept: bool) -> None:
+    code = (
+        b"file(GLOB all *.c)\nforeach(i 1)\nif(EXISTS ${CMAKE_SOURCE_DIR}/probed.h)\nendif()\nendforeach()\n"
+    )
+    tree = MemorySnapshot({"CMakeLists.txt": code, "probed.h": b"", "other.h": b""})
+    project = Project(tree)
+    before = project.reading(CMakeReading).evaluation
+    after = project.on(Overlay(tree, {old: new})).reading(CMakeReading).evaluation
+    assert (after.uses is before.uses) == is_kept

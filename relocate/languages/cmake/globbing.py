@@ -28,14 +28,15 @@ def pattern_for(glob: Glob, path: str) -> Use | None:
 
 def matching(snapshot: Snapshot, pattern: str, recursive: bool, with_directories: bool) -> list[str]:
     pattern = as_pattern(pattern)
-    if not recursive and not has_wildcard(pattern):
+    directory, rest = split_glob(pattern)
+    if recursive:
+        ending = re.split(r"[*?\]/]", pattern)[-1]
+        candidates = [path for path in snapshot.under(directory) if path.endswith(ending)]
+        return list(filter(matcher(pattern, recursive).fullmatch, candidates))
+    if not has_wildcard(pattern):
         return [pattern] if snapshot.exists(pattern) else []
-    directory, _ = split_glob(pattern)
-    candidates = snapshot.under(directory)
-    ending = re.split(r"[*?\]/]", pattern)[-1]
-    if with_directories and not recursive:
-        depth = pattern.count("/") + 1
-        candidates = [path for path in candidates if ending in path]
-        candidates = list(dict.fromkeys(["/".join(path.split("/")[:depth]) for path in candidates]))
-    candidates = [path for path in candidates if path.endswith(ending)]
-    return list(filter(matcher(pattern, recursive).fullmatch, candidates))
+    found = [directory]
+    for part in rest.split("/"):
+        fits = glob_regex(part).fullmatch
+        found = [paths.child(home, name) for home in found for name in filter(fits, snapshot.entries(home))]
+    return found if with_directories else list(filter(snapshot.__contains__, found))

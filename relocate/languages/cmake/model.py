@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from relocate.core import paths
 from relocate.core.build import SuppliedHeader
@@ -254,6 +254,10 @@ class Filter(NamedTuple):
     words: list[Word]
 
 
+# By the name of a method of the tree, and its arguments.
+Answers = dict[tuple[Any, ...], object]
+
+
 class Footprint(NamedTuple):
     """What one call of a function has to do with. Each text is many, with zero bytes between them."""
 
@@ -324,9 +328,12 @@ class Evaluation:
     bounds_reached: dict[Command, str] = field(default_factory=dict)
     # The tracked directories in which the linker looks for libraries.
     linker_directories: list[str] = field(default_factory=list)
+    answers: Answers = field(default_factory=dict)
     summarised: list[SummarisedCall] = field(default_factory=list)
     # Files that no build reaches, and that were not run because they were out of focus.
     passed_over: list[str] = field(default_factory=list)
+    # Nothing was run at all, since nothing in focus can concern the build.
+    is_skipped: bool = False
 
     def is_of_a_package(self, variable: str) -> bool:
         """Is the variable named for a package that is found or fetched, and so not for this tree?"""

@@ -26,6 +26,7 @@ from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.focusing import UnreachedFiles
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Use
 from relocate.languages.cmake.syntax import parse
+from relocate.languages.cmake.unconcerned import is_out_of_reach
 from relocate.traced import values
 from relocate.traced.statements import Argument, Command
 from relocate.traced.values import Word
@@ -34,10 +35,13 @@ _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MU
 
 
 def evaluate(snapshot: Snapshot, focus: Focus | None = None, memory: Memory | None = None) -> Evaluation:
+    if focus and is_out_of_reach(snapshot, focus):
+        return Evaluation(snapshot, is_skipped=True)
     evaluator = _Evaluator(State(snapshot), focus or Focus(), memory or Memory())
     evaluator.run_everything()
     find_scanned_headers(evaluator.state.found)
     find_built_programs(evaluator.state.found)
+    evaluator.state.found.snapshot = snapshot
     return evaluator.state.found
 
 
@@ -59,7 +63,7 @@ class _Evaluator(RememberingInterpreter):
 
     def run_everything(self) -> None:
         """Start from the outermost list files, then take whatever they did not reach."""
-        files = [path for path in self.state.snapshot.modes if path.endswith(("CMakeLists.txt", ".cmake"))]
+        files = list(self.state.tree.cmake_files())
         files.sort(key=lambda path: (path.endswith(".cmake"), path.count("/"), path))
         files, found = list(filter(filetypes.is_cmake, files)), self.state.found
         for path in files:

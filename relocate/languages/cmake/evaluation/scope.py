@@ -9,6 +9,10 @@ from relocate.traced.values import Value, merge
 _FOR_PARENT = "(parent) "
 
 
+def is_for_parent(name: str) -> bool:
+    return name.startswith(_FOR_PARENT)
+
+
 class _Either:
     """What the branches left in a variable. Most are never read again, so merging them waits for that."""
 

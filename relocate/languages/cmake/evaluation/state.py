@@ -1,6 +1,6 @@
 """Where an evaluation stands, and the variables that it sees there."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from relocate.core import limits
 from relocate.core.compiler_flags import Flag
@@ -8,6 +8,7 @@ from relocate.core.snapshot import Snapshot
 from relocate.languages.cmake.evaluation import expansion
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.policies import Policies
+from relocate.languages.cmake.evaluation.questions import QuestionedTree
 from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.model import Directory, Evaluation, Link, ScriptRun, Target, Use, target_key
 from relocate.traced import values
@@ -24,8 +25,9 @@ class Content(NamedTuple):
 
 class State:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
         self.found = Evaluation(snapshot)
+        self.tree = QuestionedTree(snapshot, self.found.answers)
+        self.snapshot = self.found.snapshot = cast(Snapshot, self.tree)
         self.directory = Directory("CMakeLists.txt", "", None)
         self.scope = Scope()
         self.cache: dict[str, Value] = {}

@@ -1,12 +1,15 @@
 """The calls that a narrow reading leaves out, whether they have been run or only replayed."""
 
 from collections import Counter
+from functools import cache
 
 from relocate.core import paths
 from relocate.core.focus import Focus, TooNarrow
 from relocate.languages.cmake.evaluation.remembering.encoding import has_remembered_part
 from relocate.languages.cmake.focusing import UnreachedFiles, is_in_focus
 from relocate.languages.cmake.model import Evaluation, SummarisedCall
+
+_LONGEST_PATH = 1000
 
 
 def left_out(evaluation: Evaluation, focus: Focus) -> list[SummarisedCall]:
@@ -23,14 +26,13 @@ def left_out(evaluation: Evaluation, focus: Focus) -> list[SummarisedCall]:
 
 def _require_origins(evaluation: Evaluation, focus: Focus) -> None:
     """A path that is made from the result of a replayed call cannot be traced to all of its literals."""
-    wanted = {
-        path
-        for path in {use.path for use in evaluation.uses}
-        if focus.is_named_in(path) or focus.covers([path])
-    }
-    words = [use.whole for use in evaluation.uses if use.path in wanted]
-    words += [word for word, _, _ in evaluation.assigned if focus.is_named_in(word.text)]
-    if any(map(has_remembered_part, words)):
+    replayed = {use for call in evaluation.summarised if call.is_replayed for use in call.uses}
+    uses = [use for use in evaluation.uses if use not in replayed]
+    is_named = cache(focus.is_named_in)
+    words = [use.whole for use in uses if is_named(use.path) or focus.covers([use.path])]
+    assigned = (word for word, _, _ in evaluation.assigned if len(word.text) <= _LONGEST_PATH)
+    words += [word for word in assigned if is_named(word.text)]
+    if any(map(has_remembered_part, set(words))):
         raise TooNarrow
 
 
@@ -44,6 +46,8 @@ def identities(evaluation: Evaluation, calls: list[SummarisedCall]) -> frozenset
 
 def serves(evaluation: Evaluation, focus: Focus) -> bool:
     """Has an evaluation that was made for another focus all that this one needs?"""
+    if evaluation.is_skipped:
+        return False
     unreached = UnreachedFiles(focus)
     return not any(call.is_replayed for call in evaluation.summarised) and not any(
         unreached.may_matter(evaluation.snapshot, path) for path in evaluation.passed_over

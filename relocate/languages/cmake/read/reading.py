@@ -1,15 +1,16 @@
 """The CMake build of a tree."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from relocate.core import filetypes
 from relocate.core.build import BuildModel, Generated
 from relocate.core.reading import BuildReading, Project
 from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
-from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
 from relocate.languages.cmake.evaluation.evaluator import evaluate
+from relocate.languages.cmake.evaluation.questions import agrees
 from relocate.languages.cmake.lexer import tokens
 from relocate.languages.cmake.model import Evaluation
 from relocate.languages.cmake.read import faults, installed_code, narrowing, search_paths
@@ -26,13 +27,20 @@ class CMakeReading(BuildReading):
         self._left_out = narrowing.left_out(self.evaluation, project.focus)
 
     def kept_for(self, project: Project) -> "CMakeReading | None":
-        if not self.holds_for(project.tree):
+        tree, evaluation = project.tree, self.evaluation
+        is_same_focus = project.focus is self.project.focus
+        if not (is_same_focus or narrowing.serves(evaluation, project.focus)):
             return None
-        if project.focus is self.project.focus:
+        has_same_paths = tree.modes is self.tree.modes or tree.modes.keys() == self.tree.modes.keys()
+        if tree is not self.tree and (
+            evaluation.is_skipped or not agrees(tree, evaluation.answers, has_same_paths)
+        ):
+            return None
+        if not has_same_paths:
+            return CMakeReading(project, replace(evaluation, snapshot=tree))
+        if is_same_focus:
             return self
-        if not narrowing.serves(self.evaluation, project.focus):
-            return None
-        other = CMakeReading(project, self.evaluation)
+        other = CMakeReading(project, evaluation)
         other.build, other.installed = self.build, self.installed
         return other
 
@@ -75,12 +83,6 @@ class CMakeReading(BuildReading):
     def owns(self, path: str) -> bool:
         """`include()` takes a file of any name."""
         return filetypes.is_cmake(path) or path in self.evaluation.files_read
-
-    def holds_for(self, tree: Snapshot) -> bool:
-        if tree.modes is not self.tree.modes and tree.modes.keys() != self.tree.modes.keys():
-            return False
-        read = self.evaluation.files_read | self.evaluation.data_read
-        return all(tree.text(path) == self.tree.text(path) for path in read)
 
     def references(self, names: Names) -> Iterable[Reference]:
         return References(self.evaluation, self.uses)

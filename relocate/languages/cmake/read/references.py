@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
@@ -41,6 +41,7 @@ def _builds_nothing(command: Command) -> bool:
 class References:
     def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
         self._evaluation, self._uses, self._tree = evaluation, uses, evaluation.snapshot
+        self._matching = cache(partial(globbing.matching, self._tree, with_directories=True))
 
     def __iter__(self) -> Iterator[Reference]:
         # These only have to hold their files, and a fault says if they do not.
@@ -138,7 +139,7 @@ class References:
             return
         is_list_file = use.role is Role.SUBDIRECTORY
         pattern = paths.child(use.path, "CMakeLists.txt") if is_list_file else use.path
-        matches = globbing.matching(self._tree, pattern, use in self._uses.recursive, with_directories=True)
+        matches = self._matching(pattern, use in self._uses.recursive)
         meanings: tuple[Meaning, ...]
         if UNKNOWN not in pattern and use.role is Role.LOOSE and use.command.name in RUN_TOOLS:
             # The shell or the tool expands it, so this is where its matches are used.

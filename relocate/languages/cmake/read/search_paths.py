@@ -1,6 +1,7 @@
 """Each target as a unit: its sources and its search path, with what it inherits."""
 
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
+from operator import attrgetter
 
 from relocate.core import filetypes
 from relocate.core.build import Known, Root, SearchPath, Unit
@@ -33,8 +34,19 @@ class Linker:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self._exporters: dict[Target, dict[Target, frozenset[str]]] = {}
+        self._passed_on: dict[tuple[Target, frozenset[str]], list[SearchEntry]] = {}
         self._not_followed = self._links_not_followed()
         self._links = self._links_to_exporters()
+        # Each target's public links, with the conditions that they add to its own.
+        self._public_links = {
+            target: [
+                (found, link.conditions - target.conditions)
+                for link, found in links
+                if link.visibility != "PRIVATE"
+            ]
+            for target, links in self._links.items()
+        }
+        self._with_interface_sources = {target for target in self._links if target.interface_sources}
 
     def _find(self, user: Target, name: str) -> Target | None:
         found = self._evaluation.targets.get(target_key(user.directory.top.source, name))
@@ -106,11 +118,10 @@ class Linker:
                 if found in reached and not conditions < reached[found]:
                     continue
                 reached[found] = conditions
-                waiting += [
-                    (further, conditions | (link.conditions - found.conditions))
-                    for link, further in self._links[found]
-                    if link.visibility != "PRIVATE"
-                ]
+                for further, added in self._public_links[found]:
+                    wider = conditions | added if added else conditions
+                    if further not in reached or wider < reached[further]:
+                        waiting.append((further, wider))
             self._exporters[target] = reached
         return self._exporters[target]
 
@@ -118,10 +129,9 @@ class Linker:
         entries = self._of_single_sources(target) + self._with_borrowed(
             target, self._listed(target), {target}
         )
-        return (
-            sorted(entries, key=lambda entry: (entry.system, not entry.is_quote_only))
-            + target.directory.final_search
-        )
+        entries.sort(key=attrgetter("is_quote_only"), reverse=True)
+        entries.sort(key=attrgetter("system"))
+        return entries + target.directory.final_search
 
     def _of_single_sources(self, target: Target) -> list[SearchEntry]:
         """The other sources lack these, so each counts as conditional."""
@@ -138,6 +148,8 @@ class Linker:
         self, user: Target, entries: list[SearchEntry], seen: set[Target]
     ) -> list[SearchEntry]:
         """Put another target's directories in place of each `$<TARGET_PROPERTY>` that asks for them."""
+        if not any(map(attrgetter("borrowed"), entries)):
+            return entries
         found = []
         for entry in entries:
             name, asked = entry.borrowed or ("", "")
@@ -163,22 +175,29 @@ class Linker:
         # The headers of an interface library are only ever compiled with what it passes on.
         own = [entry for entry in target.search if entry.visibility != "INTERFACE" or target.is_interface]
         entries = directory.search + own
-        for other, conditions in self.dependencies(target).items():
-            entries += [
-                entry._replace(conditions=conditions | (entry.conditions - other.conditions))
-                for entry in other.search
-                if entry.visibility != "PRIVATE"
-            ]
-            if self._has_link_not_followed(other, "PRIVATE"):
-                entries.append(_UNKNOWN_ENTRY)
-            if other.directory.exports_itself:
-                entries += [
-                    SearchEntry(path, conditions) for path in (other.directory.binary, other.directory.source)
-                ]
+        for dependency in self.dependencies(target).items():
+            if dependency not in self._passed_on:
+                self._passed_on[dependency] = self._exported(*dependency)
+            entries += self._passed_on[dependency]
         if any(UNKNOWN in link.name for link in target.links):
             entries.append(_EXTERNAL_ENTRY)
         if self._has_link_not_followed(target, "INTERFACE") or directory in self._with_stray_roots:
             entries.append(_UNKNOWN_ENTRY)
+        return entries
+
+    def _exported(self, target: Target, conditions: frozenset[str]) -> list[SearchEntry]:
+        """What a target gives to one that links it under these conditions."""
+        entries = [
+            entry._replace(conditions=conditions | (entry.conditions - target.conditions))
+            for entry in target.search
+            if entry.visibility != "PRIVATE"
+        ]
+        if self._has_link_not_followed(target, "PRIVATE"):
+            entries.append(_UNKNOWN_ENTRY)
+        if target.directory.exports_itself:
+            entries += [
+                SearchEntry(path, conditions) for path in (target.directory.binary, target.directory.source)
+            ]
         return entries
 
     def _has_link_not_followed(self, target: Target, ignored: str) -> bool:
@@ -200,20 +219,35 @@ class Linker:
         }
 
     def sources(self, target: Target) -> set[str]:
-        inherited = [use for other in self.dependencies(target) for use in other.interface_sources]
+        lenders = filter(self._with_interface_sources.__contains__, self.dependencies(target))
+        inherited = [use for other in lenders for use in other.interface_sources]
         return {
             self._evaluation.source_path(use) for use in target.sources + inherited
         } | target.scanned.keys()
 
 
-@lru_cache(maxsize=256)
-def _search_path(entries: tuple[SearchEntry, ...], given: frozenset[str]) -> SearchPath:
-    """Cached, since the targets of one directory mostly have the same."""
-    roots: dict[tuple[str, bool], set[frozenset[str]]] = {}
-    for entry in entries:
-        if entry.path is not None:
-            roots.setdefault((entry.path, entry.is_quote_only), set()).add(entry.conditions - given)
-    return tuple(Root(path, weakest(ways), is_quote_only) for (path, is_quote_only), ways in roots.items())
+def _search_path(entries: list[SearchEntry], known: "_Roots") -> SearchPath:
+    roots = [*filter(None, map(known.__getitem__, dict.fromkeys(entries)))]
+    if len(set(map(attrgetter("path"), roots))) == len(roots):
+        return tuple(roots)
+    ways: dict[tuple[str, bool], set[frozenset[str]]] = {}
+    for root in roots:
+        ways.setdefault((root.path, root.is_quote_only), set()).add(root.conditions)
+    return tuple(Root(path, weakest(each), is_quote_only) for (path, is_quote_only), each in ways.items())
+
+
+class _Roots(dict[SearchEntry, Root | None]):
+    """In a chain of libraries each has the roots of all before it, so one Root serves them all."""
+
+    def __init__(self, given: frozenset[str]) -> None:
+        self._given = given
+
+    def __missing__(self, entry: SearchEntry) -> Root | None:
+        path = entry.path
+        self[entry] = (
+            None if path is None else Root(path, entry.conditions - self._given, entry.is_quote_only)
+        )
+        return self[entry]
 
 
 def _known(target: Target, entries: list[SearchEntry]) -> Known:
@@ -224,7 +258,7 @@ def _known(target: Target, entries: list[SearchEntry]) -> Known:
 
 
 def units(evaluation: Evaluation) -> dict[str, Unit]:
-    linker, found = Linker(evaluation), {}
+    linker, roots_under, found = Linker(evaluation), cache(_Roots), {}
     for key, target in evaluation.targets.items():
         linked = [target.alias_of] if target.alias_of else [link.name for link in target.links]
         links = frozenset(target_key(target.directory.top.source, name) for name in set(linked))
@@ -239,7 +273,7 @@ def units(evaluation: Evaluation) -> dict[str, Unit]:
             unit.runs_moc = "AUTOMOC" in target.autogen
             unit.form_directories = tuple(target.form_directories) if "AUTOUIC" in target.autogen else None
             unit.search_path, unit.known = (
-                _search_path(tuple(entries), target.conditions),
+                _search_path(entries, roots_under(target.conditions)),
                 _known(target, entries),
             )
     return found | _compiled_apart(evaluation, found)
@@ -271,7 +305,8 @@ def _compiled_apart(evaluation: Evaluation, targets: dict[str, Unit]) -> dict[st
 
 def directory_paths(evaluation: Evaluation) -> dict[str, SearchPath]:
     """The search path that each list file gives to its directory, when it first runs."""
+    roots = _Roots(frozenset())
     return {
-        directory.list_file: _search_path((*directory.search, *directory.final_search), frozenset())
+        directory.list_file: _search_path(directory.search + directory.final_search, roots)
         for directory in reversed(evaluation.directories)
     }

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel, Known, SearchPath
@@ -12,6 +12,7 @@ from relocate.languages.cpp.read.search import HeaderSearch
 
 # A set of units, with one bit for each.
 UnitSet = int
+_EVERY_UNIT = -1
 
 
 @dataclass(eq=False)
@@ -51,6 +52,7 @@ class Reach:
         self._of_units: dict[UnitSet, list[Context]] = {}
         self._of_directory: dict[str, Context] = {}
         self._borrowed: dict[tuple[str | None, tuple[str, ...]], Context] = {}
+        self._found: dict[tuple[str | None, str], list[tuple[str, UnitSet]]] = {}
         self._spread()
 
     @cached_property
@@ -64,23 +66,37 @@ class Reach:
 
     def _spread(self) -> None:
         """Pass each file's units on to the files that it includes, until nothing is new."""
+        # In rounds, so that a header which many files include is visited once for them all.
         waiting = dict(self._reached)
-        on_path: dict[str, dict[str, UnitSet]] = {}
+        included = cache(self._included)
         while waiting:
-            path, units = waiting.popitem()
-            generated = self._build.generated.get(path)
-            for include in self._sources.includes((generated and generated.template) or path):
-                spelling = include.spelling
-                beside = None if include.angled else self._beside(path, spelling)
-                if beside is None and spelling not in on_path:
-                    on_path[spelling] = self._meanings(spelling)
-                for file, fitting in ({beside: units} if beside else on_path[spelling]).items():
+            current, waiting = waiting, {}
+            for path, units in current.items():
+                for file, fitting in included(path):
                     if fresh := units & fitting & ~self._reached.get(file, 0):
                         self._reached[file] = self._reached.get(file, 0) | fresh
                         waiting[file] = waiting.get(file, 0) | fresh
 
-    def _beside(self, includer: str, spelling: str) -> str | None:
-        path = self._sources.snapshot.known_as(paths.join(paths.parent(includer), spelling))
+    def _included(self, path: str) -> list[tuple[str, UnitSet]]:
+        """Each file that this one includes, with the units for which it does."""
+        generated, home = self._build.generated.get(path), paths.parent(path)
+        found: list[tuple[str, UnitSet]] = []
+        for include in self._sources.includes((generated and generated.template) or path):
+            key = None if include.angled else home, include.spelling
+            if key not in self._found:
+                self._found[key] = self._find(*key)
+            found += self._found[key]
+        return found
+
+    def _find(self, home: str | None, spelling: str) -> list[tuple[str, UnitSet]]:
+        if home is not None and (beside := self._beside(home, spelling)):
+            return [(beside, _EVERY_UNIT)]
+        if (None, spelling) not in self._found:
+            self._found[None, spelling] = list(self._meanings(spelling).items())
+        return self._found[None, spelling]
+
+    def _beside(self, home: str, spelling: str) -> str | None:
+        path = self._sources.snapshot.known_as(paths.join(home, spelling))
         return self._search.file_at(path, derived=False)
 
     def _by_other_names(self, spelling: str) -> dict[str, str]:

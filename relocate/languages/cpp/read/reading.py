@@ -25,6 +25,8 @@ class CppReading(Reading):
         self._bound: dict[tuple[str, Include], BoundInclude] = {}
         self.files = cache(self._files)
         self.computed = cache(self._computed)
+        self._spellings = cache(self._spellings_in)
+        self._included: dict[Names, list[BoundInclude]] = {}
 
     @cached_property
     def binder(self) -> Binder:
@@ -44,12 +46,24 @@ class CppReading(Reading):
     def _computed(self, holders: frozenset[str]) -> ComputedIncludes:
         return ComputedIncludes(self.sources, [path for path in self.files(holders) if path in holders])
 
-    def includes(self, names: Names) -> Iterator[BoundInclude]:
+    def _spellings_in(self, holders: frozenset[str]) -> dict[str, set[str]]:
+        return {path: {each.written for each in self.sources.includes(path)} for path in self.files(holders)}
+
+    def includes(self, names: Names) -> list[BoundInclude]:
         """The includes that `names` asks for, with what they mean."""
+        if names not in self._included:
+            self._included[names] = list(self._includes(names))
+        return self._included[names]
+
+    def _includes(self, names: Names) -> Iterator[BoundInclude]:
         supplied, is_wanted = self._supplied(names), cache(lambda written: self._is_wanted(names, written))
         written = [path for path in supplied if path not in self.tree]
-        for path in (*self.files(names.holders), *written):
+        files = self._spellings(names.holders)
+        wanted = set(filter(is_wanted, set[str]().union(*files.values())))
+        for path in (*files, *written):
             is_whole = path in names.whole or self.binder.compiled_as(path) in names.files
+            if not (is_whole or path in supplied or path in names.spans) and wanted.isdisjoint(files[path]):
+                continue
             for include in self.sources.includes(path) + supplied.get(path, []):
                 is_asked = (is_whole and not include.angled) or is_wanted(include.written)
                 is_asked = is_asked or include.start in names.spans.get(include.holder or path, ())

@@ -1,6 +1,8 @@
 """Which file an include means in one tree, as the compiler would find it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 from relocate.core import paths
@@ -8,6 +10,7 @@ from relocate.core.build import Root, SearchPath
 from relocate.core.reading import Project
 
 ABOVE = ".."
+_LONG_SEARCH_PATH = 8
 
 
 class Hit(NamedTuple):
@@ -65,7 +68,7 @@ class HeaderSearch:
         if key not in self._found:
             self._search_paths[id(search_path)] = search_path
             hits = []
-            for root in search_path:
+            for root in self._worth_trying(spelling, search_path, derived):
                 if root.is_quote_only and not is_quoted:
                     continue
                 if file := self.file_at(self._from_root(root.path, spelling), derived):
@@ -74,6 +77,20 @@ class HeaderSearch:
                         break
             self._found[key] = tuple(hits)
         return self._found[key]
+
+    def _worth_trying(self, spelling: str, search_path: SearchPath, derived: bool) -> Iterable[Root]:
+        """Of a long search path, only the roots from which the spelling leads to a file of its name."""
+        if len(search_path) < _LONG_SEARCH_PATH or self._untracked or self.snapshot.directory_links:
+            return search_path
+        tail = paths.join("", spelling)
+        name = paths.name(tail)
+        if derived:
+            return search_path if self._generators.named(name, self.snapshot) else ()
+        namesakes = self.snapshot.named(name) + self._generated_by_name.get(name, [])
+        if paths.climbs(spelling) or len(namesakes) > len(search_path):
+            return search_path
+        fitting = {ABOVE, *(paths.without_tail(file, tail) for file in namesakes)}
+        return compress(search_path, map(fitting.__contains__, map(attrgetter("path"), search_path)))
 
     def _from_root(self, root: str, spelling: str) -> str:
         """From the directory above the checkout, a spelling starts with the checkout's own name."""

@@ -13,7 +13,7 @@ from relocate.languages.text.formats import Format, Origin
 from relocate.languages.text.read.locating import Base, Locator, entry_file
 from relocate.languages.text.read.msbuild import Solutions
 from relocate.languages.text.read.parsing import OWN_DIRECTORY, WrittenPath
-from relocate.languages.text.read.scanning import VARIABLE, Mention
+from relocate.languages.text.read.scanning import VARIABLE, Mention, all_matches
 
 _PROJECT_FILES = (
     "CMakeLists.txt", "Makefile", "Makefile.am", "configure.ac", "meson.build", "WORKSPACE", "MODULE.bazel",
@@ -39,6 +39,10 @@ _VALUE = re.compile(
 )
 _CHANGE_DIRECTORY = re.compile(
     r"(?P<subshell>\(\s*)?\b(?:(?:cd|pushd)[ \t]++(?:/d )?(?P<to>[^;&|\r\n]*)|popd\b)"
+)
+_DIRECTORY_USES = (
+    rb'(?:\$[({]?|%(?=\w+%))(\w++)[)}%]?"?[/\\]',
+    rb'(?:-I|-C |cd )"?(?:\$[({]?|%(?=\w+%))(\w+)',
 )
 _DEEPEST_VARIABLE = 8
 
@@ -267,8 +271,7 @@ class Bases:
         assigned = re.match(self._form.assignment, mention.before + mention.text + mention.after)
         if not assigned or assigned[2] != mention.text:
             return False
-        use = rf"(?:\$[({{]?{assigned[1]}\b[)}}]?|%{assigned[1]}%)"
-        return re.search(rf'{use}"?[/\\]|(?:-I|-C |cd )"?{use}'.encode(), mention.source) is not None
+        return any(assigned[1] in all_matches(use, mention.source) for use in _DIRECTORY_USES)
 
 
 def _below_root(written: WrittenPath) -> Base:

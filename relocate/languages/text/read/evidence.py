@@ -12,6 +12,7 @@ from relocate.languages.text.read.scanning import VARIABLE, all_matches
 # Every installed package has these.
 _INSTALLED = frozenset({"include", "lib", "lib64", "bin", "share"})
 _VPATH = rb"(?m)^[ \t]*(?i:vpath)\b(?:\\\r?\n|.)*"
+_MKDIR = rb"\bmkdir\b[^;&\n]*"
 _BEFORE_COMMAND = re.compile(r"(?:^|[;&|(`]|\w=\S+\s|\brun:|\s-o)\s*\Z")
 
 
@@ -50,9 +51,11 @@ def _is_one_name_evident(tree: Snapshot, written: WrittenPath, location: Locatio
     if written.form.nature == "prose":
         return False
     # `./test` may be a program, and `cd test` may enter a directory that the script has just made.
-    mention, name = written.mention, re.escape(paths.encode(written.parts[-1]))
+    mention, name = written.mention, re.escape(written.parts[-1])
     is_command = written.parts[0] == "." and _BEFORE_COMMAND.search(mention.before)
-    is_made_here = written.is_bare and re.search(rb"\bmkdir\b[^;&\n]* %s(?![\w.-])" % name, mention.source)
+    is_made_here = written.is_bare and any(
+        re.search(rf" {name}(?![\w.-])", command) for command in all_matches(_MKDIR, mention.source)
+    )
     return not is_command and not is_made_here
 
 

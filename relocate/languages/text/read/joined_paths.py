@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import paths
@@ -28,12 +29,17 @@ class JoinedPath(NamedTuple):
     location: Location
 
 
+@lru_cache(maxsize=512)  # the rewriter and both sides of the audit meet mostly the same texts
+def _matches(text: bytes) -> list[tuple[str, list[re.Match[bytes]]]]:
+    return [(glue, list(pattern.finditer(text))) for pattern, glue in _FORMS]
+
+
 def joined_paths(bases: Bases, text: bytes, form: Format) -> Iterator[JoinedPath]:
     if form.nature == "prose":
         return
     taken: set[int] = set()
-    for pattern, glue in _FORMS:
-        for found in pattern.finditer(text):
+    for glue, matches in _matches(text):
+        for found in matches:
             pieces = [paths.decode(piece[1:-1]) for piece in re.findall(_PIECE, found[1])]
             parts = [part for part in glue.join(pieces).split("/") if part]
             is_plain_path = len(pieces) == 1 and re.search(r"/|\w\.\w", pieces[0])

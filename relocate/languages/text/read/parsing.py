@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Literal
 from urllib.parse import unquote
 
-from relocate.core import filetypes
+from relocate.core import filetypes, paths
 from relocate.languages.text import formats
 from relocate.languages.text.formats import Format, PathRole
 from relocate.languages.text.formats.shared import INCLUDE
@@ -169,7 +169,7 @@ class WrittenPath:
 
 def parse(mention: Mention, form: Format) -> WrittenPath | None:
     """None for text that is no path."""
-    if form.comment != formats.NEVER and re.search(form.comment, mention.before):
+    if form.comment != formats.NEVER and _is_in_comment(mention, form):
         form = formats.COMMENT
     role = _role(mention, form)
     if role == "none":
@@ -184,6 +184,18 @@ def parse(mention: Mention, form: Format) -> WrittenPath | None:
         return None
     has_more_slashes = not written.pieces[0]
     return replace(written, lead=written.lead + written.pieces[1]) if has_more_slashes else written
+
+
+def _is_in_comment(mention: Mention, form: Format) -> bool:
+    """A long line with no comment in it is searched once, and not again for each of its mentions."""
+    if mention.before != mention.lead_in and not _may_have_comment(form.comment, mention.source):
+        return False
+    return re.search(form.comment, mention.before) is not None
+
+
+@lru_cache(maxsize=16)
+def _may_have_comment(comment: str, source: bytes) -> bool:
+    return re.search(comment, paths.decode(source), re.MULTILINE) is not None
 
 
 def _role(mention: Mention, form: Format) -> PathRole | None:

@@ -10,7 +10,6 @@ from relocate.languages.cmake.evaluation.components import relative_text
 from relocate.languages.cmake.evaluation.expansion import Arg
 from relocate.languages.cmake.evaluation.recording import record_path
 from relocate.languages.cmake.evaluation.state import State
-from relocate.languages.cmake.globbing import matching
 from relocate.languages.cmake.model import Glob, Output, Role, Use
 from relocate.traced import tracing, values
 from relocate.traced.values import Anchor, Value, Word
@@ -47,7 +46,7 @@ def _glob(state: State, name: str, args: list[Arg]) -> None:
             complete = complete and use is not None
             if use:
                 glob.patterns.append(use)
-                for path in matching(state.snapshot, use.path, recursive, with_directories):
+                for path in state.tree.matching(use.path, recursive, with_directories):
                     glob.matches[path] = _found_word(use, path)
     if relative_to and relative_to.words:
         base = values.rooted(relative_to.words[0], state.directory.source_word)
@@ -70,7 +69,7 @@ def _aux_source_directory(state: State, _: str, args: list[Arg]) -> None:
     for directory in args[0].words:
         if use := record_path(state, values.concat(directory, values.fixed("/*")), Role.GLOB, args[0].node):
             glob.patterns.append(use)
-            sources = filter(filetypes.is_compiled, matching(state.snapshot, use.path, False, False))
+            sources = filter(filetypes.is_compiled, state.tree.matching(use.path, False, False))
             glob.matches |= {path: _aux_word(state, directory, path) for path in sources}
     state.found.globs.append(glob)
     state.assign(args[1], (state.variable(args[1].text) or ()) + _listed(glob.matches, bool(glob.patterns)))

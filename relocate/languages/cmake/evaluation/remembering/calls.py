@@ -13,6 +13,7 @@ from relocate.languages.cmake.evaluation.remembering.code import Code, code_of, 
 from relocate.languages.cmake.evaluation.remembering.encoding import Unrepeatable
 from relocate.languages.cmake.evaluation.remembering.summaries import Call, SlotTexts, Summary
 from relocate.languages.cmake.evaluation.remembering.watching import Watch, extent
+from relocate.languages.cmake.evaluation.scope import is_for_parent
 from relocate.languages.cmake.evaluation.state import State
 from relocate.languages.cmake.focusing import is_in_focus
 from relocate.languages.cmake.model import SummarisedCall
@@ -37,9 +38,7 @@ class RememberingInterpreter(Interpreter):
             return super()._run_outermost(name, command, args)
         call = Call(state, command, args, code, self._slot_texts)
         key = self._key(call)
-        if not self._focus.is_narrow or not self._replay(call, key):
-            self._record(name, call, key)
-        return None
+        return None if self._focus.is_narrow and self._replay(call, key) else self._record(name, call, key)
 
     @property
     def _shelf(self) -> str:
@@ -81,7 +80,7 @@ class RememberingInterpreter(Interpreter):
             return True
         return False
 
-    def _record(self, name: str, call: Call, key: str) -> None:
+    def _record(self, name: str, call: Call, key: str) -> Jump | None:
         state, scope, watch = self.state, self.state.scope, Watch()
         earlier, work = (len(self._ran), len(self._met), self._files_entered), self._work
         self._just_ran.clear()
@@ -89,10 +88,16 @@ class RememberingInterpreter(Interpreter):
         scope.names_read.clear()
         scope.begin_branch()
         with watch.over(state):
-            super()._run_outermost(name, call.command, call.args)
+            jump = super()._run_outermost(name, call.command, call.args)
         assigned = {variable: scope.get(variable) for variable in scope.set_in_branch()}
         scope.end_branch()
-        if watch.is_repeatable and earlier == (len(self._ran), len(self._met), self._files_entered):
+        # A macro can return, or set a parent's variable, in the name of its caller.
+        leaves_scope = jump is not None or any(map(is_for_parent, assigned))
+        if (
+            watch.is_repeatable
+            and not leaves_scope
+            and earlier == (len(self._ran), len(self._met), self._files_entered)
+        ):
             course = call.code.mask(self._just_ran), call.code.mask(self._just_skipped), self._work - work
             with suppress(Unrepeatable):
                 summary, inputs = summaries.summarise(call, watch, set(scope.names_read), assigned, course)
@@ -103,3 +108,4 @@ class RememberingInterpreter(Interpreter):
                 )
         for variable, value in assigned.items():
             scope.set(variable, value)
+        return jump

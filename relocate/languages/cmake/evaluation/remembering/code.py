@@ -50,19 +50,18 @@ class Code:
 
 
 def code_of(name: str, definitions: Mapping[str, list[Clause]], tree: Snapshot) -> Code | None:
-    """None for a macro, which runs in its caller's scope, and for code that is in no file."""
+    """None for code that is in no file."""
     names, found = [name], list[Clause]()
     for each in names:
         found += definitions[each]
         called = {other for definition in definitions[each] for other in definition.command_names}
         names += sorted((called & definitions.keys()).difference(names))
-    is_macro = any(definition.head.name == "macro" for definition in definitions[name])
     is_written = all(
         definition.head.text == tree.text(definition.head.path)
         and text_of(definition.head).lower().startswith(definition.head.name)
         for definition in found
     )
-    return Code(found) if is_written and not is_macro else None
+    return Code(found) if is_written else None
 
 
 def _clauses_in(outermost: Clause) -> Iterator[Clause]:

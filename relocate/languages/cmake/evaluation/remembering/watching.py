@@ -17,7 +17,7 @@ from relocate.languages.cmake.model import Directory
 _NOTES = frozenset(
     {
         *("uses", "not_paths", "outside", "same_text", "filters", "prose", "repeated", "call_conditions"),
-        *("linker_inputs", "linked", "recorded_fields", "globbed", "macro_arguments"),
+        *("linker_inputs", "linked", "recorded_fields", "globbed", "macro_arguments", "answers"),
     }
 )
 # Notes that a call starts afresh, so that it is seen to make those too that an earlier call has made.
@@ -154,7 +154,8 @@ class Watch:
             if type(each) in (dict, set) and name not in _NOTES and name not in _OWN_NOTES
         }
         self.notes = {name: {} for name in _OWN_NOTES}
-        stand_ins = {"snapshot": _WatchedTree(state.snapshot, self), **watchers, **self.notes}
+        tree = _WatchedTree(state.snapshot, self)
+        stand_ins = {"snapshot": tree, "tree": tree, **watchers, **self.notes}
         _replace(state, stand_ins)
         yield
         self.is_repeatable &= all(
