@@ -68,6 +68,10 @@ class SuppliedHeader(NamedTuple):
     includer: str = ""  # a generated file
 
 
+# For each installed file, the names that it gets and the rule that gives each.
+Installed = dict[str, dict[str, Place]]
+
+
 @dataclass
 class BuildModel:
     units: dict[str, Unit] = field(default_factory=dict)
@@ -76,8 +80,9 @@ class BuildModel:
     # Roots that come last on every search path.
     common_roots: SearchPath = ()
     generated: dict[str, Generated] = field(default_factory=dict)
-    # For each installed file, the names that it gets and the rule that gives each.
-    installed: dict[str, dict[str, Place]] = field(default_factory=dict)
+    installed: Installed = field(default_factory=dict)
+    # The same for each of the builds that were combined, since each makes an installation of its own.
+    installations: list[Installed] = field(default_factory=list)
     supplied: list[SuppliedHeader] = field(default_factory=list)
 
 
@@ -90,6 +95,7 @@ def combined(models: Iterable[BuildModel]) -> BuildModel:
         whole.common_roots += model.common_roots
         whole.generated |= model.generated
         whole.supplied += model.supplied
+        whole.installations.append(model.installed)
         for path, names in model.installed.items():
             whole.installed.setdefault(path, {}).update(names)
     return whole

@@ -46,8 +46,8 @@ class BuildChange:
             (lambda key: (old_file(key), before[key].name), lambda key: (new_file(key), after[key].name)),
             (str, str),
             (
-                lambda key: frozenset(map(moved, before[key].sources)) or None,
-                lambda key: frozenset(after[key].sources) or None,
+                lambda key: frozenset(map(moved, before[key].sources or before[key].passed_on)) or None,
+                lambda key: frozenset(after[key].sources or after[key].passed_on) or None,
             ),
             (old_file, new_file),
         )
@@ -100,6 +100,14 @@ class BuildChange:
             for source in unit.sources.intersection(self.move.origins):
                 holders.setdefault(source, []).append(key)
         return holders
+
+    def is_handed_over_by_author(self, source: str) -> bool:
+        """Has someone moved the source by hand, to where only other units have it?"""
+        holders = self.holders.get(self.move.file(source), [])
+        if not holders or not self.move.is_made(source):
+            return False
+        former = {self.units.get(key) for key, unit in self.before.units.items() if source in unit.sources}
+        return former.isdisjoint(holders)
 
     def image(self, file: str) -> str | None:
         """Where a tracked, generated or untracked file is afterwards. None if it was deleted."""

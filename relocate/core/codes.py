@@ -38,6 +38,7 @@ class Code(StrEnum):
     STAYS_IN_TARGET = "stays-in-target"
     ENTERS_GLOB = "enters-glob"
     PUBLIC_NAME = "public-name"
+    OBJECT_PATH = "object-path"
 
     # Other text
     STALE_PATH = "stale-path"

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right, insort
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from relocate.core import paths
@@ -52,6 +53,14 @@ class Draft:
         self._lines: dict[str, Lines] = {}
         self._has_ignore_comment: dict[str, bool] = {}
 
+    def fork(self) -> "Draft":
+        """A copy of the edits, on which more can be tried."""
+        other = copy(self)
+        other._splices = {path: list(splices) for path, splices in self._splices.items()}
+        other._offsets, other._findings = dict(self._offsets), {}
+        other.created, other._creations = dict(self.created), {}
+        return other
+
     def source(self, path: str) -> bytes:
         old = self.move.old
         return old.read(path) if old.modes.get(path) == SYMLINK else old.text(path)
@@ -73,6 +82,11 @@ class Draft:
         index = bisect_right(splices, start, key=lambda splice: splice.end)
         return index < len(splices) and splices[index].start < end
 
+    def is_covered(self, path: str, start: int, end: int) -> bool:
+        """Does an edit reach into the span from outside it?"""
+        splices = self._splices.get(path, [])
+        return any(made.start < at < made.end for made in splices for at in (start, end))
+
     def replace(self, path: str, start: int, end: int, new: bytes | str, kind: EditKind, reason: str) -> bool:
         """Record an edit, unless the text is off limits. Returns whether it will be made."""
         new = paths.encode(new) if isinstance(new, str) else new
@@ -83,6 +97,22 @@ class Draft:
         if start < end or not any(made[:2] == (start, end) and made.new == new for made in splices):
             insort(splices, Splice(start, end, len(splices), new, kind, reason))
         return True
+
+    def withdraw(self, path: str, start: int, end: int) -> None:
+        """Drop the edits inside a span, for an edit of the whole of it."""
+        inside = [
+            made
+            for made in self._splices.get(path, [])
+            if start <= made.start < end and start < made.end <= end
+        ]
+        for made in inside:
+            self._splices[path].remove(made)
+            self._offsets.pop(path, None)
+
+    def edited(self, path: str, start: int, end: int) -> str:
+        """A span's text with the edits that are inside it."""
+        offsets = self.offsets(path)
+        return paths.decode(self.edited_text(path)[offsets.forward(start) : offsets.forward(end)])
 
     def create(self, path: str, text: bytes, kind: EditKind, reason: str) -> None:
         """Add a file at a path of the new tree, unless that is off limits."""

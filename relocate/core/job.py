@@ -31,6 +31,7 @@ class Job:
             self._given_after.common_roots += tuple(map(Root, options.new_roots))
         self.requested: set[Request] = set()
         self._latest = old
+        self._moved_names: dict[bool, Names] = {}
         self._change: BuildChange | None = None
 
     def result(self) -> Project:
@@ -44,6 +45,14 @@ class Job:
         if self._change is None or self._change.after != after:
             self._change = BuildChange(self.move, self.old.build, after, self.old.generators)
         return self._change
+
+    def moved_names(self, in_result: bool = False) -> Names:
+        """A first question that needs no reading: only the files that move or may name what does."""
+        move = self.move
+        if in_result not in self._moved_names:
+            holders = map(move.file, self.holders) if in_result else self.holders
+            self._moved_names[in_result] = Names(files=[*move.files, *move.origins], holders=holders)
+        return self._moved_names[in_result]
 
     def names(self) -> Names:
         """What to ask `old` for: the references whose meaning the move, with the edits so far, may change."""

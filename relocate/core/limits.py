@@ -34,3 +34,10 @@ CMAKE_CALLS_BEFORE_REMEMBERING = 4  # of one function
 CACHE_BYTES = 128 * 1024 * 1024
 CACHE_KEYS = 5000  # on one shelf
 CACHE_VARIANTS = 4  # entries under one key
+
+# For Make, Automake, Meson and Bazel.
+BUILD_NESTING = 40  # variables, calls, includes or conditionals, one inside another
+BUILD_STEPS = 2_000_000  # words that one makefile expands, or expressions that one script evaluates
+BUILD_LIST_LENGTH = 100_000
+BUILD_TRIALS = 300  # times that a build is read again to try a repair
+MAKEFILES = 500  # past this many, only those that a move concerns are read

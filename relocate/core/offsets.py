@@ -24,6 +24,11 @@ class OffsetMap:
             count -= 1
         return offset + self.new_spans[count - 1][1] - self.old_spans[count - 1][1] if count else offset
 
+    def removes(self, start: int, end: int) -> bool:
+        """Is the span inside text that is taken out?"""
+        index = bisect_right(self.old_spans, start, key=lambda span: span[0]) - 1
+        return index >= 0 and end <= self.old_spans[index][1] and len(set(self.new_spans[index])) == 1
+
     def backward(self, offset: int) -> int:
         """Inside new text, it is where that edit starts."""
         count = bisect_right(self.new_spans, offset, key=lambda span: span[1])

@@ -11,6 +11,7 @@ from relocate.core.generators import Generators
 from relocate.core.memory import Memory
 from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
 from relocate.core.snapshot import Snapshot
+from relocate.core.text import Span
 
 
 class Reading(ABC):
@@ -65,6 +66,10 @@ class BuildReading(Reading):
     @property
     @abstractmethod
     def build(self) -> BuildModel: ...
+
+    def understood(self, path: str, names: Names) -> Iterable[Span]:
+        """The text of a file for which this reading answers. The rest is read as any other text is."""
+        return ()
 
 
 AnyReading = TypeVar("AnyReading", bound=Reading)

@@ -29,10 +29,11 @@ class FormsRequest(NamedTuple):
 
 
 class InstallRequest(NamedTuple):
-    """The file that was installed from `path` is to be installed as `name`."""
+    """The file that a rule in `rule_file` installed from `path` is to be installed as `name`."""
 
     path: str
     name: str
+    rule_file: str
 
 
 class StubRequest(NamedTuple):

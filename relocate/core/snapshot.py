@@ -75,6 +75,12 @@ class Snapshot(ABC):
             return None
         return to_text(self.read(path))
 
+    def differs_only_outside(self, files: Iterable[str], other: "Snapshot") -> bool:
+        """Has the other tree the same paths, and the same text in these files?"""
+        if other.modes is not self.modes and other.modes.keys() != self.modes.keys():
+            return False
+        return all(other.text(path) == self.text(path) for path in files)
+
     def __contains__(self, path: str) -> bool:
         return path in self.modes
 

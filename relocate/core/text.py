@@ -94,6 +94,17 @@ class Lines:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1
 
 
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """Sorted, with those that overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start < result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return result
+
+
 class Spans:
     """Sorted spans that do not overlap, for asking which one holds an offset."""
 

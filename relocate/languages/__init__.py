@@ -8,12 +8,20 @@ from relocate.languages.apple.read.swift import SwiftReading
 from relocate.languages.apple.read.xcode import XcodeReading
 from relocate.languages.apple.rewrite.swift import SwiftRewriter
 from relocate.languages.apple.rewrite.xcode import XcodeRewriter
+from relocate.languages.automake.read.reading import AutomakeReading
+from relocate.languages.automake.rewrite import AutomakeRewriter
+from relocate.languages.bazel.read.reading import BazelReading
+from relocate.languages.bazel.rewrite.rewriter import BazelRewriter
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite.rewriter import CMakeRewriter
 from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.read import LinkReading
 from relocate.languages.links.rewrite import LinkRewriter
+from relocate.languages.make.read.reading import MakeReading
+from relocate.languages.make.rewrite.rewriter import MakeRewriter
+from relocate.languages.meson.read.reading import MesonReading
+from relocate.languages.meson.rewrite import MesonRewriter
 from relocate.languages.python.read.reading import (
     ExtensionReading,
     ManifestReading,
@@ -41,7 +49,14 @@ class Table(NamedTuple):
 
 
 LANGUAGES = Table(
-    builds=[Language(CMakeReading, CMakeRewriter), Language(ExtensionReading, ExtensionRewriter)],
+    builds=[
+        Language(CMakeReading, CMakeRewriter),
+        Language(AutomakeReading, AutomakeRewriter, is_wanted=lambda options: options.mentions),
+        Language(MakeReading, MakeRewriter, is_wanted=lambda options: options.mentions),
+        Language(MesonReading, MesonRewriter, is_wanted=lambda options: options.mentions),
+        Language(BazelReading, BazelRewriter, is_wanted=lambda options: options.mentions),
+        Language(ExtensionReading, ExtensionRewriter),
+    ],
     sources=[
         Language(CppReading, CppRewriter),
         Language(QtReading, QtRewriter),

@@ -26,7 +26,7 @@ from relocate.plan.unread import report_unread_files
 
 
 def project_of(tree: Snapshot, options: Options, table: Table = LANGUAGES) -> Project:
-    readings = (language.reading for language in table.builds)
+    readings = (language.reading for language in table.builds if language.is_wanted(options))
     build_systems = [reading for reading in readings if issubclass(reading, BuildReading)]
     return Project(
         tree, build_systems, options.given_build(), Generators(options.generated), memory=options.memory
@@ -92,7 +92,7 @@ def _focus(move: Move, options: Options, holders: set[str]) -> Focus:
 def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:
     draft, move, options = job.draft, job.move, job.options
     languages = [*table.builds, *table.sources, *table.text]
-    builds = [language.rewriter(job) for language in table.builds]
+    builds = [language.rewriter(job) for language in table.builds if language.is_wanted(options)]
     for build in builds:
         build.rewrite()
     _rewrite(job, table.sources, builds)
@@ -152,7 +152,7 @@ def _add_forwarding(
     sources: Sequence[Rewriter],
 ) -> None:
     _fulfil(builds, [StubRequest(path, text) for path, text in headers.items()])
-    stubs = headers | {path: text for source in sources for path, text in source.stubs().items()}
+    stubs = headers | {path: text for each in (*builds, *sources) for path, text in each.stubs().items()}
     installing = {path: text for path, text in draft.contents().items() if text != result.contents.get(path)}
     result.forwarding = stubs | installing
     result.edits = draft.edits() + [

@@ -109,3 +109,22 @@ def unknown_start(word: Word) -> str:
     """The name of the unset variable with which a word starts, if it does."""
     lead = next(leaves(word), None)
     return lead.name if isinstance(lead, Fixed) and lead.text == paths.UNKNOWN else ""
+
+
+def has_found(word: Word, path: str) -> bool:
+    """Does the word come from a glob's match of this very file?"""
+    return any(
+        (isinstance(part, Anchor) and not part.holder and part.path == path)
+        or (isinstance(part, Derived) and has_found(part.inputs[0], path))
+        for part in leaves(word)
+    )
+
+
+def substitutions(word: Word) -> Iterator[Substitution]:
+    """The variables and calls through which a word came, innermost first."""
+    for part in word.parts:
+        if isinstance(part, Substitution):
+            yield from substitutions(part.word)
+            yield part
+        elif isinstance(part, Derived):
+            yield from substitutions(part.inputs[0])

@@ -7,7 +7,7 @@ branches. A Value is a list of slots.
 import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import cycle, islice, product
 from typing import Any
 
@@ -307,6 +307,12 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
         if known != optional:
             slots[slot[0]] = bounded(known + optional)
     return head + tuple(slots.values())
+
+
+def either(found: Iterable[Value | None]) -> Value:
+    """A value that stands for any of several."""
+    first, *rest = list(found) or [()]
+    return reduce(merge, rest, first) or ()
 
 
 def _only_adds_paths(longer: Slot, shorter: Slot) -> bool:

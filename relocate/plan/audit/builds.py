@@ -27,10 +27,7 @@ def _changes_hands(comparison: Comparison, source: str) -> bool:
     if not holders:
         return False
     if move.is_made(source):
-        former = {
-            change.units.get(key) for key, unit in change.before.units.items() if source in unit.sources
-        }
-        return former.isdisjoint(holders)
+        return change.is_handed_over_by_author(source)
     named = [
         (key, unit) for key, unit in change.after.units.items() if unit.name == comparison.job.options.target
     ]

@@ -55,7 +55,7 @@ class Comparison:
     def is_removed(self, place: Place) -> bool:
         """For a place in the old tree."""
         offsets = self.draft.offsets(place.path)
-        return offsets.forward(place.end) <= offsets.forward(place.start)
+        return offsets.removes(*place[1:]) or offsets.forward(place.end) <= offsets.forward(place.start)
 
     def is_edited(self, place: Place) -> bool:
         """For a place in the result."""

@@ -78,6 +78,10 @@ class Solver(ABC, Generic[AnyUse]):
         wanted = move.directory(directory) if move.old.is_directory(directory) else None
         return wanted if wanted == directory or wanted in move.images(directory) else None
 
+    def allows(self, candidate: Candidate, goal: Goal[AnyUse]) -> bool:
+        """Is this a spelling that a maintainer of such a build would write?"""
+        return True
+
     def is_met(self, goal: Goal[AnyUse]) -> bool:
         return goal.accepts(self._prediction.path(goal.use.whole))
 
@@ -124,7 +128,7 @@ class Solver(ABC, Generic[AnyUse]):
         for order, candidate in enumerate(candidates.for_path(self._prediction, use.whole, use.path, wanted)):
             if not goal.firm and candidate.replacements[-1].site is not last_literal(use.word):
                 continue
-            outcome = self._outcome(candidate.replacements, goal)
+            outcome = self._outcome(candidate.replacements, goal) if self.allows(candidate, goal) else None
             if outcome is not None and not any(map(self._drops_other_values, candidate.replacements)):
                 settled, renames = outcome
                 rank = (

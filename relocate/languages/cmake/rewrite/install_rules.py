@@ -30,7 +30,7 @@ _INCLUDE_VARIABLE = "${CMAKE_INSTALL_INCLUDEDIR}"
 def still_public(before: CMakeReading, after: CMakeReading, prediction: Prediction) -> list[InstallRequest]:
     """The files that fall out of an installed directory, and should stay installed."""
     return [
-        InstallRequest(old, name)
+        InstallRequest(old, name, placing.use.command.path)
         for old, new in prediction.move.files.items()
         if new not in after.installed
         for placing in before.installed.get(old, {}).values()
@@ -62,7 +62,7 @@ def install_as(
 ) -> None:
     """Name the new directory in the old rule if that takes in nothing else. Otherwise add a rule."""
     move, writer = prediction.move, RuleWriter(before, prediction)
-    for path, name in sorted(requests):
+    for path, name, _ in sorted(request for request in requests if before.owns(request.rule_file)):
         placings = before.installed.get(path, {})
         placing = placings.get(name) or next(iter(placings.values()), None)
         if placing is None:

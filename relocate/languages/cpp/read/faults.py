@@ -1,6 +1,7 @@
 """What can be wrong with a tree's headers, though every include in it finds a file."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from relocate.core import paths
 from relocate.core.build import BuildModel
@@ -22,11 +23,11 @@ def hidden_standard_headers(tree: Snapshot, roots: Iterable[str]) -> Iterator[Fa
 
 def lost_once_installed(build: BuildModel, includes: Iterable[BoundInclude]) -> Iterator[Fault]:
     """An include in an installed header must hold in the installed tree too."""
-    for bound in includes:
-        includers = build.installed.get(bound.path)
+    for bound, installed in product(includes, filter(None, build.installations)):
+        includers = installed.get(bound.path)
         if not includers or not bound.resolved or bound.include.kind == "probe":
             continue
-        names = list(build.installed.get(bound.resolved[0].hits[0].file, ()))
+        names = list(installed.get(bound.resolved[0].hits[0].file, ()))
         if not finds_once_installed(bound.spelling, includers, names):
             fate = f"is installed as {paths.display(names[0])}" if names else "is not installed"
             message = (

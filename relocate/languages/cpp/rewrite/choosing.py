@@ -1,10 +1,11 @@
 """What to do about an include that would no longer mean its file: respell it, or ask the build for more."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
+from relocate.core.references import Place
 from relocate.core.requests import ExportRequest, InstallRequest, Request, RootRequest
 from relocate.languages.cpp import system
 from relocate.languages.cpp.read.binding import BoundInclude
@@ -19,6 +20,12 @@ class Choice(NamedTuple):
     spelling: str | None
     # What would allow a better one.
     requests: list[Request]
+
+
+class InstalledNames(NamedTuple):
+    includers: Collection[str]  # after the move
+    header_before: Mapping[str, Place]
+    header_after: Collection[str]
 
 
 class Chooser:
@@ -127,33 +134,29 @@ class Chooser:
             (root for root in options if not system.shadowed_by(self._change.move.new, root)), options[0]
         )
 
-    def _installed_names(
-        self, bound: BoundInclude, old: str
-    ) -> tuple[Collection[str], Collection[str]] | None:
-        """The includer's names afterwards and the header's before, if the include held once installed."""
-        before, after = self._change.before.installed, self._change.after.installed
-        includers, names = after.get(self._change.move.file(bound.path)), before.get(old, {})
-        if includers and finds_once_installed(bound.spelling, before.get(bound.path, ()), names):
-            return includers, names
-        return None
+    def _installations(self, bound: BoundInclude, old: str) -> Iterator[InstalledNames]:
+        """Those of each build in whose installation the include held."""
+        change = self._change
+        for before, after in zip(change.before.installations, change.after.installations, strict=False):
+            includers, names = after.get(change.move.file(bound.path)), before.get(old, {})
+            if includers and finds_once_installed(bound.spelling, before.get(bound.path, ()), names):
+                yield InstalledNames(includers, names, after.get(change.image(old) or "", {}))
 
     def _leaves_installed_tree(self, bound: BoundInclude, spelling: str, old: str) -> bool:
-        installed = self._installed_names(bound, old) if paths.climbs(spelling) else None
-        names = self._change.after.installed.get(self._change.image(old) or "", ())
-        return installed is not None and not finds_once_installed(spelling, installed[0], names)
+        return paths.climbs(spelling) and not all(
+            finds_once_installed(spelling, includers, names)
+            for includers, _, names in self._installations(bound, old)
+        )
 
     def for_installing(self, bound: BoundInclude, spelling: str) -> Iterator[Request]:
         """Ask for the header to be installed where an installed includer looks for it."""
         old = bound.resolved[0].hits[0].file
-        installed, file = self._installed_names(bound, old), self._change.image(old)
-        if installed is None or file is None or paths.climbs(spelling):
+        if self._change.image(old) is None or paths.climbs(spelling):
             return
-        includers, former_names = installed
-        if finds_once_installed(spelling, includers, self._change.after.installed.get(file, ())):
-            return
-        yield InstallRequest(
-            old, paths.join(_installed_start(bound, spelling, includers, former_names), spelling)
-        )
+        for includers, former_names, names in self._installations(bound, old):
+            if not finds_once_installed(spelling, includers, names):
+                name = paths.join(_installed_start(bound, spelling, includers, former_names), spelling)
+                yield InstallRequest(old, name, next(iter(former_names.values())).path)
 
 
 def _installed_start(

@@ -5,13 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.side_tasks import is_side_task
 from relocate.core.text import Spans
 
-_TASK = re.compile(
-    r"\w*clean(?:files|up)?|\w*lint|(?:re)?format|fmt|tidy|cppcheck|\w*style|indent|spell\w*|iwyu"
-    r"|docs?|doxy\w*|[ce]?tags|cscope|cloc"
-)
-_BUILDING = re.compile(r"(?:un)?install|dist|all|package")
 _STATEMENT = re.compile(
     rb"""^ (?: (?:(?:export|override)[ \t]+)? [ ]* (?P<variable>[\w.-]+) [ \t]* [:+?!]*= (?:\\\r?\n|.)*
              | (?P<targets>[^\s:=\#][^\n:=\#]*) ::?(?!=) (?:\\\r?\n|.)*
@@ -33,12 +29,6 @@ class _Statement(NamedTuple):
     start: int
     end: int
     variable: bytes
-
-
-def is_side_task(name: str) -> bool:
-    """Does the name of a target or variable say that it only cleans, lints or documents?"""
-    words = re.split(r"[-_]+", name.lower())
-    return any(map(_TASK.fullmatch, words)) and ("clean" in words or not any(map(_BUILDING.fullmatch, words)))
 
 
 @lru_cache(maxsize=4)

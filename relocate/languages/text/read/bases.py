@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from relocate.core import filetypes, paths
 from relocate.core.reading import Project
 from relocate.core.references import Names
+from relocate.core.text import Spans, merged
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.text.formats import Format, Origin
@@ -60,6 +61,11 @@ class Layout:
     def is_code(self, path: str) -> bool:
         """Is it C, C++ or CMake, of which only comments and strings are text?"""
         return any(self.project.reading(language).owns(path) for language in (CMakeReading, CppReading))
+
+    def understood(self, path: str) -> Spans:
+        """The text of a file for which some build answers."""
+        readings = map(self.project.reading, self.project.build_systems)
+        return Spans(merged(span for each in readings for span in each.understood(path, self._names)))
 
     @cached_property
     def search_roots(self) -> list[Base]:

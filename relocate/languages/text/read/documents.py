@@ -30,12 +30,16 @@ class Document:
         self.is_code = layout.is_code(path)
         self.form = formats.COMMENT if self.is_code else formats.format_of(path, text)
         self.bases = Bases(layout, path, self.form)
+        # The text for which a build answers.
+        self.taken = Spans(())
         self.labels: list[Label] = []
         self.joined_paths: list[JoinedPath] = []
         self._mentions: Iterable[Mention] = selection.in_code(text, in_full) if self.is_code else []
         if not self.is_code and not formats.is_history(path):
-            self._mentions = list(selection.in_document(layout.tree, path, self.form, in_full))
-            if self._mentions or path in selection.names.whole or selection.has_word(text):
+            found = list(selection.in_document(layout.tree, path, self.form, in_full))
+            if found or path in selection.names.whole or selection.has_word(text):
+                self.taken = layout.understood(path)
+                self._mentions = found
                 self.labels = list(LabelReader(layout.tree, path, self.form).labels())
                 self.joined_paths = list(joined_paths(self.bases, text, self.form))
 

@@ -31,6 +31,11 @@ class Label(NamedTuple):
     # The file that it names, or else the build file of its package. Empty for `//a/...`.
     file: str = ""
 
+    @property
+    def key(self) -> str:
+        """Of the unit that a Bazel rule of this name would be."""
+        return f"//{self.package}:{self.name or paths.name(self.package or '')}"
+
 
 def package_files(form: Format) -> tuple[str, ...]:
     return _PACKAGE_FILES if form.labels == "none" else form.entry_files

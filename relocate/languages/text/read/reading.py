@@ -40,14 +40,13 @@ class TextReading(Reading):
 
     def references(self, names: Names) -> Iterator[Reference]:
         for document, found in self._documents(names):
-            is_build = document.form.nature == "build"
-            for label in document.labels:
-                if label.file:
-                    yield _reference(document, label.span, label.file, is_build)
-            for span, pieces, _, joined in document.joined_paths:
-                if joined.is_whole and len(pieces) > 1:
-                    yield _reference(document, span, joined.path, is_build)
-            yield from (_of_path(document, resolved, names) for resolved in found)
+            for reference in _references(document, found, names):
+                if document.taken.overlaps(*reference.at[1:]):
+                    # It may be the twin of one that no build understood before the move.
+                    reference = reference._replace(
+                        meanings=(), is_optional=True, may_mean=reference.may_mean | reference.paths
+                    )
+                yield reference
 
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
         """Where a build can join a name to a directory, one that leads nowhere may still mean a file."""
@@ -62,9 +61,27 @@ class TextReading(Reading):
                     yield Unexplained(at, line, Expects.ANYTHING, Code.SEARCH_PATH)
 
 
+def _references(document: Document, found: list[ResolvedPath], names: Names) -> Iterator[Reference]:
+    is_build = document.form.nature == "build"
+    for label in document.labels:
+        # A rule can leave its BUILD file, so it is known by its own files.
+        rule = document.layout.project.build.units.get(label.key)
+        files = frozenset(rule.sources | rule.passed_on if rule else ())
+        if label.file:
+            yield _reference(document, label.span, min(files, default=label.file), is_build)._replace(
+                may_mean=files
+            )
+    for span, pieces, _, joined in document.joined_paths:
+        if joined.is_whole and len(pieces) > 1:
+            yield _reference(document, span, joined.path, is_build)
+    yield from (_of_path(document, resolved, names) for resolved in found)
+
+
 def _is_lost(document: Document, resolved: ResolvedPath) -> bool:
     written, location, standing = resolved
-    if location and location.is_pattern:
+    if (location and location.is_pattern) or document.taken.overlaps(
+        written.mention.start, written.mention.end
+    ):
         return False
     if standing is Standing.SEARCHED:
         namesakes = document.layout.locator.namesakes(written.spelling)

@@ -17,7 +17,7 @@ _CLIMBS_FROM_ITSELF = re.compile(
 def report_joined_paths(draft: Draft, file: MovedDocument) -> None:
     path = file.path
     for joined in file.document.joined_paths:
-        if not draft.is_claimed(path, *joined.span):
+        if not draft.is_claimed(path, *joined.span) and not file.document.taken.overlaps(*joined.span):
             _report(draft, file, joined)
     if file.document.form.nature != "prose" and path.count("/") != draft.move.file(path).count("/"):
         for found in _CLIMBS_FROM_ITSELF.finditer(draft.source(path)):

@@ -4,7 +4,7 @@ import re
 
 from relocate.core import paths
 from relocate.core.codes import Code
-from relocate.core.draft import Draft
+from relocate.core.job import Job
 from relocate.core.move import Move
 from relocate.languages.text.read.documents import Document
 from relocate.languages.text.read.labels import Label, package_files, workspace_of
@@ -13,11 +13,12 @@ from relocate.languages.text.read.locating import package_of
 _WRITABLE = re.compile(r"(?!//\.\./)[\w.+/*@-]*(?::(?!\.\./)[\w.+/*@-]+)?")
 
 
-def follow_labels(draft: Draft, document: Document) -> None:
+def follow_labels(job: Job, document: Document) -> None:
+    draft = job.draft
     move, path, is_build = draft.move, document.path, document.form.nature == "build"
-    for label in document.labels:
+    for label in (label for label in document.labels if not document.taken.overlaps(*label.span)):
         old = paths.decode(draft.source(path)[slice(*label.span)])
-        new = _respelled(move, document, label, old)
+        new = _respelled(job, document, label, old)
         if new is None or new.rstrip("/") == old.rstrip("/"):
             continue
         if move.is_new_text(path, paths.encode(old)) and move.new.is_directory(label.package or ""):
@@ -31,8 +32,9 @@ def follow_labels(draft: Draft, document: Document) -> None:
             draft.report(path, label.span[0], "error" if is_build else "note", Code.STALE_PATH, message)
 
 
-def _respelled(move: Move, document: Document, label: Label, old: str) -> str | None:
-    target = _target(move, document, label)
+def _respelled(job: Job, document: Document, label: Label, old: str) -> str | None:
+    move = job.move
+    target = _moved_rule(job, label) or _target(move, document, label)
     if target is None:
         return None
     (package, name), holder = target, move.file(document.path)
@@ -45,6 +47,17 @@ def _respelled(move: Move, document: Document, label: Label, old: str) -> str | 
         return suffix
     top = move.directory(workspace_of(move.old, document.path)) or ""
     return f"//{paths.relative(package, top)}{suffix}"
+
+
+def _moved_rule(job: Job, label: Label) -> tuple[str, str] | None:
+    """The package and the name of a Bazel rule that has left its file."""
+    change, key = job.build_change(), label.key
+    package, _, name = change.units.get(key, key).removeprefix("//").partition(":")
+    return (
+        (package, name)
+        if label.file and key in change.units and package != paths.parent(job.move.file(label.file))
+        else None
+    )
 
 
 def _target(move: Move, document: Document, label: Label) -> tuple[str, str] | None:

@@ -8,13 +8,14 @@ from relocate.core.references import Names
 from relocate.languages.text.read.bases import Layout
 from relocate.languages.text.read.documents import Document
 from relocate.languages.text.read.reading import TextReading
+from relocate.languages.text.read.scanning import Mention
 from relocate.languages.text.read.selection import Selection
 from relocate.languages.text.rewrite.deciding import decide
 from relocate.languages.text.rewrite.decisions import MovedDocument
 from relocate.languages.text.rewrite.git_rules import report_changed_rules
 from relocate.languages.text.rewrite.joined_paths import report_joined_paths
 from relocate.languages.text.rewrite.labels import follow_labels
-from relocate.languages.text.rewrite.search_roots import follow_new_roots
+from relocate.languages.text.rewrite.search_roots import report_new_roots
 from relocate.languages.text.rewrite.writing import record
 
 
@@ -29,14 +30,19 @@ class TextRewriter(Rewriter):
         for path in selection.files(move.old):
             if job.old.reading(TextReading).owns(path) and path not in job.options.leave:
                 self._follow(Document(layout, selection, path, in_full=_leaves_its_neighbours(move, path)))
-        follow_new_roots(job)
+        report_new_roots(job)
         report_changed_rules(self.draft, job.options.travellers)
 
     def _follow(self, document: Document) -> None:
         draft, file = self.draft, MovedDocument(document, self.move)
-        follow_labels(draft, document)
+        follow_labels(self.job, document)
         report_joined_paths(draft, file)
-        for resolved in document.paths(lambda found: not draft.is_claimed(file.path, found.start, found.end)):
+
+        def is_free(found: Mention) -> bool:
+            span = found.start, found.end
+            return not draft.is_claimed(file.path, *span) and not document.taken.overlaps(*span)
+
+        for resolved in document.paths(is_free):
             for decision in decide(file, resolved):
                 record(draft, file.path, decision)
 

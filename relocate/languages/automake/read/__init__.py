@@ -1,0 +1,1 @@
+"""Reads configure.ac and each Makefile.am."""

@@ -1,0 +1,1 @@
+"""Bazel, and Buck where it is alike."""

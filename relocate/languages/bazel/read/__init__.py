@@ -1,0 +1,1 @@
+"""Evaluates each BUILD file. A macro is not run: its call is read as a rule is."""

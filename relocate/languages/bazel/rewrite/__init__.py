@@ -1,0 +1,1 @@
+"""Edits BUILD files, and leaves them as buildifier would."""

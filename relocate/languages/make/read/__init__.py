@@ -1,0 +1,1 @@
+"""Evaluates makefiles on every branch at once, and runs nothing."""

@@ -1,0 +1,102 @@
+"""The makefiles of a tree."""
+
+import re
+from functools import cache, cached_property
+
+from relocate.core import filetypes, limits, paths
+from relocate.core.generated_files import says_it_is_generated
+from relocate.core.reading import Project
+from relocate.core.references import Names
+from relocate.languages.make.read.model import MakeModel
+from relocate.languages.make.read.running import USUAL_NAMES, Environment, Run, run_make
+from relocate.traced.reading import TracedReading
+
+_OTHER_NAME = re.compile(
+    r"(?i:(?:gnu)?makefile)[._-](?!.*\b(?:am|inc|PL|txt|md|orig)$).*|.*\.(?:mk|mak|make)"
+)
+# NMAKE, Watcom's and Borland's are left to the rules for text.
+_OTHER_DIALECT = re.compile(rb"(?m)^!\s*(?i:if|include|message)|\.obj\s*:|\\\w+\.obj\b|^\.(?:if|include)\b")
+_NOTHING: Environment = {}
+
+
+class MakeReading(TracedReading[MakeModel]):
+    """A tree with very many makefiles, such as a kernel, gives no units and is read only in part."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._runs: dict[str, Run] = {}
+        self._model_of = cache(self._evaluate)
+        self._concerned = cache(self._find_concerned)
+
+    @cached_property
+    def _is_read_in_part(self) -> bool:
+        return ("Kbuild" in self.tree and "Kconfig" in self.tree) or len(self._makefiles) > limits.MAKEFILES
+
+    @cached_property
+    def _makefiles(self) -> frozenset[str]:
+        likely = (path for path in self.tree.modes if "ak" in path or path.endswith(("mk", "Kbuild")))
+        return frozenset(filter(_is_makefile, likely))
+
+    def evaluate(self) -> MakeModel:
+        return self._model_of(frozenset() if self._is_read_in_part else self._makefiles)
+
+    def model_for(self, names: Names) -> MakeModel:
+        return self._model_of(self._concerned(names)) if self._is_read_in_part else self.model
+
+    def _find_concerned(self, names: Names) -> frozenset[str]:
+        nearest = map(self._nearest_makefile, set(map(paths.parent, names.files)))
+        return frozenset(
+            path for path in (*filter(_is_makefile, names.holders), *nearest) if path in self.tree
+        )
+
+    def _nearest_makefile(self, directory: str) -> str:
+        around = filter(None, (directory, *paths.ancestors(directory)))
+        near = (paths.child(above, name) for above in around for name in USUAL_NAMES)
+        return next(filter(self.tree.__contains__, near), "")
+
+    def owns(self, path: str) -> bool:
+        return path in self.model.compiling_files
+
+    def kept_for(self, project: Project) -> "MakeReading | None":
+        """Only the runs that read a changed file are made again."""
+        if not self._is_read_in_part and self.holds_for(project.tree):
+            return self
+        if not self.tree.differs_only_outside((), project.tree):
+            return None
+        other = MakeReading(project)
+        for path, run in self._runs.items():
+            if all(self.tree.text(file) == project.tree.text(file) for file in run.model.files_read):
+                other._runs[path] = run
+        return other
+
+    def _evaluate(self, makefiles: frozenset[str]) -> MakeModel:
+        model, exported = MakeModel(self.tree), dict[str, Environment]()
+        for path in sorted(makefiles, key=_includers_first):
+            if path in model.files_read or not self._is_run_by_make(path):
+                continue
+            around = (exported[above] for above in paths.ancestors(paths.parent(path)) if above in exported)
+            inherited = next(around, _NOTHING)
+            if path not in self._runs or self._runs[path].inherited is not inherited:
+                self._runs[path] = run_make(self.tree, path, inherited, not self._is_read_in_part)
+            model.take_in(self._runs[path].model)
+            exported.setdefault(paths.parent(path), self._runs[path].exported)
+        model.files_read |= makefiles
+        return model
+
+    def _is_run_by_make(self, path: str) -> bool:
+        tree, name = self.tree, paths.name(path)
+        if path.removesuffix(".in") + ".am" in tree or path + ".in" in tree:
+            return False
+        automakefiles = (tree.text(paths.child(above, "Makefile.am")) for above in paths.ancestors(path))
+        if name not in USUAL_NAMES and any(paths.encode(name) in text for text in automakefiles):
+            return False
+        return not says_it_is_generated(path, tree.text(path)) and not _OTHER_DIALECT.search(tree.text(path))
+
+
+def _is_makefile(path: str) -> bool:
+    name = paths.name(path)
+    return name in USUAL_NAMES or (bool(_OTHER_NAME.fullmatch(name)) and not filetypes.is_cmake(path))
+
+
+def _includers_first(path: str) -> tuple[bool, bool, int, str]:
+    return paths.name(path) not in USUAL_NAMES, "makefile" not in path.lower(), path.count("/"), path

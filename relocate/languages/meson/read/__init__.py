@@ -1,0 +1,1 @@
+"""Evaluates each meson.build on every branch at once, and runs nothing."""

@@ -1,0 +1,118 @@
+"""Reports a model in the terms of the audit, alike for every build that has one."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from relocate.core import paths
+from relocate.core.build import BuildModel
+from relocate.core.codes import Code
+from relocate.core.patterns import split_glob
+from relocate.core.reading import BuildReading
+from relocate.core.references import Fault, Gap, Meaning, Names, Reference, Referent
+from relocate.core.snapshot import Snapshot
+from relocate.core.text import Span
+from relocate.traced import tracing
+from relocate.traced.model import Model, Role, Use, as_glob
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+_REFERENTS = {Role.DIRECTORY: Referent.DIRECTORY, Role.SEARCH_ROOT: Referent.SEARCH_ROOT}
+
+
+class TracedReading(BuildReading, Generic[AnyModel]):
+    @cached_property
+    def model(self) -> AnyModel:
+        return self.evaluate()
+
+    @abstractmethod
+    def evaluate(self) -> AnyModel: ...
+
+    def files_called(self, *names: str) -> list[str]:
+        return [path for path in self.tree.sorted_paths if path.endswith(names) and paths.name(path) in names]
+
+    def model_for(self, names: Names) -> AnyModel:
+        """At least the part of the build that these names concern."""
+        return self.model
+
+    def owns(self, path: str) -> bool:
+        return path in self.model.files_read
+
+    def holds_for(self, tree: Snapshot) -> bool:
+        return self.tree.differs_only_outside(self.model.files_read, tree)
+
+    @property
+    def build(self) -> BuildModel:
+        return self.model.build
+
+    def references(self, names: Names) -> Iterator[Reference]:
+        model = self.model_for(names)
+        for use in model.uses:
+            if use.is_doubtful:
+                yield self._reference(use)._replace(meanings=(), may_mean=frozenset([use.path]))
+            elif use.role is Role.PATTERN:
+                # Its matches are judged where they are used.
+                meanings = (Meaning(frozenset(use.matches)),)
+                yield Reference(
+                    use.at, use.path, Referent.GLOB, meanings, Code.PATTERN, use.site, True, "note"
+                )
+            elif use.is_matched:
+                yield self._reference(use)._replace(code=Code.PATTERN, is_optional=True)
+            elif use.role is not Role.OUTPUT or use.is_needed:
+                yield self._reference(use)
+
+    def _reference(self, use: Use) -> Reference:
+        meanings = (
+            (Meaning(frozenset([use.path]), frozenset(use.units)),) if self.tree.exists(use.path) else ()
+        )
+        return Reference(
+            use.at,
+            use.path,
+            _REFERENTS.get(use.role, Referent.FILE),
+            meanings,
+            Code.STALE_PATH,
+            use.site,
+            is_optional=not use.is_needed,
+            severity="note" if use.is_side_task else "error",
+        )
+
+    def understood(self, path: str, names: Names) -> set[Span]:
+        model = self.model_for(names)
+        if id(model) not in self._understood:
+            self._understood[id(model)] = _understood_spans(model)
+        return self._understood[id(model)].get(path, set())
+
+    @cached_property
+    def _understood(self) -> dict[int, dict[str, set[Span]]]:
+        return {}
+
+    def gaps(self) -> list[Gap]:
+        return self.model.gaps
+
+    def faults(self, names: Names) -> list[Fault]:
+        return self.model_for(names).faults
+
+
+def _understood_spans(model: Model) -> dict[str, set[Span]]:
+    words = [use.whole for use in model.uses if is_evident(use, model.tree)]
+    spans: dict[str, set[Span]] = {}
+    for word in (*words, *model.not_paths):
+        for literal in tracing.literals(word):
+            spans.setdefault(literal.argument.command.path, set()).add((literal.start, literal.end))
+    return spans
+
+
+def is_evident(use: Use, tree: Snapshot) -> bool:
+    """Is it surely a path of this tree? One that leads nowhere may start from some other directory."""
+    if use.is_doubtful:
+        return False
+    if use.role is Role.PATTERN:
+        return bool(use.matches) or _is_in_a_known_directory(use, tree, split_glob(as_glob(use.path))[0])
+    if tree.exists(use.path) or use.source is not None:
+        return True
+    return _is_in_a_known_directory(use, tree, paths.parent(use.path))
+
+
+def _is_in_a_known_directory(use: Use, tree: Snapshot, directory: str) -> bool:
+    return "/" in use.word.text and (tree.is_directory(directory) or paths.climbs(use.word.text))
