@@ -61,6 +61,10 @@ class TracedReading(BuildReading, Generic[AnyModel]):
                 yield self._reference(use)._replace(code=Code.PATTERN, is_optional=True)
             elif use.role is not Role.OUTPUT or use.is_needed:
                 yield self._reference(use)
+            elif use.source is None and is_evident(use, self.tree):
+                yield self._reference(use)._replace(meanings=(Meaning(frozenset([use.path])),))
+            else:
+                yield self._reference(use)._replace(may_mean=frozenset([use.path]))
 
     def _reference(self, use: Use) -> Reference:
         meanings = (

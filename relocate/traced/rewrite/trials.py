@@ -32,6 +32,7 @@ class Outcome(Generic[AnyModel]):
 
     def __init__(self, job: Job, old: AnyModel, reading: TracedReading[AnyModel], draft: Draft) -> None:
         move = self._move = job.move
+        self._original = job.original.reading(type(reading)).model_for(job.moved_names())
         self._draft = draft
         self.model = reading.model_for(job.moved_names(in_result=True))
         self.change = BuildChange(move, old.build, reading.build, job.old.generators)
@@ -42,6 +43,7 @@ class Outcome(Generic[AnyModel]):
         }
         now = {self._after(use): use for use in self.model.uses if use.role is Role.FILE}
         sites = {taking[:3] for taking in now}
+        self._newly_compiled = {use.path for taking, use in now.items() if use.is_source and taking not in was}
         # Uses of the old build.
         self.lost = {
             taking: use
@@ -72,11 +74,18 @@ class Outcome(Generic[AnyModel]):
     def _is_kept(self, use: Use) -> bool:
         """Do its units get it some other way, or has its author taken it from them?"""
         change, image = self.change, self._move.file(use.path)
-        if self._move.is_made(use.path) and not use.units:
-            return any(other.path == image and other.is_source for other in self.model.uses)
+        if self._move.is_made(use.path) and ((not use.units and image in self._newly_compiled) or self._is_made_up(use)):
+            return True
         units = [change.after.units.get(change.units.get(key, "")) for key in use.units]
         return change.is_handed_over_by_author(use.path) or (
             bool(units) and all(unit and unit.has(image) for unit in units)
+        )
+
+    def _is_made_up(self, use: Use) -> bool:
+        """A filter that its author has corrected lets the file through in the old layout."""
+        others = (other for other in self._original.uses if other.path == use.path)
+        return use.is_matched and not any(
+            other.site.path == use.site.path and other.units == use.units and not other.is_side_task for other in others
         )
 
     def _may_join(self, use: Use) -> bool:

@@ -131,7 +131,7 @@ class MakefileReader:
 
     def _read_program(self, word: Word, argument: Argument) -> None:
         model, key = self._model, f"{self._path}:{word.text}"
-        self._reader.rules.record(word, argument)
+        self._reader.rules.record(word, argument, is_file=True)
         model.names.append(word)
         if key in model.targets:
             return
@@ -186,9 +186,10 @@ class MakefileReader:
         )
 
     def _check_option(self, options: Argument | None) -> None:
-        sources = (use for uses in self._files.values() for use in uses if use.is_source)
-        home = paths.parent(self._path)
-        if b"subdir-objects" not in self._options and any(paths.parent(use.path) != home for use in sources):
+        words = (word for name in self._files if name.endswith("_SOURCES") for word in self._words(name))
+        sources = (self._make.path_of(word) or "" for word in words)
+        homes = set(map(paths.parent, filter(filetypes.is_compiled, sources)))
+        if b"subdir-objects" not in self._options and homes - {paths.parent(self._path)}:
             self._model.lacking_option[self._path] = options
             message = "this now lists a source of another directory; add subdir-objects to AUTOMAKE_OPTIONS"
             self._model.faults.append(Fault(Place(self._path, 0, 0), Code.OBJECT_PATH, message))

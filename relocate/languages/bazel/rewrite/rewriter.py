@@ -64,6 +64,10 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
     def _written_whole(self) -> set[Use | None]:
         return {each.file for each in self.old.labels if each.at}
 
+    @property
+    def _hidden_before(self) -> list[WrittenLabel]:
+        return self.job.original.reading(BazelReading).model.hidden
+
     def goal_of(self, use: Use) -> Goal[Use]:
         return Goal(use, None) if use in self._written_whole else super().goal_of(use)
 
@@ -136,7 +140,7 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
         trial = self.draft.fork()
         rule_moves.RuleMover(self.old, trial, self._homes, self.job.options.forward).move()
         after = self.job.old.on(trial.result()).reading(BazelReading).model
-        was_hidden = {each.label for each in self.old.hidden}
+        was_hidden = {each.label for each in self._hidden_before}
         for rule in self.old.rules.values():
             label = Label(self._package_after(rule.site), rule.label.name)
             users = sorted({each.package for each in after.hidden if each.label == label})
@@ -205,7 +209,7 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
         if self.draft.contents().keys().isdisjoint(map(self.move.file, self.old.files_read)):
             return
         now, names = self.trials.now.model, dict[str, set[str]]()
-        was_hidden = {self.move.file(each.label.path) for each in self.old.hidden}
+        was_hidden = {self.move.file(each.label.path) for each in self._hidden_before}
         for each in (each for each in now.labels if each.label.path not in was_hidden):
             is_hidden = each in now.hidden or each.label.package not in now.packages
             if each.file and each.attribute != "load" and is_hidden and each.label.path in self.move.origins:

@@ -108,6 +108,7 @@ class Rules:
         if word.text == values.UNKNOWN or (word.text, base.text, is_file) in self._not_found:
             return None
         count, use = len(self._model.uses), self._record(word, argument, base, is_file)
+        use = None if use and use.is_doubtful else use
         if use is None and key(word) in self.explicit and word.text.startswith("./"):
             self._model.not_paths.append(word)  # a program that is made here
         elif len(self._model.uses) == count:
@@ -123,9 +124,9 @@ class Rules:
             return None
         way = next(filter(self._is_there, self._ways(word, base)), None)
         if way is None:
-            return self._record_untracked(word, base, argument)
+            return self._record_untracked(word, base, argument, is_file)
         if way.implicit and not is_file and not is_object(word) and key(word) not in self._prerequisites:
-            return self._record_untracked(word, base, argument)
+            return self._record_untracked(word, base, argument, is_file)
         use = Use(Role.FILE, way.word, way.whole, values.to_path(way.whole.text) or "", argument, base)
         self._model.uses.append(use)
         if way.implicit or self.vpaths:
@@ -139,7 +140,8 @@ class Rules:
         return use
 
     def _record_doubt(self, word: Word, base: Word, argument: Argument) -> None:
-        if self._tree.exists(self._make.path_of(word, base) or "..") and (
+        is_there = key(word) in self.explicit or self._tree.exists(self._make.path_of(word, base) or "..")
+        if is_there and (
             use := self._model.use(word, base, argument)
         ):
             use.is_doubtful = True
@@ -154,7 +156,7 @@ class Rules:
             use.matches = tuple(matching(self._tree, path))
         return use
 
-    def _record_untracked(self, word: Word, base: Word, argument: Argument) -> Use | None:
+    def _record_untracked(self, word: Word, base: Word, argument: Argument, is_file: bool) -> Use | None:
         path = self._make.path_of(word, base)
         if path is None:
             return None
@@ -163,12 +165,13 @@ class Rules:
                 return self._model.use(word, base, argument)
             self._record_doubt(word, base, argument)
             return None
-        source = self._source_of(word, path)
+        source, is_named = self._source_of(word, path), is_file or bool(paths.suffix(path))
         is_placed = "/" in key(word) and (
             self._tree.is_directory(paths.parent(path)) or paths.climbs(word.text)
         )
-        use = self._model.use(word, base, argument) if source or is_placed else None
+        use = self._model.use(word, base, argument) if source or is_placed or is_named else None
         if use:
+            use.is_doubtful = not source and not is_placed
             use.source, use.is_where_it_is_made = (
                 source,
                 base is self._make.base and "/" not in key(word) and key(word) in self.explicit,
