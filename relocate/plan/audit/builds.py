@@ -44,7 +44,11 @@ def compare_units(comparison: Comparison) -> None:
         successor = change.after.units.get(change.units.get(key, ""))
         if successor is None or successor.defined_at is None:
             is_explained = bool(unit.sources) and unit.sources <= comparison.explained
-            problem = None if is_explained or _was_deleted(comparison, unit) else "would no longer be defined under that name"
+            problem = (
+                None
+                if is_explained or _was_deleted(comparison, unit)
+                else "would no longer be defined under that name"
+            )
         else:
             problem = _source_changes(comparison, key, unit, successor) or _dropped_links(
                 comparison, unit, successor

@@ -43,7 +43,9 @@ class Outcome(Generic[AnyModel]):
         }
         now = {self._after(use): use for use in self.model.uses if use.role is Role.FILE}
         sites = {taking[:3] for taking in now}
-        self._newly_compiled = {use.path for taking, use in now.items() if use.is_source and taking not in was}
+        self._newly_compiled = {
+            use.path for taking, use in now.items() if use.is_source and taking not in was
+        }
         # Uses of the old build.
         self.lost = {
             taking: use
@@ -74,7 +76,9 @@ class Outcome(Generic[AnyModel]):
     def _is_kept(self, use: Use) -> bool:
         """Do its units get it some other way, or has its author taken it from them?"""
         change, image = self.change, self._move.file(use.path)
-        if self._move.is_made(use.path) and ((not use.units and image in self._newly_compiled) or self._is_made_up(use)):
+        if self._move.is_made(use.path) and (
+            (not use.units and image in self._newly_compiled) or self._is_made_up(use)
+        ):
             return True
         units = [change.after.units.get(change.units.get(key, "")) for key in use.units]
         return change.is_handed_over_by_author(use.path) or (
@@ -85,7 +89,8 @@ class Outcome(Generic[AnyModel]):
         """A filter that its author has corrected lets the file through in the old layout."""
         others = (other for other in self._original.uses if other.path == use.path)
         return use.is_matched and not any(
-            other.site.path == use.site.path and other.units == use.units and not other.is_side_task for other in others
+            other.site.path == use.site.path and other.units == use.units and not other.is_side_task
+            for other in others
         )
 
     def _may_join(self, use: Use) -> bool:

@@ -141,9 +141,7 @@ class Rules:
 
     def _record_doubt(self, word: Word, base: Word, argument: Argument) -> None:
         is_there = key(word) in self.explicit or self._tree.exists(self._make.path_of(word, base) or "..")
-        if is_there and (
-            use := self._model.use(word, base, argument)
-        ):
+        if is_there and (use := self._model.use(word, base, argument)):
             use.is_doubtful = True
 
     def _record_pattern(self, word: Word, base: Word, argument: Argument) -> Use | None:
