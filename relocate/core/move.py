@@ -207,8 +207,8 @@ class Move:
             return root
         headers = [path for path in code if filetypes.is_header(path)] or code
         votes = Counter(paths.without_tail(self.file(path), paths.below(path, root)) for path in headers)
-        if image := [image for image, _ in votes.most_common() if image is not None]:
-            return image[0]
+        if images := [image for image, _ in votes.most_common() if image is not None]:
+            return (_shared_include_directory(images) if images[1:] else None) or images[0]
         if self.new.is_directory(root):
             return root
         above = list(paths.ancestors(self.file(headers[0])))
@@ -288,6 +288,12 @@ class _Moved(Overlay):
             move.current.has_untracked(origin) and move.path(origin) == path
             for origin in dict.fromkeys((path, self._backwards(path)))
         )
+
+
+def _shared_include_directory(directories: list[str]) -> str | None:
+    """Headers that are sorted into the parts of one `include` are spelled from there."""
+    named = filter(filetypes.is_include_directory, paths.ancestors(directories[0]))
+    return next((root for root in named if all(paths.is_within(path, root) for path in directories)), None)
 
 
 def _text(tree: Snapshot, path: str) -> bytes:

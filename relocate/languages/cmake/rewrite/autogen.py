@@ -4,7 +4,7 @@ from relocate.core import paths
 from relocate.core.build_change import BuildChange
 from relocate.core.draft import Draft
 from relocate.core.requests import FormsRequest
-from relocate.languages.cmake.model import Evaluation, Role
+from relocate.languages.cmake.model import Evaluation, Role, Target
 from relocate.languages.cmake.rewrite import handover, writing
 from relocate.languages.cmake.rewrite.prediction import Prediction
 
@@ -14,22 +14,18 @@ def list_scanned_headers(
 ) -> None:
     """A header that has parted from its source is found only if its target lists it."""
     move = prediction.move
+    partners: dict[Target, dict[str, str]] = {}
     for key, target in evaluation.targets.items():
         for header, source in target.scanned.items():
             if header in move.deleted or source in move.deleted:
                 continue
-            keys = change.handed_over.get((key, source), [change.units.get(key, key)])
-            for receiver in keys:
+            for receiver in change.handed_over.get((key, source), [change.units.get(key, key)]):
                 unit = change.after.units.get(receiver)
                 if unit and not unit.has(move.file(header)):
-                    handover.enlist(
-                        evaluation,
-                        prediction,
-                        draft,
-                        evaluation.targets.get(receiver, target),
-                        move.file(header),
-                        move.file(source),
-                    )
+                    listed = partners.setdefault(evaluation.targets.get(receiver, target), {})
+                    listed[move.file(header)] = move.file(source)
+    for target, files in partners.items():
+        handover.enlist(evaluation, prediction, draft, target, files)
 
 
 def keep_resource_names(evaluation: Evaluation, prediction: Prediction, draft: Draft) -> None:

@@ -76,9 +76,12 @@ def hand_over(
         )
     _report_lost_properties(evaluation, draft, receiver, files)
     staying = {use.path for use in receiver.sources if _list_entry(use)}
-    for path in sorted(files - staying, key=move.file):
-        if not _is_globbed(evaluation, prediction, receiver, move.file(path)):
-            enlist(evaluation, prediction, draft, receiver, move.file(path))
+    joining = (
+        new
+        for new in map(move.file, files - staying)
+        if not _is_globbed(evaluation, prediction, receiver, new)
+    )
+    enlist(evaluation, prediction, draft, receiver, dict.fromkeys(joining, ""))
     return dict.fromkeys(files, receiver.key)
 
 
@@ -130,15 +133,27 @@ def _is_globbed(evaluation: Evaluation, prediction: Prediction, receiver: Target
 
 
 def enlist(
-    evaluation: Evaluation,
-    prediction: Prediction,
-    draft: Draft,
-    receiver: Target,
-    path: str,
-    partner: str = "",
+    evaluation: Evaluation, prediction: Prediction, draft: Draft, receiver: Target, partners: dict[str, str]
 ) -> None:
-    """Add a file to a target: to the list that has `partner`, or else to that of the files most like it."""
-    reason = f"{path} joins {receiver.name}"
+    """Add files to a target, each near its partner, if any. One command takes those that fit no list."""
+    rest = [
+        path
+        for path in sorted(partners)
+        if not _add_to_a_list(prediction, draft, receiver, path, partners[path])
+    ]
+    if not rest:
+        return
+    home = prediction.source(receiver.directory)
+    names = [writing.new_argument(paths.relative(path, home)) for path in rest]
+    command = (
+        f"target_sources({receiver.name} PRIVATE" + ("\n  " if rest[1:] else " ") + "\n  ".join(names) + ")"
+    )
+    reason = f"{listing(rest, 3)} must be in {receiver.name}"
+    writing.insert_for_target(draft, evaluation, receiver, receiver.name, command, reason)
+
+
+def _add_to_a_list(prediction: Prediction, draft: Draft, receiver: Target, path: str, partner: str) -> bool:
+    """To the list that has `partner`, or else to that of the files most like it."""
     uses: dict[Argument, list[Use]] = {}
     for use in receiver.sources:
         if (entry := _list_entry(use)) and b"$<" not in entry.raw and not paths.in_build_tree(use.path):
@@ -159,17 +174,12 @@ def enlist(
             paths.parent(other) == paths.parent(path),
         )
 
-    if entries:
-        model = max(entries, key=likeness)
-        text = writing.spelled_like(prediction, model, entries[model], path)
-        neighbours = sorted(
-            (entry for entry in entries if entry.command is model.command), key=lambda e: e.start
-        )
-        if text and _insert_in_order(draft, neighbours, text, reason):
-            return
-    argument = writing.new_argument(paths.relative(path, prediction.source(receiver.directory)))
-    line = f"target_sources({receiver.name} PRIVATE {argument})"
-    writing.insert_for_target(draft, evaluation, receiver, receiver.name, line, reason)
+    if not entries:
+        return False
+    model = max(entries, key=likeness)
+    text = writing.spelled_like(prediction, model, entries[model], path)
+    neighbours = sorted((entry for entry in entries if entry.command is model.command), key=lambda e: e.start)
+    return bool(text) and _insert_in_order(draft, neighbours, text or "", f"{path} joins {receiver.name}")
 
 
 def _insert_in_order(draft: Draft, neighbours: list[Argument], text: str, reason: str) -> bool:

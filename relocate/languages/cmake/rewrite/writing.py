@@ -194,14 +194,16 @@ def outermost_block(command: Command) -> Command:
 
 
 def insert_for_target(
-    draft: Draft, evaluation: Evaluation, target: Target, name: str, line: str, reason: str
+    draft: Draft, evaluation: Evaluation, target: Target, name: str, command: str, reason: str
 ) -> None:
     """Add a command after each call that creates a target, and guard it if that call may not."""
     for call, conditions in target.creations.items():
         place, around = call, evaluation.call_conditions.get(call, conditions)
         if call in evaluation.repeated:
             place, around = end_of_loop(call), frozenset()
-        lines = [f"if(TARGET {name})", f"  {line}", "endif()"] if conditions - around else [line]
+        lines = command.split("\n")
+        if conditions - around:
+            lines = [f"if(TARGET {name})", *(f"  {line}" for line in lines), "endif()"]
         insert_commands(draft, place, lines, reason)
 
 

@@ -159,8 +159,17 @@ def _note_container(state: State, args: list[Arg], items: list[Item], keyword: s
     state.found.containers.append(Container(args[0].node.command, state.directory, roots, files))
 
 
+def _is_turn_of_an_optional_target(state: State, arg: Arg) -> bool:
+    """A loop over the targets that were created may not run for one, but then that one does not exist."""
+    target = state.defined_target(arg.text) if "?" in state.conditions else None
+    return target is not None and bool(target.conditions) and not arg.node.template.is_constant
+
+
 def _target_search(state: State, name: str, args: list[Arg]) -> None:
+    outer = state.conditions
+    state.conditions = outer - {"?"} if _is_turn_of_an_optional_target(state, args[0]) else outer
     items = by_signature(state, name, args)
+    state.conditions = outer
     entries = search_entries(items, system=_has(args, "SYSTEM"))
     for target in _targets(state, args[0]):
         target.search = entries + target.search if _has(args, "BEFORE") else target.search + entries
