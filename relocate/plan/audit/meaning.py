@@ -53,9 +53,8 @@ def _is_kept(twins: Twins, reference: Reference, meaning: Meaning, path: str) ->
 
 
 def _image(twins: Twins, referent: Referent, path: str) -> str | None:
-    return (
-        twins.move.search_root(path) if referent is Referent.SEARCH_ROOT else twins.sides.change.image(path)
-    )
+    is_root_in_tree = referent is Referent.SEARCH_ROOT and not paths.in_build_tree(path)
+    return twins.move.search_root(path) if is_root_in_tree else twins.sides.change.image(path)
 
 
 def _images(twins: Twins, referent: Referent, path: str) -> set[str]:

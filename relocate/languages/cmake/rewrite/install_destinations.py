@@ -39,14 +39,20 @@ class Mirrors:
             if filetypes.is_header(path):
                 yield from ((path, placing) for placing in names.values())
 
+    def _image(self, path: str, placing: Placing) -> str:
+        if paths.in_build_tree(path):
+            return self._prediction.build_path(path, placing.use.directory)
+        return self._move.file(path)
+
     def _mirrored(self, path: str, placing: Placing) -> str:
         """The end of a destination mirrors the way from a search root or another installed directory."""
         text, move = placing.destination, self._move
         directory = paths.without_tail(path, placing.below)
-        if path not in move.files or directory is None:
+        image = self._image(path, placing)
+        if image == path or directory is None:
             return text
         is_one_file = placing.use.role is not Role.CONTENTS and "/" not in placing.below
-        new = paths.parent(move.file(path)) if is_one_file else move.directory(directory)
+        new = paths.parent(image) if is_one_file else move.directory(directory)
         for root in sorted(paths.ancestors(directory), key=len):
             way = paths.below(directory, root)
             start = paths.without_tail(text.rstrip("/"), way)

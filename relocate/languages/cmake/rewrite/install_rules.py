@@ -170,7 +170,7 @@ class RuleWriter:
     def _add_install(self, file: str, placing: Placing, directory: str, options: str = "") -> bool:
         rule = placing.rule
         destination = rule and self._destination(rule, placing.root, directory)
-        if not rule or not destination:
+        if not rule or not destination or paths.in_build_tree(file):
             return False
         command = rule.argument.command
         place = command if self._runs_once(rule) else self._end_of_loop(rule.call)
