@@ -93,8 +93,14 @@ DECISIONS = {
     "use of an imported module": (python("import zoo\nzoo.net.a.A"), "run.py", "zoo.net", "zoo.other"),
     "relative import": (python(""), "zoo/net/a.py", "..", "."),
     "module in a string": (python("patch('zoo.net.a.A')"), "run.py", "zoo.net", "zoo.other"),
-    "listed package": (
-        python("", **{"setup.py": "setup(packages=['zoo', 'zoo.net'])"}),
+    "package with data": (
+        python(
+            "",
+            **{
+                "setup.py": "setup(packages=find_packages(), package_data={'zoo.net': ['*.txt']})",
+                "zoo/net/t.txt": "",
+            },
+        ),
         "setup.py",
         "zoo.net",
         "zoo.other",

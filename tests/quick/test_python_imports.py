@@ -107,7 +107,7 @@ from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.plan import planner
 from tests.support.snapshots import MemorySnapshot
-tree = MemorySnapshot({"net/a.h": b"", "zoo/__init__.py": b"import net", "setup.py": b"setup(name='net')"})
+tree = MemorySnapshot({"net/a.h": b"", "zoo/__init__.py": b"import net", "setup.py": b"setup(name='zoo')"})
 planner.plan(tree, tree, Mapping({"net": "wire"}), Options())
 print(*sorted(name.partition("python.")[2] for name in sys.modules if "languages.python." in name))
 """

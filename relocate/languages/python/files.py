@@ -35,6 +35,10 @@ def is_source(tree: Snapshot, path: str) -> bool:
     return first_line.startswith(b"#!") and b"python" in first_line
 
 
+def is_setup_script(path: str) -> bool:
+    return paths.name(path) in ("setup.py", "setup.py.in")
+
+
 def is_module(path: str) -> bool:
     return path.endswith(MODULE_SUFFIXES)
 

@@ -89,16 +89,18 @@ def in_prose(resolver: Resolver, holder: Holder) -> Iterator[Cited]:
 
 def of_dotted_name(resolver: Resolver, path: str, dotted: DottedName) -> Citation | None:
     """None unless it evidently names a module of this tree, or something in one."""
-    name = Name(dotted.level, dotted.chain.parts)
-    if dotted.package:
-        name = Name(0, dotted.package[: len(dotted.package) + 1 - dotted.level] + name.parts)
+    name = dotted.name
     citation = Citation(path, dotted.span, name, 0 if name.level else 1)
     while (found := resolved(resolver, citation)) and _goes_into_a_submodule(resolver, found, dotted):
+        if found.depth < citation.path_length:
+            break
         citation = citation._replace(path_length=found.depth + 1)
     if found is None or (not any(module.has_file for module in found.modules) and found.depth < 2):
         return None
     if not found.rest and resolver.tree.text(path).startswith(b"(", dotted.span[1]):
         return None  # no module is called, so this is a method of a variable
+    if dotted.package and found.depth <= len(name.parts) - len(dotted.chain.parts):
+        return None
     if dotted.separator == "/":
         return citation if not found.rest and found.target.is_package else None
     if dotted.attribute and len(name.parts) == 1:
@@ -113,5 +115,10 @@ def _goes_into_a_submodule(resolver: Resolver, found: Resolution, dotted: Dotted
     """A package may hide its module `a` behind a function `a`. Then `a` is the function, and `a.b` is not."""
     if not found.rest or not found.target.is_package or found.direct().depth < found.depth:
         return False
-    wants_module = len(found.rest) > 1 or dotted.evidence is Evidence.MODULE
-    return wants_module and resolver.module_at(paths.child(found.target.location, found.rest[0])) is not None
+    location, is_module = (
+        paths.child(found.target.location, found.rest[0]),
+        dotted.evidence is Evidence.MODULE,
+    )
+    if is_module and resolver.data_package(location):
+        return True
+    return (is_module or len(found.rest) > 1) and resolver.module_at(location) is not None

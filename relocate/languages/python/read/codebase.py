@@ -9,7 +9,7 @@ from relocate.core.snapshot import Snapshot, under
 from relocate.languages.python import files
 from relocate.languages.python.read import built_paths, citations, faults
 from relocate.languages.python.read.citations import Cited
-from relocate.languages.python.read.distributions import Distribution
+from relocate.languages.python.read.distributions import MODULES, PACKAGES, Distribution
 from relocate.languages.python.read.holders import Holder, Words
 from relocate.languages.python.read.resolver import Resolver
 
@@ -40,15 +40,22 @@ class Codebase:
         ]
 
     def in_prose(self, names: Names) -> Iterator[Cited]:
-        return (
-            cited for holder in self.holders(names) for cited in citations.in_prose(self.resolver, holder)
+        """Not the packages that a distribution lists, which are judged by the files that they bring in."""
+        lists = (
+            each
+            for one in self.resolver.layout.distributions
+            for each in one.get(PACKAGES) + one.get(MODULES)
         )
+        listed = {(path, item.start) for path, setting in lists for item in setting.items}
+        for holder in self.holders(names):
+            found = citations.in_prose(self.resolver, holder)
+            yield from (cited for cited in found if (holder.path, cited.span[0]) not in listed)
 
     def references(self, names: Names) -> Iterator[Reference]:
         yield from (self._reference(cited, is_optional=False) for cited in self.in_code(names))
         for holder in self.holders(names):
             if holder.source:
-                yield from built_paths.references(self.resolver.layout, holder.path)
+                yield from built_paths.references(self.resolver, holder.path)
         wanted = sorted(path for path in names.files if path in self.tree)
         for distribution in self.resolver.layout.distributions:
             yield from _shipped(distribution, under(wanted, distribution.directory))

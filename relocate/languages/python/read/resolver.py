@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.snapshot import Snapshot
 from relocate.languages.python import files
 from relocate.languages.python.read.distributions import Root
@@ -35,6 +35,10 @@ class Module(NamedTuple):
     @property
     def has_file(self) -> bool:
         return self.path != self.location
+
+    @property
+    def directory(self) -> str:
+        return paths.parent(self.path) if self.has_file else self.path
 
 
 class Step(NamedTuple):
@@ -172,6 +176,8 @@ class Resolver:
             child = (
                 self.module_at(paths.child(module.location, part), is_cimport) if module.is_package else None
             )
+            if child is None and is_path and module.is_package:
+                child = self.data_package(paths.child(module.location, part))
             step = Step(child) if child else None
             if not is_path and self._plainly_defines(module, part):
                 return found
@@ -186,6 +192,12 @@ class Resolver:
                 return found._replace(is_complete=False)
             found = found._replace(steps=(*found.steps, step))
         return found
+
+    def data_package(self, location: str) -> Module | None:
+        """A directory of data is a namespace package. One of sources may be named after what it builds."""
+        held = self.tree.under(location)
+        is_data = held and not any(filetypes.is_code(path) or path.endswith(".rs") for path in held)
+        return Module.of_directory(location) if is_data else None
 
     def _plainly_defines(self, module: Module, name: str) -> bool:
         """Most names are of this kind, and need no parsing."""

@@ -6,8 +6,8 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind
-from relocate.languages.python.read.built_paths import reached
-from relocate.languages.python.read.layout import Layout
+from relocate.languages.python.read.built_paths import Reached, reached
+from relocate.languages.python.read.resolver import Resolver
 from relocate.languages.python.syntax.file_paths import Anchor, BuiltPath, FilePath, built_paths
 
 _PLAIN = re.compile(r"[\w .+@=,/-]*")
@@ -15,24 +15,29 @@ _INDEX = re.compile(rb"\d+(?=\s*\]\Z)")
 
 
 class PathRewriter:
-    def __init__(self, draft: Draft, layout: Layout, path: str) -> None:
+    def __init__(self, draft: Draft, resolver: Resolver, path: str) -> None:
         self._draft, self._move, self._path, self._text = draft, draft.move, path, draft.source(path)
-        self._is_packaged = layout.top_package(paths.parent(path)) is not None
-        self._home = paths.parent(draft.move.file(path))
+        self._resolver, self._home = resolver, paths.parent(draft.move.file(path))
         # The directory that each climb from `__file__` reaches afterwards.
         self._starts: dict[Anchor, str] = {}
 
     def rewrite(self) -> None:
-        for built, target in reached(self._move.old, self._path):
-            if built.path.anchor and not self._is_the_authors(built):
-                kind: EditKind = "build" if self._is_packaged or built.is_import_root else "mention"
-                self._follow(built.path, self._start(built.path.anchor, kind), target, kind)
+        for each in reached(self._resolver, self._path):
+            origin, anchor = each.origin, each.built.path.anchor
+            start = (
+                paths.parent(self._move.file(origin.path))
+                if origin.has_file
+                else self._move.directory(origin.path)
+            )
+            if start is not None and not self._is_the_authors(each.built, start):
+                kind: EditKind = "build" if each.is_needed else "mention"
+                self._follow(each, self._start(anchor, kind) if anchor else start, kind)
         self._note_open_paths()
 
-    def _is_the_authors(self, built: BuiltPath) -> bool:
+    def _is_the_authors(self, built: BuiltPath, start: str) -> bool:
         spans = (built.span, built.path.anchor.span if built.path.anchor else built.span)
         is_new = any(self._move.is_new_text(self._path, self._text[slice(*span)]) for span in spans)
-        return is_new and self._move.new.exists(paths.join(self._home, built.path.spelling))
+        return is_new and self._move.new.exists(paths.join(start, built.path.spelling))
 
     def _start(self, anchor: Anchor, kind: EditKind) -> str:
         """A climb above the file's own directory means that directory, and keeps to it if it can."""
@@ -67,15 +72,16 @@ class PathRewriter:
         )
         return peeled[1] if peeled and b"\n" not in peeled[1] else None
 
-    def _follow(self, path: FilePath, start: str, target: str, kind: EditKind) -> None:
+    def _follow(self, each: Reached, start: str, kind: EditKind) -> None:
         """Respell the last strings. What comes before them is followed where it is written."""
+        path, target = each.built.path, each.target
         if not path.pieces or not self._move.old.exists(target) or (image := self._move.path(target)) is None:
             return
         own = [step for piece in path.pieces for step in piece.value.split("/") if step]
         earlier = path.steps[: len(path.steps) - len(own)]
         base = paths.join(start, "/".join(earlier))
-        if earlier and path.anchor:
-            was = paths.join(paths.parent(self._path), "/".join(("..",) * (path.anchor.levels - 1) + earlier))
+        if earlier:
+            was = paths.join(each.origin.directory, path._replace(steps=earlier).spelling)
             base = (self._move.path(was) if self._move.old.exists(was) else None) or base
         first, last = path.pieces[0], path.pieces[-1]
         spelling = paths.relative(image, base) or "."
@@ -93,10 +99,11 @@ class PathRewriter:
         if quote != self._text[last.end : last.end + 1]:
             return paths.encode(lead + spelling + trail) + quote + b" " + self._text[last.end : last.end + 1]
         before = self._text[: first.start - 1].rstrip()[-1:]
-        takes_one_string = (
-            path.anchor and self._text.startswith(b"__", path.anchor.span[0]) and before == b","
-        )
-        if takes_one_string or any("/" in piece.value for piece in path.pieces) or before not in (b",", b"/"):
+        is_resource = path.package or (path.anchor and self._text.startswith(b"__", path.anchor.span[0]))
+        if before == b"(" and len(path.pieces) > 1:
+            before = self._text[first.end + 1 : path.pieces[1].start - 1].strip()
+        takes_one_string = before not in (b",", b"/") or (is_resource and before == b",")
+        if takes_one_string or any("/" in piece.value for piece in path.pieces):
             return paths.encode(lead + spelling + trail)
         between = quote + (b", " if before == b"," else b" / ") + quote
         return between.join(map(paths.encode, spelling.split("/")))

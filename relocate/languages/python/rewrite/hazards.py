@@ -1,4 +1,4 @@
-"""Reports what a move may break in ways that no edit mends: cycles, computed imports, and import roots."""
+"""Reports what a move may break in ways that no edit mends: cycles, computed imports, roots and tests."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,6 +24,9 @@ _COMPUTED_IMPORT = re.compile(
            | __(?:name|package)__ \s*\+\s* ["']\.["'] )""",
     re.VERBOSE,
 )
+_IMPORT_HOOK = re.compile(rb"sys\.meta_path|^__path__\b", re.MULTILINE)
+_TEST_FILE = re.compile(r"(?:test.*|.*_test|conftest)\.py")
+_TEST = re.compile(rb"^\s*(?:(?:async )?def (?:test|pytest_)|@(?:pytest\.)?fixture)", re.MULTILINE)
 
 
 def report_cycles(draft: Draft, naming: Naming, importers: Iterable[str], has_new_imports: bool) -> None:
@@ -93,6 +96,46 @@ def _out_of_reach(draft: Draft, naming: Naming, holder: str, written: bytes | No
         is_kept = files.location(move.file(path)) == paths.child(new_package or "", paths.name(location))
         if paths.parent(location) == package and path != holder and not is_kept:
             yield path
+
+
+def report_hooked_imports(draft: Draft, naming: Naming, cited: Iterable[Cited]) -> None:
+    """A package with an import hook serves modules that it does not hold, and may mirror those that move."""
+    move, tree = draft.move, naming.old.tree
+    for each in cited:
+        found = each.found
+        if not (each.imported and found and found.depth < each.citation.path_length):
+            continue
+        tail, home = "/".join(found.rest[: each.citation.path_length - found.depth]), found.target.directory
+        namesakes = (*tree.named(paths.name(tail) + ".py"), *tree.named(files.INIT + ".py"))
+        moved = [
+            path for path in namesakes if path in move.files and _loses_tail(path, move.files[path], tail)
+        ]
+        if moved and any(
+            _IMPORT_HOOK.search(tree.text(path)) for path in tree.under(home) if files.is_module(path)
+        ):
+            message = f"an import hook may serve this from {moved[0]}, which is now {move.file(moved[0])}"
+            draft.report(
+                each.citation.holder, each.span[0], "error", Code.COMPUTED_IMPORT, f"{message}; check it"
+            )
+
+
+def _loses_tail(old: str, new: str, tail: str) -> bool:
+    """Did the module have this name in some package, and no longer?"""
+    package = paths.without_tail(files.location(old), tail)
+    return package is not None and not files.location(new).endswith(f"{paths.name(package)}/{tail}")
+
+
+def report_lost_tests(draft: Draft) -> None:
+    """pytest and unittest find tests by the names of their files, so a rename can drop some unnoticed."""
+    move = draft.move
+    for old, new in move.files.items():
+        if (
+            _TEST_FILE.fullmatch(paths.name(old))
+            and not _TEST_FILE.fullmatch(paths.name(new))
+            and _TEST.search(move.old.text(old))
+        ):
+            message = f"a test runner found this as {paths.name(old)}, and will pass over it now"
+            draft.report(old, 0, "error", Code.PATTERN, f"{message}; keep that form of name")
 
 
 def report_new_roots(draft: Draft, naming: Naming, cited: Iterable[Cited]) -> None:

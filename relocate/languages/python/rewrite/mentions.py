@@ -3,11 +3,12 @@
 from relocate.core.draft import Draft
 from relocate.core.plan import EditKind
 from relocate.languages.python.read import citations
-from relocate.languages.python.read.holders import Holder
+from relocate.languages.python.read.holders import Citation, Holder
 from relocate.languages.python.rewrite.code import CodeRewriter
 from relocate.languages.python.rewrite.naming import Naming
-from relocate.languages.python.rewrite.renaming import Followed, Renaming, respell
+from relocate.languages.python.rewrite.renaming import Renaming, respell
 from relocate.languages.python.syntax.dotted_names import DottedName, Evidence
+from relocate.languages.python.syntax.imports import Name
 
 
 def follow_mentions(draft: Draft, naming: Naming, holder: Holder) -> None:
@@ -17,8 +18,7 @@ def follow_mentions(draft: Draft, naming: Naming, holder: Holder) -> None:
             found = citations.resolved(naming.old, citation)
             is_sure = dotted.evidence > Evidence.STRING or bool(found and found.is_complete)
             is_run = is_sure and holder.is_run(dotted)
-            if followed := naming.follow(citation, is_run):
-                write_dotted_name(draft, holder.path, dotted, followed, is_run)
+            follow_dotted_name(draft, naming, citation, dotted, is_run)
 
 
 def follow_examples(draft: Draft, renaming: Renaming, holder: Holder) -> None:
@@ -28,26 +28,26 @@ def follow_examples(draft: Draft, renaming: Renaming, holder: Holder) -> None:
         rewriter.write_imports()
 
 
-def write_dotted_name(draft: Draft, path: str, dotted: DottedName, followed: Followed, is_run: bool) -> None:
-    if not followed.is_stale:
+def follow_dotted_name(
+    draft: Draft, renaming: Renaming, citation: Citation, dotted: DottedName, is_run: bool
+) -> None:
+    path, followed = citation.holder, renaming.follow(citation, is_run)
+    if not followed or not followed.is_stale:
         return
     kind: EditKind = "import" if is_run else "mention"
     if dotted.separator == "/":
-        draft.replace(path, *dotted.span, "/".join(followed.parts), "cmake", followed.reason)
-    elif not dotted.level:
-        respell(draft, path, dotted.chain, followed.parts, kind, followed.reason)
+        new, kind = "/".join(followed.parts), "cmake"
     elif dotted.package:
-        _write_from_package(draft, path, dotted, followed, kind)
+        # The package is rewritten where it stands. From outside it, an absolute name is right.
+        package = renaming.follow(
+            Citation(path, dotted.span, Name(0, dotted.package), len(dotted.package)), False
+        )
+        is_inside = package is not None and followed.starts_with(package) and dotted.level <= 1
+        rest = followed.parts[len(package.parts) :] if package and is_inside else ()
+        new = "." * dotted.level + ".".join(rest) if rest else ".".join(followed.parts)
+    elif dotted.level:
+        new = str(followed.written(0))
     else:
-        draft.replace(path, *dotted.span, str(followed.written(0)), kind, followed.reason)
-
-
-def _write_from_package(
-    draft: Draft, path: str, dotted: DottedName, followed: Followed, kind: EditKind
-) -> None:
-    """The package beside a relative name may be rewritten too. An absolute name is right either way."""
-    if followed.parts[: len(dotted.package)] == dotted.package and dotted.level == 1:
-        new = "." + ".".join(followed.parts[len(dotted.package) :])
-    else:
-        new = ".".join(followed.parts)
+        respell(draft, path, dotted.chain, followed.parts, kind, followed.reason)
+        return
     draft.replace(path, *dotted.span, new, kind, followed.reason)

@@ -65,19 +65,10 @@ class WheelRewriter:
         names = {item: self._new_name(item.value) for item in setting.items}
         listed = {item.value for item, name in names.items() if name == item.value}
         for item, name in names.items():
-            is_package_now = (
-                setting.key == keys.MODULES
-                and name
-                and self._now.tree.is_directory(self._now.location_of(name))
-            )
-            is_merged = name != item.value and name in listed
+            has_joined = setting.key == keys.MODULES and name is not None and self._is_in_a_package(name)
+            is_merged = name != item.value and (name in listed or has_joined)
             is_scattered = name is None and self._has_moved_files(item.value)
-            if (
-                setting.is_list
-                and not setting.is_partial
-                and (is_merged or is_scattered)
-                and not is_package_now
-            ):
+            if setting.is_list and not setting.is_partial and (is_merged or is_scattered):
                 self._removed.add(item)
             else:
                 self._follow_name(path, item.value, item.start)
@@ -86,6 +77,9 @@ class WheelRewriter:
         leaving = [span for item, span in spans.items() if item in self._removed]
         for start, end in lists.removals(self._draft.source(path), list(spans.values()), leaving):
             self._draft.replace(path, start, end, "", "build", "the files of this package are in others now")
+
+    def _is_in_a_package(self, module: str) -> bool:
+        return self._now.has_package(paths.parent(self._now.location_of(module)))
 
     def _has_moved_files(self, package: str) -> bool:
         return any(path in self._move.files for path in self._move.old.under(self._was.location_of(package)))

@@ -1,11 +1,13 @@
 """The rewriters that the table lists. They load the rest of the package only for a move that concerns it."""
 
+import re
 from collections.abc import Collection
 
 from relocate.core import paths
 from relocate.core.language import Rewriter
 from relocate.core.move import Move
 from relocate.core.options import Options
+from relocate.core.patterns import any_of
 from relocate.core.requests import Request, RootRequest
 from relocate.languages.python import files
 from relocate.languages.python.read.reading import ExtensionReading, PythonReading
@@ -39,6 +41,14 @@ class PythonRewriter(Rewriter):
             from relocate.languages.python.rewrite.stages import rewrite_code
 
             rewrite_code(self.job, self.job.old.reading(PythonReading).codebase)
+            return
+        for path in sorted(filter(files.is_setup_script, self.job.holders)):
+            if re.search(rb"""["'/]%s["'/.]""" % any_of(self.move.names), self.move.old.text(path)):
+                from relocate.languages.python.rewrite.built_paths import PathRewriter
+
+                PathRewriter(
+                    self.draft, self.job.old.reading(PythonReading).codebase.resolver, path
+                ).rewrite()
 
     def stubs(self) -> dict[str, bytes]:
         if not any(map(files.is_module, self.move.files)):

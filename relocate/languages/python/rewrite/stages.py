@@ -25,7 +25,7 @@ def rewrite_code(job: Job, codebase: Codebase) -> None:
             WheelRewriter(draft, distribution, distribution.selection).rewrite()
     for holder in codebase.holders(names):
         if holder.source:
-            PathRewriter(draft, layout, holder.path).rewrite()
+            PathRewriter(draft, codebase.resolver, holder.path).rewrite()
     cited = [*codebase.in_code(names), *codebase.in_prose(names)]
     naming, has_new_imports = Naming(draft, codebase.resolver, cited), False
     for holder in codebase.holders(names):
@@ -39,6 +39,8 @@ def rewrite_code(job: Job, codebase: Codebase) -> None:
     importers = {each.citation.holder for each in codebase.in_code(names)}
     hazards.report_cycles(draft, naming, importers, has_new_imports)
     hazards.report_computed_imports(draft, naming, codebase.holders(names))
+    hazards.report_hooked_imports(draft, naming, codebase.in_code(names))
+    hazards.report_lost_tests(draft)
     hazards.report_new_roots(draft, naming, codebase.in_code(names))
     hazards.note_parted_companions(draft)
 

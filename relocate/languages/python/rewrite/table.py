@@ -8,10 +8,9 @@ from relocate.languages.python.read.citations import resolved
 from relocate.languages.python.read.holders import Citation, Holder, Words
 from relocate.languages.python.read.resolver import Resolver
 from relocate.languages.python.rewrite.code import CodeRewriter
-from relocate.languages.python.rewrite.mentions import follow_examples, write_dotted_name
+from relocate.languages.python.rewrite.mentions import follow_dotted_name, follow_examples
 from relocate.languages.python.rewrite.renaming import Followed, Renaming
 from relocate.languages.python.syntax.dotted_names import Evidence, ends_like_a_file_or_host
-from relocate.languages.python.syntax.imports import Name
 
 
 class _Table(Renaming):
@@ -65,6 +64,5 @@ def _follow_dotted_names(draft: Draft, table: _Table, holder: Holder) -> None:
         parts = dotted.chain.parts
         is_likely = table.has_entry(parts) or not ends_like_a_file_or_host(dotted.chain)
         if is_likely or dotted.evidence >= Evidence.OBJECT:
-            citation = Citation(holder.path, dotted.span, Name(dotted.level, parts), 1)
-            if followed := table.follow(citation, is_run=False):
-                write_dotted_name(draft, holder.path, dotted, followed, holder.is_run(dotted))
+            citation = Citation(holder.path, dotted.span, dotted.name, 1)
+            follow_dotted_name(draft, table, citation, dotted, holder.is_run(dotted))

@@ -1,11 +1,13 @@
 """Finds the names of modules in strings, settings and prose, and tells what their place says of them."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from relocate.core.text import Span
+from relocate.core.text import Span, line_start
+from relocate.languages.python.syntax.imports import Name
 from relocate.languages.python.syntax.lexer import NAME, Chain, chain_in
 
 _DOTTED = re.compile(rb"(\.*+)(%s(?:\.%s)*+)" % (NAME, NAME))
@@ -41,6 +43,8 @@ _ITS_PACKAGE = re.compile(
 # A path, a host, an address or a variable of some other language.
 _INSIDE_A_WORD = re.compile(rb"""(?:[/\\$]|\$\{|\w[@-]|://[^\s"'<>()\[\]`]*)\Z""")
 _GOES_ON = re.compile(rb"[/@]|-\w|:\d")
+_CURRENT_MODULE = re.compile(rb"\.\. (?:py:)?(?:current)?module:: +(%s[\w.]*)" % NAME)
+_SPHINX_SUBJECT = re.compile(rb"(?:\bauto(?!module)[a-z]+:: +|:(?:func|class|meth|data|exc|attr|obj):`~?)\Z")
 _DESTINATION = re.compile(
     rb"""(?: \binstall \s*\(\s* TARGETS \b (?:[^()](?!HEADER|INCLUDES|FILE_SET))*? \bDESTINATION \s+ "?
            | \bLIBRARY_OUTPUT_DIRECTORY \w* \s+ "? )
@@ -67,7 +71,7 @@ class Evidence(IntEnum):
 class DottedName(NamedTuple):
     chain: Chain
     evidence: Evidence
-    # For a relative name: its dots, and the package that it starts from, unless that is the file's own.
+    # The dots of a relative name, and the package that it starts from, if the text names that.
     level: int = 0
     package: tuple[str, ...] = ()
     # What follows the colon of an entry point.
@@ -78,6 +82,12 @@ class DottedName(NamedTuple):
     def span(self) -> Span:
         return self.chain.start - self.level, self.chain.ends[-1]
 
+    @property
+    def name(self) -> Name:
+        if not self.package:
+            return Name(self.level, self.chain.parts)
+        return Name(0, self.package[: len(self.package) + 1 - self.level] + self.chain.parts)
+
 
 def ends_like_a_file_or_host(chain: Chain) -> bool:
     return _FILE_OR_HOST_ENDING.fullmatch(chain.parts[-1]) is not None
@@ -85,7 +95,7 @@ def ends_like_a_file_or_host(chain: Chain) -> bool:
 
 def dotted_names(text: bytes, offsets: Iterator[int], is_settings: bool) -> Iterator[DottedName]:
     """The names that hold these offsets, which must ascend."""
-    done = 0
+    done, modules = 0, list(_CURRENT_MODULE.finditer(text)) if b"module::" in text else []
     for offset in offsets:
         if offset < done:
             continue
@@ -93,7 +103,8 @@ def dotted_names(text: bytes, offsets: Iterator[int], is_settings: bool) -> Iter
         found = _DOTTED.match(text, offset - (behind.end() if behind else 0))
         if found and found.end() > offset:
             done = found.end()
-            if name := _judged(found, is_settings):
+            current = modules[: bisect(modules, offset, key=re.Match.end)][-1:]
+            if name := (current and _in_current_module(found, current[0])) or _judged(found, is_settings):
                 yield name
 
 
@@ -102,6 +113,19 @@ def package_directories(text: bytes) -> Iterator[DottedName]:
     for found in _DESTINATION.finditer(text):
         if not _NOT_FOR_MODULES.search(found["lead"]):
             yield DottedName(chain_in(text, *found.span("path")), Evidence.MODULE, separator="/")
+
+
+def _in_current_module(found: re.Match[bytes], module: re.Match[bytes]) -> DottedName | None:
+    """Sphinx looks for the subject of a directive or a role in the module that was named last."""
+    text, start = found.string, found.start()
+    chain, package = chain_in(text, *found.span(2)), chain_in(text, *module.span(1)).parts
+    line = text[line_start(text, start) : start]
+    directive = text.rfind(b"\n.. ", 0, start)
+    is_entry = line.strip() in (b"", b"~") and line and text.startswith(b"\n.. autosummary::", directive)
+    is_subject = len(chain.parts) > 1 and _SPHINX_SUBJECT.search(line)
+    if found[1] or chain.parts[0] == package[0] or not (is_entry or is_subject):
+        return None
+    return DottedName(chain, Evidence.PROSE, package=package)
 
 
 def _judged(found: re.Match[bytes], is_settings: bool) -> DottedName | None:

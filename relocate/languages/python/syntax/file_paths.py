@@ -15,7 +15,8 @@ _JOINS = ("join", "pjoin", "joinpath", "Path", "PurePath")
 _SYS_PATH = re.compile(rb"sys\.path\.(?:insert|append)|(?:site\.)?addsitedir")
 # These take the name of a module, and a path from its directory.
 _RESOURCE = re.compile(r"files|get_data|resource_(?:filename|stream|string|listdir|exists)")
-_ANCHOR = re.compile(rb"__file__|(?:files|get_data|resource_\w+)\(\s*__(?:name|package)__")
+_ANCHOR = re.compile(rb"__file__|(?:files|get_data|resource_\w+)\(\s*(?:__(?:name|package)__|[\"'])")
+_COMPOUND = ast.Call | ast.BinOp | ast.Attribute | ast.Subscript
 _DEEPEST = 40
 
 
@@ -30,13 +31,15 @@ class Anchor(NamedTuple):
 
 
 class FilePath(NamedTuple):
-    start: Literal["file", "working directory", "unknown"]
+    start: Literal["file", "package", "working directory", "unknown"]
     anchor: Anchor | None = None
     # The way from there. It ends where the code stops being plain.
     steps: tuple[str, ...] = ()
     # The strings of the last call or run of operators, which spell the end of the way.
     pieces: tuple[Item, ...] = ()
     is_open_ended: bool = False
+    # The name of the package that it starts from, if it does.
+    package: str = ""
 
     @property
     def spelling(self) -> str:
@@ -51,6 +54,10 @@ class BuiltPath(NamedTuple):
     is_import_root: bool
 
 
+def _leads_somewhere(path: FilePath) -> bool:
+    return bool(path.anchor.levels if path.anchor else path.pieces)
+
+
 class _Evaluator:
     def __init__(self, text: bytes, parsed: Parsed) -> None:
         self._text, self._parsed = text, parsed
@@ -61,19 +68,22 @@ class _Evaluator:
                 self._values.setdefault(last_name(target), []).append(node.value)
 
     def paths(self) -> Iterator[BuiltPath]:
-        """Each outermost expression that gives a path."""
-        waiting: list[ast.AST] = [self._parsed.module]
+        """Each outermost expression that gives a path, and each inner one that has strings of its own."""
+        waiting: list[tuple[ast.AST, bool]] = [(self._parsed.module, False)]
+        seen: set[Item] = set()
         while waiting:
-            node = waiting.pop()
-            if isinstance(node, ast.Call) and node.args and _SYS_PATH.fullmatch(self._written(node.func)):
-                yield BuiltPath(self._parsed.span(node.args[-1]), self._value(node.args[-1], 0), True)
-                continue
-            if isinstance(node, ast.Call | ast.BinOp | ast.Attribute | ast.Subscript):
+            node, is_inner = waiting.pop()
+            is_root = isinstance(node, ast.Call) and bool(_SYS_PATH.fullmatch(self._written(node.func)))
+            if is_root and isinstance(node, ast.Call) and node.args:
+                node = node.args[-1]
+            if isinstance(node, ast.expr) and (is_root or isinstance(node, _COMPOUND)):
                 path = self._value(node, 0)
-                if path.anchor and path.anchor.levels:
-                    yield BuiltPath(self._parsed.span(node), path, False)
-                    continue
-            waiting += ast.iter_child_nodes(node)
+                is_new = not seen.issuperset(path.pieces) if is_inner else _leads_somewhere(path)
+                if is_root or (is_new and path.start != "unknown"):
+                    yield BuiltPath(self._parsed.span(node), path, is_root)
+                    seen.update(path.pieces)
+                    is_inner = True
+            waiting += ((child, is_inner) for child in ast.iter_child_nodes(node))
 
     def _written(self, node: ast.expr) -> bytes:
         return self._text[slice(*self._parsed.span(node))]
@@ -108,6 +118,8 @@ class _Evaluator:
             arguments = [node.func.value, *arguments]
         if arguments and last_name(arguments[0]) in ("__name__", "__package__") and _RESOURCE.fullmatch(name):
             return self._joined(FilePath("file", Anchor(self._parsed.span(arguments[0]), 1)), arguments[1:2])
+        if arguments and (package := string_of(arguments[0])) and _RESOURCE.fullmatch(name):
+            return self._joined(FilePath("package", package=package), arguments[1:2])
         if name in ("getcwd", "cwd"):
             return FilePath("working directory")
         if not arguments or not (name in ("dirname", "with_name", *_JOINS) or _SAME_PATH.fullmatch(name)):
@@ -117,7 +129,8 @@ class _Evaluator:
             return self._climbed(first, node, 1)
         if name == "with_name":
             return self._joined(self._climbed(first, arguments[0], 1), arguments[1:])
-        return self._joined(first, arguments[1:]) if name in _JOINS and arguments[1:] else first
+        goes_on = string_of(arguments[0]) is not None
+        return self._joined(first, arguments[1:], goes_on) if name in _JOINS and arguments[1:] else first
 
     def _climbed(self, path: FilePath, node: ast.expr, levels: int) -> FilePath:
         if path.is_open_ended:
@@ -146,9 +159,9 @@ class _Evaluator:
 
 
 @lru_cache(maxsize=1024)
-def built_paths(text: bytes) -> list[BuiltPath]:
-    """Those that start from `__file__`, and whatever is put on `sys.path`."""
-    parsed = parse(text) if _ANCHOR.search(text) or _SYS_PATH.search(text) else None
+def built_paths(text: bytes, is_setup_script: bool = False) -> list[BuiltPath]:
+    """Only a setup script has a known working directory, so other code is parsed only if it has a start."""
+    parsed = parse(text) if is_setup_script or _ANCHOR.search(text) or _SYS_PATH.search(text) else None
     return sorted(_Evaluator(text, parsed).paths(), key=lambda built: built.span) if parsed else []
 
 

@@ -73,7 +73,8 @@ def _references(document: Document, found: list[ResolvedPath], names: Names) -> 
             )
     for span, pieces, _, joined in document.joined_paths:
         if joined.is_whole and len(pieces) > 1:
-            yield _reference(document, span, joined.path, is_build)
+            # From inside its first quote, where it would start as a single string.
+            yield _reference(document, (span[0] + 1, span[1]), joined.path, is_build)
     yield from (_of_path(document, resolved, names) for resolved in found)
 
 
