@@ -77,7 +77,8 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
 
     def _report_unwritable(self, unmet: list[Goal[Use]]) -> None:
         for goal in unmet:
-            if goal.firm and goal.wanted and not goal.use.is_side_task and self.is_unwritable(goal.wanted):
+            is_needed = goal.firm and not goal.use.is_side_task and goal.use.role is not Role.PATTERN
+            if is_needed and goal.wanted and self.is_unwritable(goal.wanted):
                 message = f"{goal.wanted} cannot be written in this build's files; choose another name"
                 self.draft.report(*goal.use.at[:2], "error", Code.UNWRITABLE, message)
 

@@ -99,6 +99,7 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
         for written in self.old.labels:
             if written.at:
                 self._respell(written, written.at)
+        self._keep_files_of_movers()
         self._keep_visibility_of_movers()
         self._widen_visibility()
         self._keep_sorted()
@@ -120,6 +121,19 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
             label, package, tree, like, is_file=bool(written.file) and written.attribute != "load"
         )
         self.draft.replace(*at, new, "build", f"{written.label} is now {label}")
+
+    def _keep_files_of_movers(self) -> None:
+        """A glob that would find other files in its rule's new package gives way to their names."""
+        calls: dict[tuple[str, ast.Call], list[Use]] = {}
+        for pattern, call in self.old.globs.items():
+            if pattern.site in self._homes:
+                calls.setdefault(call, []).append(pattern)
+        for (path, call), patterns in calls.items():
+            images = {self.move.file(match) for pattern in patterns for match in pattern.matches}
+            if scripts.keyword_of(call, "exclude") or images != set().union(*map(self._matches_after, patterns)):
+                names = [self._label_of(image).name for image in images]
+                text = layout.list_text(names, scripts.newline_and_indent(self.draft.source(path), call.col_offset))
+                make(self.draft, [TextEdit(Place(path, *span(call)), text)], "the rule keeps its files")
 
     def _keep_visibility_of_movers(self) -> None:
         """A rule that was public by its package's default stays so."""
@@ -179,19 +193,16 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
     def _beside_glob(self, pattern: Use, path: str, call: ast.Call, files: str) -> Repair:
         """Bazel refuses a pattern that matches nothing."""
         patterns = [use for use, (_, other) in self.old.globs.items() if other is call]
-        dead = [use for use in patterns if use.matches and not self._still_matches(use)]
+        dead = [use for use in patterns if use.matches and not self._matches_after(use)]
         added = insertion(path, span(call)[1], " + " + files)
         if len(dead) < len(patterns):
             return [*(self.removal(pattern) if pattern in dead else ()), added]
         is_replaced = "glob" not in self.draft.edited(path, *span(call))
         return [added if is_replaced else TextEdit(Place(path, *span(call)), files)]
 
-    def _still_matches(self, pattern: Use) -> bool:
-        found, package = (
-            matching(self.move.new, self.prediction.path(pattern.whole) or ""),
-            self.prediction.path(pattern.base),
-        )
-        return any(labels.package_of(self.move.new, path) == package for path in found)
+    def _matches_after(self, pattern: Use) -> set[str]:
+        found = matching(self.move.new, self.prediction.path(pattern.whole) or "")
+        return {path for path in found if self._label_of(path).package == self.prediction.path(pattern.base)}
 
     def exclusions(self, joined: Use) -> Iterator[Repair]:
         now = self.trials.now

@@ -1,4 +1,4 @@
-"""Include directories that Makefiles pass to the compiler."""
+"""Include directories in Makefiles that give no unit, as when their rules are in another repository."""
 
 import re
 from functools import lru_cache

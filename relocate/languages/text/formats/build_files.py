@@ -1,4 +1,4 @@
-"""Build systems other than CMake. A doubt in one of their files is an error."""
+"""Build files, or what a build's own reader leaves of them. A doubt in one is an error."""
 
 from dataclasses import replace
 from functools import partial
@@ -33,11 +33,6 @@ _BAZEL = Format(
     "build",
     ("file", "root"),
     "label",
-    roles=(
-        ("none", r'\b(?:name|include_prefix)\s*=\s*"'),
-        ("search root", r'\b(?:includes\s*=\s*\[[^\]]*|strip_include_prefix\s*=\s*)"|"-I'),
-        ("path", r'\bexports_files\(\s*\[[^\]]*"'),
-    ),
     is_free_form=True,
     comment=HASH_COMMENT,
     side_tasks=side_tasks.in_calls,
@@ -45,7 +40,6 @@ _BAZEL = Format(
     entry_files=("BUILD", "BUILD.bazel", "BUCK"),
     confined=ALL_ROLES,
     labels="absolute",
-    has_packages=True,
 )
 _PACKAGING = replace(
     SETTINGS,
@@ -88,7 +82,6 @@ BUILD_FILES: dict[str, Format] = {
         # A long string here is the BUILD file of another repository.
         roles=(("none", r'=\s*"""(?:[^"]|"(?!""))*+|\bname\s*=\s*"'), ("path", r'\bpath\s*=\s*"')),
         confined=(),
-        has_packages=False,
     ),
     # These describe another repository, so only their labels are followed.
     "bazel overlay": replace(_BAZEL, files=r".*\.BUILD(\.bazel)?|BUILD\..*\.bazel", roles=(("none", ""),)),
@@ -97,17 +90,10 @@ BUILD_FILES: dict[str, Format] = {
         "build",
         FROM_FILE,
         "label",
-        roles=(
-            ("subdirectory", r"\bsubdir\s*\(\s*'"),
-            ("search root", r"\binclude_directories\s*(?:\([^)]*|:\s*(?:\[[^\]]*)?)'|'-I"),
-            ("none", r"\b(?:install_dir|subdirs?|output)\s*:[^,\n]*'"),
-            ("path", r"\b(?:install_subdir\s*\(\s*|files\s*\([^)]*)'"),
-        ),
         is_free_form=True,
         comment=HASH_COMMENT,
         side_tasks=side_tasks.in_calls,
         entry_files=("meson.build",),
-        confined=("subdirectory",),
     ),
     "gn": Format(
         r".*\.gni?|\.gn",

@@ -81,7 +81,5 @@ class Format:
     confined: tuple[PathRole | None, ...] = ()
     # `//dir:target` names a directory with an entry file. A relative label may leave out the `//`.
     labels: Literal["none", "absolute", "relative"] = "none"
-    # A file belongs to the nearest directory with an entry file, and only that can name it.
-    has_packages: bool = False
     # As in .gitignore: one name matches at any depth, and rules.py compares what each rule reaches.
     has_git_patterns: bool = False

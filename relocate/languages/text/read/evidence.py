@@ -89,7 +89,7 @@ def matches_tracked_files(written: WrittenPath, location: Location) -> bool:
     form, tail = written.form, location.tail
     if form.nature == "prose" or location.base.is_output or not wildcards.is_specific(tail):
         return False
-    if location.depth or (form.has_packages and "*" in tail):
+    if location.depth:
         return True
     # With no directory to go by, `%.c`, `$(NAME).c` and a script's `*.c` could be anywhere.
     is_placed = form.nature == "build" or written.start != "nothing" or written.climbs

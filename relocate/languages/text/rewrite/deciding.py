@@ -6,7 +6,7 @@ from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.core.text import line_end, line_start
-from relocate.languages.text.read.locating import Location, Locator, entry_file, package_of
+from relocate.languages.text.read.locating import Location, Locator, entry_file
 from relocate.languages.text.read.parsing import WrittenPath
 from relocate.languages.text.read.resolving import ResolvedPath, Standing
 from relocate.languages.text.rewrite import names
@@ -57,10 +57,7 @@ def _follow(file: MovedDocument, written: WrittenPath, location: Location) -> It
     if location.path in file.move.old:
         if target is None or (location.base.is_output and not location.derivation):
             return
-        yield from filter(
-            None,
-            [_doubt_package(file, written, location, target) or respell(file, written, location, target)],
-        )
+        yield from filter(None, [respell(file, written, location, target)])
         return
     if location.is_whole:
         target, doubt = _follow_directory(file, written, location, target)
@@ -122,18 +119,3 @@ def _doubt_scattered(file: MovedDocument, written: WrittenPath, location: Locati
         message = f"the files of {location.path} went to several places"
         weight: Weight = "is broken" if is_certain else "may be broken"
         yield Doubt(written, Code.SPLIT_DIRECTORY, message, weight, "name the one that is meant")
-
-
-def _doubt_package(
-    file: MovedDocument, written: WrittenPath, location: Location, target: str
-) -> Doubt | None:
-    move, form = file.move, written.form
-    if not form.has_packages or location.base.known_by != "file":
-        return None
-    package = package_of(move.new, target, form.entry_files)
-    if package == file.new_home or package_of(move.old, location.path, form.entry_files) != file.old_home:
-        return None
-    where = "no package" if package is None else f"the package //{package}"
-    message = f"{location.path} is now in {where}"
-    remedy = "list it in a BUILD file there, and depend on that"
-    return Doubt(written, Code.BAZEL_PACKAGE, message, "is broken", remedy)

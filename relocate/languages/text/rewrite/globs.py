@@ -8,7 +8,7 @@ from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.core.snapshot import Snapshot
 from relocate.languages.text.read.evidence import matches_tracked_files
-from relocate.languages.text.read.locating import Location, package_of
+from relocate.languages.text.read.locating import Location
 from relocate.languages.text.read.parsing import WrittenPath
 from relocate.languages.text.read.scanning import VARIABLE
 from relocate.languages.text.read.wildcards import matcher, sibling_matcher
@@ -27,15 +27,13 @@ def follow_pattern(
     homes = {paths.without_tail(new, paths.below(old, location.path)) for old, new in leaving.items()}
     home = homes.pop() if len(homes) == 1 else None
     if home is not None and home != directory and location.depth and "%" not in tail:
-        was = _matches(file, written, move.old, location.path, tail)
-        if was == leaving.keys() and _matches(file, written, move.new, home, tail) == set(leaving.values()):
+        was = _matches(written, move.old, location.path, tail)
+        if was == leaving.keys() and _matches(written, move.new, home, tail) == set(leaving.values()):
             return home, None
     had_sibling, has_sibling = (
         sibling_matcher(written, top) for top in (location.base.path, file.moved(location.base))
     )
-    lost = [
-        old for old, new in leaving.items() if not (_is_in_reach(file, move.new, new) and has_sibling(new))
-    ]
+    lost = [old for old, new in leaving.items() if not has_sibling(new)]
     entering = (new for old, new, did_match in changes if not did_match and not had_sibling(old))
     gained = list(filter(filetypes.is_compiled, entering))
     if lost and not form.has_git_patterns:
@@ -58,25 +56,16 @@ def _changed_matches(
     # A variable keeps its value, and so does not find a file under another name as a wildcard would.
     has_variable = "*" not in tail and re.search(VARIABLE, tail) is not None
     for old, new in move.files.items():
-        before = was(old) and _is_in_reach(file, move.old, old)
-        after = now(new) and _is_in_reach(file, move.new, new)
+        before = was(old)
+        after = now(new)
         if before and after and has_variable:
             after = paths.below(old, location.path) == paths.below(new, directory)
         if before != after:
             yield old, new, before
 
 
-def _matches(
-    file: MovedDocument, written: WrittenPath, tree: Snapshot, directory: str, tail: str
-) -> set[str]:
-    matches = filter(matcher(directory, tail, written.is_regex), tree.under(directory))
-    return {path for path in matches if _is_in_reach(file, tree, path)}
-
-
-def _is_in_reach(file: MovedDocument, tree: Snapshot, path: str) -> bool:
-    """A Bazel glob does not see into another package."""
-    form, home = file.document.form, file.old_home if tree is file.move.old else file.new_home
-    return not form.has_packages or package_of(tree, path, form.entry_files) == home
+def _matches(written: WrittenPath, tree: Snapshot, directory: str, tail: str) -> set[str]:
+    return set(filter(matcher(directory, tail, written.is_regex), tree.under(directory)))
 
 
 def doubt_widening(
@@ -92,8 +81,8 @@ def doubt_widening(
     ):
         return None
     pattern = tail or (".*" if written.is_regex else "**")
-    was = _matches(file, written, move.old, location.path, pattern)
-    now = _matches(file, written, move.new, directory, pattern)
+    was = _matches(written, move.old, location.path, pattern)
+    now = _matches(written, move.new, directory, pattern)
     gained = sorted(now - set(map(move.file, was)) - move.added)
     if not gained:
         return None
