@@ -91,10 +91,11 @@ cc_library(
     "int main(void) { return net() + log_two(); }\n",
 }
 # Bazel loads these whatever it builds, and would download them.
+_NOTHING = "def {}(**kwargs):\n    pass\n"
 STUBS = {
-    "rules_cc": {"cc/defs.bzl": "NAMES = []\n"},
-    "bazel_skylib": {"lib/paths.bzl": "paths = struct()\n"},
-    "rules_python": {"python/defs.bzl": "NAMES = []\n"},
+    "rules_cc": {"cc/defs.bzl": "def cc_library(**kwargs):\n    native.cc_library(**kwargs)\n"},
+    "bazel_skylib": {"bzl_library.bzl": _NOTHING.format("bzl_library")},
+    "rules_python": {"python/defs.bzl": _NOTHING.format("py_binary") + _NOTHING.format("py_test")},
 }
 
 

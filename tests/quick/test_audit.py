@@ -13,6 +13,7 @@ from relocate.languages.cpp.rewrite.rewriter import CppRewriter
 from relocate.languages.links.rewrite import LinkRewriter
 from relocate.languages.python.rewrite.rewriter import ManifestRewriter, PythonRewriter
 from relocate.plan import planner
+from relocate.traced.rewrite.trials import Trials
 from tests.support.snapshots import MemorySnapshot
 
 SOURCES = {
@@ -97,7 +98,12 @@ DECISIONS = {
     ),
     "meson's source": ({"meson.build": "library('x', 'net/a.c')\n"}, "meson.build", "net/a.c", "other/a.c"),
     "meson's search root": ({"meson.build": "include_directories('net')\n"}, "meson.build", "net", "other"),
-    "bazel's source": ({"BUILD": 'cc_library(name = "x", srcs = ["net/a.c"])\n'}, "BUILD", "net/a.c", "other/a.c"),
+    "bazel's source": (
+        {"BUILD": 'cc_library(name = "x", srcs = ["net/a.c"])\n'},
+        "BUILD",
+        "net/a.c",
+        "other/a.c",
+    ),
     "symbolic link": ({"link": "net/a.h"}, "link", "net/a.h", "other/a.h"),
     "Python import": (python("from zoo.net import a"), "run.py", "zoo.net", "zoo.other"),
     "Python import of a module": (python("import zoo.net.a as a"), "run.py", "zoo.net.a", "zoo.other.a"),
@@ -137,7 +143,8 @@ def going_wrong(path, old, new):
         struck.append(text)
         return new is None or replace(draft, file, start, end, new, *rest)
 
-    with patch.object(Draft, "replace", wrong):
+    # A build's later repairs would make up for the wrong edit.
+    with patch.object(Draft, "replace", wrong), patch.object(Trials, "make_first", return_value=False):
         yield struck
 
 

@@ -125,14 +125,18 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
     def _keep_files_of_movers(self) -> None:
         """A glob that would find other files in its rule's new package gives way to their names."""
         calls: dict[tuple[str, ast.Call], list[Use]] = {}
-        for pattern, call in self.old.globs.items():
+        for pattern, glob in self.old.globs.items():
             if pattern.site in self._homes:
-                calls.setdefault(call, []).append(pattern)
+                calls.setdefault(glob, []).append(pattern)
         for (path, call), patterns in calls.items():
             images = {self.move.file(match) for pattern in patterns for match in pattern.matches}
-            if scripts.keyword_of(call, "exclude") or images != set().union(*map(self._matches_after, patterns)):
+            if scripts.keyword_of(call, "exclude") or images != set().union(
+                *map(self._matches_after, patterns)
+            ):
                 names = [self._label_of(image).name for image in images]
-                text = layout.list_text(names, scripts.newline_and_indent(self.draft.source(path), call.col_offset))
+                text = layout.list_text(
+                    names, scripts.newline_and_indent(self.draft.source(path), call.col_offset)
+                )
                 make(self.draft, [TextEdit(Place(path, *span(call)), text)], "the rule keeps its files")
 
     def _keep_visibility_of_movers(self) -> None:
