@@ -1,7 +1,7 @@
 """Settings and fixtures for every test."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -35,3 +35,17 @@ def _no_repository_above(tmp_path_factory: pytest.TempPathFactory) -> None:
 def make_repo(tmp_path: Path) -> Callable[[Files], Repo]:
     """Makes `tmp_path/repo`, with the given files committed."""
     return lambda files: Repo.create(tmp_path / "repo", files)
+
+
+@pytest.fixture(scope="session")
+def _preloaded_directory() -> Iterator[str]:
+    from tests.support.preloading import preloaded_relocate
+
+    with preloaded_relocate() as directory:
+        yield directory
+
+
+@pytest.fixture
+def preloaded(_preloaded_directory: str, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Puts a `relocate` that is loaded already first on PATH."""
+    monkeypatch.setenv("PATH", _preloaded_directory, prepend=os.pathsep)

@@ -8,6 +8,8 @@ import pytest
 import relocate
 from tests.support.repos import Files, Repo
 
+pytestmark = pytest.mark.usefixtures("preloaded")
+
 
 @pytest.fixture
 def repo(make_repo: Callable[[Files], Repo]) -> Repo:

@@ -11,6 +11,8 @@ from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from tests.support.repos import Repo
 
+pytestmark = pytest.mark.usefixtures("preloaded")
+
 BODY = "\nint one;\nint two;\nint three;\nint four;\n\n"
 FILES = {
     "CMakeLists.txt": "project(p CXX)\ninclude(roots.inc)\nadd_executable(app main.cc other.cc)\n",

@@ -6,16 +6,27 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.building import Builder
 from tests.support.cases import Case, Command, Side, all_cases
 from tests.support.repos import Repo, read_tree
 
 _FINDING = re.compile(r"^(.+?:\d+):\d+: (error|note): .* \[([\w-]+)\]$", re.MULTILINE)
+_NEEDS_ITS_OWN_PROCESS = re.compile(
+    r"\b(?:LC_[A-Z]+|LANG|PYTHON\w+|TMPDIR|PATH)=|\b(?:ulimit|kill|timeout)\b|&-"
+)
+
+
+@pytest.fixture(scope="session")
+def builder(tmp_path_factory: pytest.TempPathFactory) -> Builder:
+    return Builder(tmp_path_factory.mktemp("compilers"))
 
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
-def test_case(case: Case, tmp_path: Path) -> None:
+def test_case(case: Case, tmp_path: Path, request: pytest.FixtureRequest) -> None:
     if missing := [program for program in case.needs if not shutil.which(program)]:
         pytest.skip(f"{missing[0]} is not installed")
+    if not any(_NEEDS_ITS_OWN_PROCESS.search(command.line) for command in case.commands):
+        request.getfixturevalue("preloaded")
     repo = _repository_before(case, tmp_path / "repo")
     for command in case.commands:
         _run(repo, command)
@@ -23,7 +34,8 @@ def test_case(case: Case, tmp_path: Path) -> None:
         assert repo.tree() == _tree_after(case, tmp_path / "expected")
     if "build" in case.judges:
         _check_moved(repo, case)
-        _build_and_run(repo, case, tmp_path / "judged-build")
+        request.getfixturevalue("builder").build(repo, tmp_path / "judged-build", case.cmake_flags)
+        repo.run(tmp_path / "judged-build/app")
     if case.judges & {"exact", "build"} and "dirty" not in case.judges:
         status = repo.run("git", "status", "--porcelain").stdout.splitlines()
         assert [line for line in status if line[1:2] != b" "] == [], "left unstaged"
@@ -67,9 +79,3 @@ def _check_moved(repo: Repo, case: Case) -> None:
         old, new = file.name(Side.BEFORE), file.name(Side.AFTER)
         if old and new and old != new:
             assert (repo.root / new).exists(), f"{old} is not at {new}"
-
-
-def _build_and_run(repo: Repo, case: Case, build: Path) -> None:
-    repo.run("cmake", "-S", ".", "-B", build, "-G", "Ninja", *case.cmake_flags)
-    repo.run("cmake", "--build", build)
-    repo.run(build / "app")

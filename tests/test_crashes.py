@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,8 @@ from relocate.git.applying import undoing
 from relocate.git.repository import Repository
 from tests.support.faults import Fault, Outcome, in_child, strike_at
 from tests.support.repos import Repo
+
+pytestmark = pytest.mark.usefixtures("preloaded")
 
 FILES = {
     "main.c": '#include "old/a.h"\r\n#include "old/b.h"\r\n',
@@ -63,6 +66,7 @@ class Workbench:
         self.repo.shell(f"{scenario.setup}\n{OTHER_WORK}")
         (scratch / "map").write_text(scenario.rules)
         self.repository = Repository(self.repo.root)
+        self.is_plainest = scenario is SCENARIOS["directory"]
         self.proposal: Proposal = moving.propose(
             self.repository,
             moving.MoveRequest(map_file="../map"),
@@ -96,6 +100,22 @@ class Workbench:
     def bytes(self) -> tuple[object, ...]:
         return self.files(), self.repository.index_file.read_bytes()
 
+    def strike_at(self, number: int, fault: Fault, work: Callable[[], None]) -> Outcome:
+        """A full disk meets every write of the plainest scenario, since each may handle an error its own way.
+
+        Otherwise one write is struck after each change on disk. The other scenarios differ only in their
+        steps, so for them that is a change to the work tree or to the journal's progress.
+        """
+        if self.is_plainest and fault is Fault.FULL_DISK:
+            return strike_at(number, fault, work)
+        root, git = str(self.repo.root), self.repo.root / ".git"
+        journal = "" if self.is_plainest else "running/progress"
+        watched = [
+            str(git / name)
+            for name in ("index", "index.lock", "modules/old/dep/config", f"relocate/{journal}")
+        ]
+        return strike_at(number, fault, work, lambda: [_listing(path) for path in (root, *watched)])
+
     def is_interrupted(self) -> bool:
         try:
             self.repository.require_recovered()
@@ -119,6 +139,17 @@ class Workbench:
             return Outcome.FINISHED
 
         assert in_child(watched) is Outcome.KILLED
+
+
+def _listing(path: str) -> object:
+    """A value that changes with anything at or below a path, but for what is in `.git`."""
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return None
+    if stat.S_ISDIR(found.st_mode):
+        return {name: _listing(f"{path}/{name}") for name in os.listdir(path) if name != ".git"}
+    return found.st_ino, found.st_size
 
 
 def _content(path: Path) -> bytes:
@@ -147,7 +178,7 @@ def test_a_move_is_made_whole_or_not_at_all(bench: Workbench, fault: Fault) -> N
     rollbacks = 0
     for number in itertools.count(1):
         start = bench.bytes()
-        outcome = strike_at(number, fault, bench.move)
+        outcome = bench.strike_at(number, fault, bench.move)
         assert outcome is not Outcome.CRASHED, number
         if outcome is Outcome.KILLED and bench.is_interrupted():
             bench.undo()
@@ -162,7 +193,7 @@ def test_a_move_is_made_whole_or_not_at_all(bench: Workbench, fault: Fault) -> N
             assert bench.state() == bench.before, number
         if outcome is Outcome.UNTOUCHED:
             break
-    assert rollbacks > 30
+    assert rollbacks > (30 if bench.is_plainest else 10)
 
 
 @strikes(list(Fault), ("forwarding", Fault.FULL_DISK), ("into-itself", Fault.FULL_DISK))
@@ -170,7 +201,7 @@ def test_an_undo_is_made_whole_or_not_at_all(bench: Workbench, fault: Fault) -> 
     bench.move()
     for number in itertools.count(1):
         start = bench.bytes()
-        outcome = strike_at(number, fault, bench.undo)
+        outcome = bench.strike_at(number, fault, bench.undo)
         assert outcome is not Outcome.CRASHED, number
         if outcome is Outcome.GAVE_UP:
             assert bench.is_at_rest() and bench.bytes() == start, number
@@ -181,7 +212,7 @@ def test_an_undo_is_made_whole_or_not_at_all(bench: Workbench, fault: Fault) -> 
         if outcome is Outcome.UNTOUCHED:
             break
         bench.move()
-    assert number > 30
+    assert number > (30 if bench.is_plainest else 10)
 
 
 @strikes([Fault.FULL_DISK, Fault.KILL], ("swap", Fault.KILL), ("into-itself", Fault.KILL))
@@ -193,14 +224,14 @@ def test_recovery_can_be_stopped_and_run_again(bench: Workbench, fault: Fault) -
     start = bench.bytes()
     for number in itertools.count(1):
         bench.kill_at_the_last_moment(bench.move)
-        outcome = strike_at(number, fault, recover)
+        outcome = bench.strike_at(number, fault, recover)
         assert outcome is not Outcome.CRASHED, number
         if bench.is_interrupted():
             bench.undo()
         assert bench.is_at_rest() and bench.bytes() == start, number
         if outcome is Outcome.UNTOUCHED:
             break
-    assert number > 15
+    assert number > (15 if bench.is_plainest else 10)
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from pre_commit.clientlib import load_manifest
 
 from tests.support.repos import PROJECT_ROOT, Files, Repo
 
+pytestmark = pytest.mark.usefixtures("preloaded")
+
 MANIFEST = PROJECT_ROOT / ".pre-commit-hooks.yaml"
 FILES = {"main.c": '#include "net/a.h"\nint x;\n', "net/a.h": "int a;\n", "notes.txt": "notes\n"}
 STALE_LINE = '+#include "wire/a.h"'

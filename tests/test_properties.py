@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +17,8 @@ from relocate.core.patterns import needles
 from relocate.git.message import Message, RecordedMove, recorded_moves
 from tests.support import lexing
 from tests.support.repos import Files, Repo
+
+pytestmark = pytest.mark.usefixtures("preloaded")
 
 DIRECTORIES = ["lib", "lib/net", "lib/net/tls", "app", "app/net"]
 # None of them exists, or shares a parent's name with a directory that does.

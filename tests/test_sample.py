@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.repos import PROJECT_ROOT, Repo
 
+pytestmark = pytest.mark.usefixtures("preloaded")
+
 MOVE = ("move", "operators/detail", "operators/distributed")
 
 

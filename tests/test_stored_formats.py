@@ -13,6 +13,8 @@ from relocate.git.applying import undo_records
 from relocate.git.message import Message, RecordedMove, recorded_moves
 from tests.support.repos import Files, Repo
 
+pytestmark = pytest.mark.usefixtures("preloaded")
+
 BEFORE, AFTER = '#include "old/a.h"\n', '#include "new/a.h"\n'
 AFTER_DIGEST = hashlib.sha256(AFTER.encode()).hexdigest()
 STATE = ".git/relocate"

@@ -16,6 +16,7 @@ def isolate() -> None:
         PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
         GIT_CONFIG_GLOBAL=os.devnull,
         GIT_CONFIG_NOSYSTEM="1",
+        GIT_CONFIG_PARAMETERS="'maintenance.auto=false'",  # saves a process for each commit
         GIT_EDITOR="true",
         GIT_AUTHOR_NAME="t",
         GIT_AUTHOR_EMAIL="t@example.com",

@@ -39,18 +39,24 @@ class Outcome(IntEnum):
     KILLED = -signal.SIGKILL
 
 
-def strike_at(number: int, fault: Fault, work: Callable[[], object]) -> Outcome:
-    writes = 0
+def strike_at(
+    number: int, fault: Fault, work: Callable[[], object], state: Callable[[], object] = object
+) -> Outcome:
+    """With `state`, a write counts only if that has changed since the last one that did."""
+    writes, last = 0, None
 
     def count() -> None:
-        nonlocal writes
-        if threading.current_thread() is threading.main_thread():
-            writes += 1
+        nonlocal writes, last
+        if threading.current_thread() is threading.main_thread() and last != (now := state()):
+            writes, last = writes + 1, now
             if writes == number:
                 fault.strike()
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _WRITING_EVENTS or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        is_opened = (
+            event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull
+        )
+        if event in _WRITING_EVENTS or is_opened:
             count()
 
     def profile(frame: object, event: str, function: Any) -> None:

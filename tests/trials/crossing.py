@@ -13,6 +13,7 @@ commit. Each attempt ends as
 import shlex
 import sys
 from collections import Counter
+from functools import cache
 
 from tests.support.repos import Repo
 from tests.trials.running import directory, measured, parser_for, scratch_clone
@@ -21,6 +22,7 @@ OUTCOMES = ("right", "conflict", "told", "WRONG")
 COMMANDS = ("git rebase", "relocate rebase", "git merge", "relocate merge")
 
 
+@cache
 def moved(repo: Repo, commit: str, old: str, new: str) -> str | None:
     """A commit that makes the move on top of this one. None if the move is refused there."""
     repo.git("checkout", "--quiet", "--force", "--detach", commit)

@@ -7,6 +7,6 @@ moved_trees               makes those moves on one commit's tree, in memory
 series                    writes the translated commits of a rebase or a cherry-pick
 plain_edits               tells which of those need no plan
 translation               plans the others, each with its parent
-joint_layout              brings the sides and the bases of a merge into one layout
+forks, joint_layout       bring the sides and the bases of a merge into one layout
 their_spelling            spells the moved paths as the other side did, so that they cause no conflict
 """

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from relocate.commands.branches.forks import Fork, follow
 from relocate.commands.branches.moved_trees import MovedTree, Replayer
 from relocate.commands.branches.routes import RouteStep
 from relocate.commands.branches.their_spelling import conformed
@@ -11,36 +12,6 @@ from relocate.core.plan import Finding
 from relocate.git.entries import difference
 from relocate.git.message import RecordedMove
 from relocate.git.snapshots import CommitSnapshot, StoredSnapshot
-
-
-class Fork(NamedTuple):
-    """A common ancestor, and the moves from it to each side."""
-
-    commit: str
-    ours: list[RouteStep]
-    theirs: list[RouteStep]
-
-    @property
-    def only_ours(self) -> list[RouteStep]:
-        return _without(self.ours, self.theirs)
-
-    @property
-    def only_theirs(self) -> list[RouteStep]:
-        return _without(self.theirs, self.ours)
-
-    def joint_place(self, path: str) -> str | None:
-        """Where a file of the ancestor ends up. None if the sides took it to different places."""
-        ours, theirs = _follow(path, self.ours), _follow(path, self.theirs)
-        ours_then_theirs, theirs_then_ours = _follow(ours, self.only_theirs), _follow(theirs, self.only_ours)
-        # One side may have moved the file into a directory that the other has moved.
-        if ours_then_theirs == theirs_then_ours or theirs == path:
-            return ours_then_theirs
-        if ours == path:
-            return theirs_then_ours
-        # One side moved the file, and the other a directory that holds it, before or afterwards.
-        if (ours_then_theirs == ours) != (theirs_then_ours == theirs):
-            return theirs_then_ours if ours_then_theirs == ours else ours_then_theirs
-        return None
 
 
 class JointTrees(NamedTuple):
@@ -94,7 +65,7 @@ def _side(
 ) -> MovedTree:
     unshared = [step for step in own if step in fork.only_ours or step in fork.only_theirs]
     tree = replayer.replay(stored, [_redirected(step, unshared) for step in others])
-    places = {path: _follow(path, own) for path in _moved_files(base, fork)}
+    places = {path: follow(path, own) for path in _moved_files(base, fork)}
     goals = {place: fork.joint_place(path) or place for path, place in places.items()}
     return _corrected(replayer, tree, goals)
 
@@ -102,7 +73,7 @@ def _side(
 def _redirected(step: RouteStep, own: list[RouteStep]) -> RouteStep:
     """What the other side moves into a directory that this side has moved goes straight to where that is."""
     mapping = step.move.mapping
-    places = {old: _follow(new, own) for old, new in mapping.moves() if _follow(old, own) == old}
+    places = {old: follow(new, own) for old, new in mapping.moves() if follow(old, own) == old}
     rules = {old: place for old, place in places.items() if place != mapping.rules[old]}
     return step._replace(move=step.move._replace(mapping=mapping.with_rules(rules)))
 
@@ -121,20 +92,3 @@ def _corrected(replayer: Replayer, tree: MovedTree, goals: dict[str, str]) -> Mo
     pairs = {place: goal for place, goal in pairs.items() if place != goal}
     step = RouteStep(RecordedMove(Mapping(pairs)), pairs, frozenset(), set(), False, is_recorded=False)
     return replayer.go_on(tree, [step]) if pairs else tree
-
-
-def _follow(path: str, steps: list[RouteStep]) -> str:
-    for step in steps:
-        path = step.place(path)
-    return path
-
-
-def _without(steps: list[RouteStep], others: list[RouteStep]) -> list[RouteStep]:
-    """The steps that the other side has not made too."""
-    return [
-        step for step in steps if not any(_covers(other, step) and _covers(step, other) for other in others)
-    ]
-
-
-def _covers(step: RouteStep, other: RouteStep) -> bool:
-    return all(step.place(old) == new for old, new in other.pairs.items())

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 
 from relocate.commands.branches import carrying
 from relocate.commands.branches.carrying import Outcome, Progress
-from relocate.commands.branches.joint_layout import Fork, in_joint_layout
-from relocate.commands.branches.moved_trees import Replayer
+from relocate.commands.branches.forks import Fork
+from relocate.commands.branches.plain_edits import PlainEdits, at_places
 from relocate.commands.branches.routes import Routes, described
 from relocate.commands.moving import read_settings
 from relocate.core.errors import RelocateError
 from relocate.git import commit_building, sequencer
 from relocate.git.commit_building import CommitBatch, TreeChange
+from relocate.git.entries import Entry, difference
 from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 from relocate.git.sequencer import MergeSides
 from relocate.git.snapshots import CommitSnapshot
+
+# By commit, the entries in which its stand-in differs from it.
+_Entries = dict[str, dict[str, Entry | None]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class MergeResult(Outcome):
     """What a merge did, or would do."""
 
     is_fast_forward: bool = False
+    # False if one side has all the moves, and the other only edits that need no plan.
+    is_planned: bool = False
     # Is the merge staged, for the user to commit?
     is_uncommitted: bool = False
 
@@ -56,10 +62,11 @@ def merge(repository: Repository, request: MergeRequest, dry_run: bool, progress
         if forecast.tree:
             carrying.require_room(repository, forecast.tree)
         if sides and forecast.tree and not forecast.has_conflicts:
-            progress("Checking the result")
             sides = sides._replace(result=forecast.tree)
-            outcome.audit(repository, ours, theirs, forecast.tree)
-            outcome.audit(repository, theirs, ours, forecast.tree)
+            if outcome.is_planned:
+                progress("Checking the result")
+                outcome.audit(repository, ours, theirs, forecast.tree)
+                outcome.audit(repository, theirs, ours, forecast.tree)
         if dry_run:
             outcome.conflicts = forecast.conflicts
             outcome.stopped = "There would be a conflict." if forecast.has_conflicts else ""
@@ -109,21 +116,50 @@ def _translated(
     if not outcome.moves:
         return None
 
-    progress("Translating both sides")
-    replayer = Replayer(read_settings(repository, {}).options())
-    our_tree, their_tree = (CommitSnapshot(repository, commit, reader) for commit in (ours, theirs))
-    joint = in_joint_layout(replayer, our_tree, their_tree, forks)
-    outcome.findings += joint.findings
-    trees, batch = joint.ancestors | {ours: joint.ours, theirs: joint.theirs}, CommitBatch(repository, reader)
+    batch = CommitBatch(repository, reader)
+    entries = _without_a_plan(repository, reader, forks, ours, theirs)
+    if entries is None:
+        progress("Translating both sides")
+        entries = _planned(batch, CommitSnapshot(repository, ours, reader), theirs, forks, outcome)
     numbers: dict[str, int] = {}
     parents: list[int] = []
     for generation in [*reversed(generations), [ours, theirs]]:
         for commit in generation:
-            numbers[commit] = batch.add_commit(
-                commit, TreeChange(commit, trees[commit].entries(batch)), parents
-            )
+            numbers[commit] = batch.add_commit(commit, TreeChange(commit, entries[commit]), parents)
         parents = [numbers[commit] for commit in generation]
     written = batch.write()
     return MergeSides(
         [written[numbers[base]] for base in bases], written[numbers[ours]], written[numbers[theirs]]
     )
+
+
+def _without_a_plan(
+    repository: Repository, reader: ObjectReader, forks: list[Fork], ours: str, theirs: str
+) -> _Entries | None:
+    """If the side with no move has only plain edits, the files that it edits just go to their places."""
+    base, our_steps, their_steps = forks[0]
+    if len(forks) > 1 or (our_steps and their_steps):
+        return None
+    editing, moving = (theirs, ours) if our_steps else (ours, theirs)
+    changes = difference(repository, "diff-tree", base, editing)
+    plain = PlainEdits(reader, CommitSnapshot(repository, base, reader), our_steps or their_steps)
+    places = plain.places(base, changes)
+    if places is None:
+        return None
+    before, after = at_places(changes, places)
+    return {base: before, editing: after, moving: {}}
+
+
+def _planned(
+    batch: CommitBatch, ours: CommitSnapshot, theirs: str, forks: list[Fork], outcome: MergeResult
+) -> _Entries:
+    # These load the planner.
+    from relocate.commands.branches.joint_layout import in_joint_layout
+    from relocate.commands.branches.moved_trees import Replayer
+
+    replayer = Replayer(read_settings(ours.repository, {}).options())
+    joint = in_joint_layout(replayer, ours, CommitSnapshot(ours.repository, theirs, ours.reader), forks)
+    outcome.is_planned = True
+    outcome.findings += joint.findings
+    trees = joint.ancestors | {ours.tree: joint.ours, theirs: joint.theirs}
+    return {commit: tree.entries(batch) for commit, tree in trees.items()}

@@ -110,6 +110,14 @@ class PlainEdits:
         return {name for path in self._tree.modes for name in path.lower().split("/")}
 
 
+def at_places(changes: Difference, places: dict[str, str]) -> list[dict[str, Entry | None]]:
+    """The entries that put the changed files at their places: as they were before, and after."""
+    return [
+        dict.fromkeys(places) | {place: changes[path][side] for path, place in places.items()}
+        for side in (0, 1)
+    ]
+
+
 def _around_changes(before: str, after: str) -> set[str]:
     """The lines that differ, with two on either side: git takes changes that touch for a conflict."""
     old, new = Counter(_triples(before)), Counter(_triples(after))

@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from relocate.commands.branches.plain_edits import PlainEdits
+from relocate.commands.branches.plain_edits import PlainEdits, at_places
 from relocate.commands.branches.routes import RouteStep
 from relocate.core.options import Options
 from relocate.core.plan import Finding
 from relocate.git.commit_building import CommitBatch, TreeChange
 from relocate.git.commit_series import CommitSeries
-from relocate.git.entries import Entry
 from relocate.git.objects import ObjectReader
 from relocate.git.repository import Repository
 
@@ -52,10 +51,7 @@ class TranslatedSeries:
             old, new, findings = self._planning(options).translate(commit, root, steps)
             before, after = old.entries(self._batch), new.entries(self._batch)
         else:
-            changes = self._series.changes(commit)
-            before, after = (
-                _moved({path: pair[side] for path, pair in changes.items()}, places) for side in (0, 1)
-            )
+            before, after = at_places(self._series.changes(commit), places)
         stand_in = self._batch.add_commit(commit, TreeChange(parent, before))
         copy = self._batch.add_commit(commit, TreeChange(commit, after), [stand_in], note)
         self._numbers[commit] = stand_in, copy
@@ -87,7 +83,3 @@ class TranslatedSeries:
             is_emptied = self._series.changes(commit) and tree_id(written[stand_in]) == tree_id(written[copy])
             translations[commit] = None if is_emptied else written[copy]
         return translations
-
-
-def _moved(entries: dict[str, Entry | None], places: dict[str, str]) -> dict[str, Entry | None]:
-    return dict.fromkeys(places) | {place: entries[path] for path, place in places.items()}
