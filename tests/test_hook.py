@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
@@ -130,7 +129,7 @@ def test_try_repo_installs_the_hook_and_shows_the_patch(
     )
     repo = make_repo(FILES)
     repo.git("mv", "net", "wire")
-    others = [entry for entry in os.get_exec_path() if entry != sysconfig.get_path("scripts")]
+    others = [entry for entry in os.get_exec_path() if not os.path.exists(f"{entry}/relocate")]
     command = (sys.executable, "-m", "pre_commit", "try-repo", project.root, "relocate-check")
     assert STALE_LINE in repo.run(*command, status=1, PATH=os.pathsep.join(others)).stdout.decode()
 
