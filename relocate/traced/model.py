@@ -50,6 +50,8 @@ class Use:
     is_where_it_is_made: bool = False
     # The name that is written, if the build only finds the file through it: an object's, say.
     listed: Word | None = None
+    # The build's own rule makes that, and not one of the project's.
+    is_made_by_default: bool = False
     # It is compiled, under these units if they are known.
     is_source: bool = False
     units: set[str] = field(default_factory=set)

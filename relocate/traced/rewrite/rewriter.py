@@ -102,7 +102,7 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
         tried: set[Hashable] = set()
         while True:
             groups: dict[Hashable, dict[str, Use]] = {}
-            for use in self.trials.now.lost.values():
+            for use in sorted(self.trials.now.lost.values(), key=lambda use: not use.is_source):
                 image = self.move.file(use.path)
                 if not self.is_unwritable(image):
                     groups.setdefault((use.site, self.origin_of(use), paths.parent(image)), {})[use.path] = (
@@ -113,7 +113,8 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
                 return
             tried.add(key)
             reason = f"it would lose {listing(sorted(map(self.move.file, groups[key])), 3)}"
-            self.trials.make_first(self.restorations(list(groups[key].values())), reason)
+            lost = list(groups[key].values())
+            self.trials.make_first(self.restorations(lost), reason, partial(_has_again, lost))
 
     def origin_of(self, use: Use) -> Hashable:
         return use.at if use.is_matched else use.path
@@ -190,6 +191,10 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
     def removal(self, use: Use) -> Repair:
         """Takes a file out of the list in which it is written."""
         return ()
+
+
+def _has_again(uses: list[Use], outcome: Outcome[AnyModel]) -> bool:
+    return set(uses).isdisjoint(outcome.lost.values())
 
 
 def _has_root(unit: str, path: str, outcome: Outcome[AnyModel]) -> bool:

@@ -23,8 +23,8 @@ def insertion(path: str, offset: int, text: str) -> TextEdit:
 
 # Edits that are made together.
 Repair = Sequence[TextEdit]
-# A statement of the old build, a file of the new tree, and whether the statement takes it through an object.
-Taking = tuple[str, int, str, bool]
+# A statement of the old build, a file of the new tree, and the way in which the one takes the other.
+Taking = tuple[str, int, str, bool, bool]
 
 
 class Outcome(Generic[AnyModel]):
@@ -63,11 +63,17 @@ class Outcome(Generic[AnyModel]):
         }
 
     def _before(self, use: Use) -> Taking:
-        return use.site.path, use.site.start, self._move.file(use.path), use.listed is not None
+        return (
+            use.site.path,
+            use.site.start,
+            self._move.file(use.path),
+            use.listed is not None,
+            use.is_made_by_default,
+        )
 
     def _after(self, use: Use) -> Taking:
         path, start, _ = self.in_old(use.site)
-        return path, start, use.path, use.listed is not None
+        return path, start, use.path, use.listed is not None, use.is_made_by_default
 
     def in_old(self, place: Place) -> Place:
         path = self._move.origin(place.path)

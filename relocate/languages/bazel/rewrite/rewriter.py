@@ -158,11 +158,17 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
         trial = self.draft.fork()
         rule_moves.RuleMover(self.old, trial, self._homes, self.job.options.forward).move()
         after = self.job.old.on(trial.result()).reading(BazelReading).model
-        was_hidden = {each.label for each in self._hidden_before}
+        was_hidden = {(each.label, self._package_after(each.site)) for each in self._hidden_before}
         for rule in self.old.rules.values():
             label = Label(self._package_after(rule.site), rule.label.name)
-            users = sorted({each.package for each in after.hidden if each.label == label})
-            if users and rule.label not in was_hidden:
+            users = sorted(
+                {
+                    each.package
+                    for each in after.hidden
+                    if each.label == label and (rule.label, each.package) not in was_hidden
+                }
+            )
+            if users:
                 given = (
                     [] if "visibility" in after.rules[label].attributes else visibility_of(after, label) or []
                 )

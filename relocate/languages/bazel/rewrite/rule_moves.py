@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from relocate.core import paths
 from relocate.core.draft import Draft
@@ -92,15 +93,20 @@ class RuleMover:
         return TextEdit(Place(path, start, after) if is_first else Place(path, before, end), "")
 
     def _loads_for(self, rules: list[Rule], home: str) -> list[str]:
+        """The new `load` statements. One of the same file that is there already gains the names."""
         path = labels.build_file(self._move.new, home)
-        there = self._model.packages.get(paths.parent(self._move.origin(path))) if path else None
-        present = {name for load in (there.loads if there else ()) for name in load.names}
+        there = self._model.packages[paths.parent(self._move.origin(path))].loads if path else []
+        present = {name for load in there for name in load.names}
         needed: dict[str, set[str]] = {}
         for rule in rules:
             for load in self._model.packages[rule.label.package].loads:
                 for name in _names_in(rule).intersection(load.names) - present:
                     needed.setdefault(self._source(load, rule, home), set()).add(load.names[name])
-        return [f'load("{source}", {", ".join(sorted(names))})' for source, names in sorted(needed.items())]
+        for load in there:
+            if names := needed.pop(load.source, None):
+                longer = _load(load.source, [*load.names.values(), *names])
+                make(self._draft, [TextEdit(load.at, longer)], "a rule that came here uses it")
+        return [_load(source, names) for source, names in sorted(needed.items())]
 
     def _source(self, load: Load, rule: Rule, home: str) -> str:
         label = labels.parse(load.source, rule.label.package, self._move.old)
@@ -126,7 +132,7 @@ class RuleMover:
                 source = self._draft.edited(*load.at).split('"')[1]
                 make(
                     self._draft,
-                    [TextEdit(load.at, f'load("{source}", {", ".join(kept)})')],
+                    [TextEdit(load.at, _load(source, kept))],
                     "no rule here uses it",
                 )
             elif unused:
@@ -138,6 +144,10 @@ class RuleMover:
                 )
                 stop = end if self._draft.is_claimed(path, end, stop) else stop
                 make(self._draft, [TextEdit(Place(path, start, stop), "")], "no rule here uses it")
+
+
+def _load(source: str, names: Iterable[str]) -> str:
+    return f'load("{source}", {", ".join(sorted(names))})'
 
 
 def alias(rule: Rule, actual: Label, move: Move) -> str:

@@ -74,7 +74,9 @@ class Chooser:
             return list(self._for_root(bound, root))  # neither end moves, so its root was lost
         if root is None or not (root in self._asked_roots or not paths.is_within(old, root)):
             return []
-        return list(self._for_root(bound, root)) if self._is_root_by_name(root) else []
+        # The system's own headers find a stand-in only by the name that it has.
+        is_stand_in = bound.include.angled and "/" in bound.spelling and system.is_system_name(bound.spelling)
+        return list(self._for_root(bound, root)) if is_stand_in or self._is_root_by_name(root) else []
 
     def for_users(self) -> Iterator[Request]:
         """Code outside the repository includes a library's headers too, so their spellings should hold."""

@@ -10,7 +10,7 @@ from relocate.core import paths
 from relocate.core.text import Span
 from relocate.languages.make.expressions import Call
 from relocate.languages.make.read import patterns
-from relocate.traced import command_lines, values
+from relocate.traced import command_lines, tracing, values
 from relocate.traced.values import EMPTY, UNKNOWN, Value, Word
 
 if TYPE_CHECKING:
@@ -98,6 +98,19 @@ def _filter(make: "Interpreter", call: Call, keeps_matches: bool) -> Value:
 
 def _each_word(change: Callable[[Word], Word]) -> Function:
     return lambda make, call: _changed(make.expand(call.arguments[0]), change)
+
+
+def _part_of_path(part: Callable[[Word], Word]) -> Function:
+    """The whole path must stay right too, though only a part of it goes on."""
+
+    def function(make: "Interpreter", call: Call) -> Value:
+        value = make.expand(call.arguments[0])
+        make.compared += [
+            (word, call.argument) for word in values.words(value) if not tracing.found_file(word)
+        ]
+        return _changed(value, part)
+
+    return function
 
 
 def _stem_span(text: str) -> Span:
@@ -198,7 +211,7 @@ FUNCTIONS: dict[str, tuple[Function, int]] = {
     "addsuffix": (partial(_add, is_prefix=False), 2),
     "basename": (_each_word(partial(values.excerpt, _stem_span)), 1),
     "call": (_call, 1),
-    "dir": (_each_word(_directory), 1),
+    "dir": (_part_of_path(_directory), 1),
     "error": (_nothing, 1),
     "eval": (lambda make, call: make.evaluate(call), 1),
     "filter": (partial(_filter, keeps_matches=True), 2),
@@ -208,7 +221,7 @@ FUNCTIONS: dict[str, tuple[Function, int]] = {
     "if": (_if, 2),
     "info": (_nothing, 1),
     "lastword": (lambda make, call: make.expand(call.arguments[0])[-1:], 1),
-    "notdir": (_each_word(partial(values.excerpt, patterns.name_span)), 1),
+    "notdir": (_part_of_path(partial(values.excerpt, patterns.name_span)), 1),
     "or": (lambda make, call: values.either(list(map(make.expand, call.arguments))), 1),
     "patsubst": (_patsubst, 3),
     "realpath": (_absolute, 1),

@@ -102,7 +102,11 @@ class RecipeReader:
             is_quoted ^= bool(quotes % 2)
             is_text = is_program or program in ("echo", "printf")
             if not is_text and previous not in ("cd", "-C") and argument.command.path != BUILT_IN:
-                plain = (each.word for each in found if not each.flag and not each.word.text.startswith("-"))
+                plain = (
+                    each.word
+                    for each in found
+                    if not each.flag and not each.word.text.startswith("-") and not _is_the_target(each.word)
+                )
                 recipe.uses += filter(
                     None,
                     (
@@ -154,3 +158,8 @@ class RecipeReader:
             self._make.enter_directory(word, base, argument)
             return None
         return self._rules.record(word, argument, base, is_file=True)
+
+
+def _is_the_target(word: Word) -> bool:
+    """`$@`, which has been recorded with its rule."""
+    return any(site.argument.raw == b"$@" for site in tracing.substitutions(word))

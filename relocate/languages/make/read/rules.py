@@ -134,6 +134,7 @@ class Rules:
             self._model.searches[use] = Search(directory=way.directory)
         if way.implicit:
             use.listed, self.makers[use] = word, way.implicit.rule
+            use.is_made_by_default = way.implicit.rule.is_built_in
             self._model.searches[use] = Search(
                 way.implicit.rule.statement, way.implicit.source, way.directory
             )

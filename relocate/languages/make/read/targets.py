@@ -19,7 +19,7 @@ from relocate.traced.statements import Argument
 from relocate.traced.values import Word
 
 _FLAGS_VARIABLE = re.compile(r"(?i)inc|cppflags|c(?:xx)?flags")
-_MAKES_ITS_DIRECTORY = re.compile(rb"\$\$?[({](?:@D|dir\s)|dirname|mkdir|MKDIR")
+_MAKES_ITS_DIRECTORY = re.compile(rb"\$\$?[({](?:@D|dir\s)|dirname")
 
 # A source, and the rule that compiles it.
 Compilation = tuple[Use, Rule]
@@ -31,6 +31,7 @@ class TargetReader:
         self.rules = Rules(make, model)
         self.recipes = RecipeReader(make, self.rules)
         self._prerequisites: dict[Rule, list[tuple[Word, Use | None]]] = {}
+        self._static_targets: list[Use] = []
 
     def read_rules(self) -> None:
         make, model = self._make, self._model
@@ -42,7 +43,9 @@ class TargetReader:
         self._read_directories_as_targets()
         self._read_idle_patterns()
         for _, directory in self.rules.vpaths:
-            if (written := tracing.last_literal(directory)) and make.path_of(directory) is not None:
+            written = tracing.last_literal(directory)
+            # One that is taken from a file's path follows that file.
+            if written and not filetypes.is_c_family(written.text) and make.path_of(directory) is not None:
                 model.use(directory, make.base, written.argument)
 
     def _read_side_task(self, rule: Rule) -> None:
@@ -68,6 +71,8 @@ class TargetReader:
                 )
         for word in rule.targets + ([rule.pattern] if rule.pattern else []):
             use = record(word, argument, is_file=not rule.statement.recipe or bool(rule.pattern))
+            if use and rule.pattern:
+                self._static_targets.append(use)
             if use is None and not is_object(word) and "%" not in word.text and self.rules.recipe_for(word):
                 self._model.names.append(word)
         self.recipes.of(rule)
@@ -181,6 +186,8 @@ class TargetReader:
         self._model.flag_places[unit_key] = [
             t.argument for each in flags + lines for t in each if t.argument.command.path
         ]
+        for use in self._static_targets:  # another rule may come to make the object
+            use.units.update([unit_key] * (use.path in sources))
         for use, rule in found:
             use.units.add(unit_key)
             use.is_source = True

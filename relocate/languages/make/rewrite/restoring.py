@@ -12,10 +12,12 @@ from relocate.languages.make.expressions import Call, Template, Variable
 from relocate.languages.make.read.expansion import Origin
 from relocate.languages.make.read.model import Search
 from relocate.languages.make.rewrite import writing
+from relocate.languages.make.syntax import Rule
 from relocate.traced import tracing
 from relocate.traced.model import Use
 from relocate.traced.rewrite.prediction import WordPrediction
 from relocate.traced.rewrite.trials import Repair, TextEdit, insertion
+from relocate.traced.statements import Argument
 from relocate.traced.values import Substitution, Word
 
 _CONDITIONAL = re.compile(r"(?m)^ *(?:if|else|endif)")
@@ -137,23 +139,31 @@ class Restorer:
         mark = (
             next((each for each in tracing.literals(pattern) if each.text == "%"), None) if pattern else None
         )
-        if (
-            rule is None
-            or rule.pattern
-            or pattern is None
-            or mark is None
-            or mark.argument.command.path != rule.at.path
-        ):
-            return
-        (path, start, end), written = rule.at, mark.argument
+        if rule and pattern and mark and mark.argument.command.path == rule.at.path:
+            yield self._second_rule(rule, pattern, mark.argument)
+
+    def _second_rule(self, rule: Rule, pattern: Word, written: Argument) -> Repair:
+        """A copy of a pattern rule, for the new directory. A static one hands the objects over to it."""
+        (path, start, end), draft = rule.at, self._draft
         wanted = self._like(pattern, paths.child(self._source_root(), "%" + paths.suffix(self._names[0])))
+        targets, edits = rule.targets.argument, []
+        head = draft.edited(path, start, targets.end)
+        if rule.pattern:
+            head = " ".join(
+                writing.start_of(word, len(word.text)) or "" for each in self._lost if (word := each.listed)
+            )
+            edits = [
+                insertion(path, targets.start, f"$(filter-out {head},"),
+                insertion(path, targets.end, ")"),
+            ]
         copy = (
-            self._draft.edited(path, start, written.start)
+            head
+            + draft.edited(path, targets.end, written.start)
             + wanted
-            + self._draft.edited(path, written.end, end)
+            + draft.edited(path, written.end, end)
         )
-        if not _CONDITIONAL.search(copy):
-            yield [insertion(path, end, paths.decode(newline_at(self._draft.source(path), end)) * 2 + copy)]
+        gap = paths.decode(newline_at(draft.source(path), end)) * 2
+        return () if _CONDITIONAL.search(copy) else [*edits, insertion(path, end, gap + copy)]
 
     def _source_root(self) -> str:
         """The directory from which the object's stem spells the file."""
