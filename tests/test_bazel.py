@@ -92,8 +92,11 @@ cc_library(
 }
 # Bazel loads these whatever it builds, and would download them.
 _NOTHING = "def {}(**kwargs):\n    pass\n"
+_NATIVE = "def {0}(**kwargs):\n    native.{0}(**kwargs)\n"
 STUBS = {
-    "rules_cc": {"cc/defs.bzl": "def cc_library(**kwargs):\n    native.cc_library(**kwargs)\n"},
+    "rules_cc": {
+        "cc/defs.bzl": "".join(map(_NATIVE.format, ["cc_library", "cc_toolchain", "cc_toolchain_suite"]))
+    },
     "bazel_skylib": {"bzl_library.bzl": _NOTHING.format("bzl_library")},
     "rules_python": {"python/defs.bzl": _NOTHING.format("py_binary") + _NOTHING.format("py_test")},
 }
