@@ -37,7 +37,7 @@ CACHE_VARIANTS = 4  # entries under one key
 
 # For Make, Automake, Meson and Bazel.
 BUILD_NESTING = 40  # variables, calls, includes or conditionals, one inside another
-BUILD_STEPS = 2_000_000  # words that one makefile expands, or expressions that one script evaluates
-BUILD_LIST_LENGTH = 100_000
+BUILD_STEPS = 500_000  # words that one makefile expands, or expressions that one script evaluates
+BUILD_LIST_LENGTH = 50_000
 BUILD_TRIALS = 300  # times that a build is read again to try a repair
 MAKEFILES = 500  # past this many, only those that a move concerns are read

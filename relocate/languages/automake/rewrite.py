@@ -54,7 +54,7 @@ class AutomakeRewriter(MakefileRewriter[AutomakeModel]):
             yield from super().restorations(lost)
 
     def finish(self) -> None:
-        if self.draft.contents().keys().isdisjoint(map(self.move.file, self.old.files_read)):
+        if not self.has_edited:
             return
         now, reason = self.trials.now, "a source is now in another directory"
         for new_path, options in now.model.lacking_option.items():

@@ -42,6 +42,10 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
     def trials(self) -> Trials[AnyModel]:
         return Trials(self.job, self.old, self.reading)
 
+    @property
+    def has_edited(self) -> bool:
+        return not self.old.files_read.isdisjoint(self.draft.old_spans())
+
     def rewrite(self) -> None:
         if not self.old.files_read:
             return

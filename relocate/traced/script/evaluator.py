@@ -60,7 +60,7 @@ class Evaluator(ABC):
         self.command = Command("", "", b"", 0, 0)
         self._element: tuple[ast.AST, bool] | None = None
         self._loop: dict[str, str] = {}
-        self._steps = 0
+        self._steps = self._depth = 0
 
     @abstractmethod
     def call(self, call: Call) -> Choice: ...
@@ -149,10 +149,16 @@ class Evaluator(ABC):
 
     def evaluate(self, node: ast.expr) -> Choice:
         self._steps += 1
-        if self._steps == limits.BUILD_STEPS:
-            self.model.gaps.append(
-                Gap(self.place(node), f"it has evaluated {limits.BUILD_STEPS:,} expressions")
-            )
+        if self._steps == limits.BUILD_STEPS or self._depth == 3 * limits.BUILD_NESTING:
+            self.model.gaps.append(Gap(self.place(node), "there is too much to evaluate"))
+            return UNKNOWN
+        self._depth += 1
+        try:
+            return self._value_of(node)
+        finally:
+            self._depth -= 1
+
+    def _value_of(self, node: ast.expr) -> Choice:
         match node:
             case ast.Constant(value=str(text)):
                 return self.string(node, text)

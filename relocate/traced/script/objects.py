@@ -56,14 +56,20 @@ def either(*choices: Choice) -> Choice:
     return bounded([*lists, *tables, *others])
 
 
-def flattened(choice: Choice, is_optional: bool = False, depth: int = 0) -> Iterator[tuple[object, bool]]:
+def flattened(choice: Choice) -> Iterator[tuple[object, bool]]:
     """All that it holds, at any depth, and whether each is there only on some branches."""
-    for each in choice:
-        if isinstance(each, Items):
-            for item in each.items if depth < limits.BUILD_NESTING else ():
-                yield from flattened(item, is_optional or len(choice) > 1, depth + 1)
-        elif each is not None:
-            yield each, is_optional or len(choice) > 1
+    waiting, seen = [(each, len(choice) > 1) for each in reversed(choice)], set[Items]()
+    while waiting:
+        found, is_optional = waiting.pop()
+        if found is not None and not isinstance(found, Items):
+            yield found, is_optional
+        elif found and found not in seen:
+            seen.add(found)
+            waiting += [
+                (each, is_optional or len(item) > 1)
+                for item in reversed(found.items)
+                for each in reversed(item)
+            ]
 
 
 def words(choice: Choice) -> list[Word]:

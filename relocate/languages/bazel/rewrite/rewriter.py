@@ -227,7 +227,7 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
 
     def finish(self) -> None:
         """A file that is named from another package must be exported by its own."""
-        if self.draft.contents().keys().isdisjoint(map(self.move.file, self.old.files_read)):
+        if not self.has_edited:
             return
         now, names = self.trials.now.model, dict[str, set[str]]()
         was_hidden = {self.move.file(each.label.path) for each in self._hidden_before}

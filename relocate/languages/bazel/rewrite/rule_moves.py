@@ -12,7 +12,7 @@ from relocate.core.references import Place
 from relocate.core.text import line_end, line_start, newline_at
 from relocate.languages.bazel import labels
 from relocate.languages.bazel.labels import Label
-from relocate.languages.bazel.read.model import BazelModel, Load, Rule
+from relocate.languages.bazel.read.model import BazelModel, Load, Package, Rule
 from relocate.languages.bazel.rewrite import layout
 from relocate.traced.rewrite.trials import TextEdit, insertion, make
 from relocate.traced.script.evaluator import span
@@ -118,7 +118,7 @@ class RuleMover:
 
     def _drop_unused_loads(self, directory: str) -> None:
         package = self._model.packages[directory]
-        text, left = self._draft.source(package.path), self._draft.edited_text(package.path)
+        left = self._draft.edited_text(package.path)
         gone = {name for rule in self._rules if rule.label.package == directory for name in _names_in(rule)}
         for load in package.loads:
             unused = {
@@ -127,23 +127,17 @@ class RuleMover:
                 if len(re.findall(rb"\b%b\b" % name.encode(), left)) == 1
             }
             kept = [written for name, written in load.names.items() if name not in unused]
-            path, start, end = load.at
-            if unused and kept:
-                source = self._draft.edited(*load.at).split('"')[1]
-                make(
-                    self._draft,
-                    [TextEdit(load.at, _load(source, kept))],
-                    "no rule here uses it",
-                )
-            elif unused:
-                is_alone = len(package.loads) == 1 and not self._draft.is_claimed(path, end, end + 1)
-                stop = (
-                    len(text) - len(text[end:].lstrip())
-                    if is_alone
-                    else min(text.find(b"\n", end) + 1 or end, len(text))
-                )
-                stop = end if self._draft.is_claimed(path, end, stop) else stop
-                make(self._draft, [TextEdit(Place(path, start, stop), "")], "no rule here uses it")
+            if unused:
+                source = re.split("[\"']", self._draft.edited(*load.at))[1]
+                edit = TextEdit(load.at, _load(source, kept)) if kept else self._load_removal(load, package)
+                make(self._draft, [edit], "no rule here uses it")
+
+    def _load_removal(self, load: Load, package: Package) -> TextEdit:
+        """Its line, and the blank line below if it is the only load."""
+        (path, start, end), text = load.at, self._draft.source(package.path)
+        stop = min(line_end(text, end) + len(newline_at(text, end)), len(text))
+        stop = len(text) - len(text[end:].lstrip()) if len(package.loads) == 1 else stop
+        return TextEdit(Place(path, start, end if self._draft.is_claimed(path, end, stop) else stop), "")
 
 
 def _load(source: str, names: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from relocate.traced.model import Use
 from relocate.traced.rewrite.prediction import WordPrediction
 from relocate.traced.rewrite.trials import Repair, TextEdit, insertion
 from relocate.traced.statements import Argument
-from relocate.traced.values import Substitution, Word
+from relocate.traced.values import EMPTY, Substitution, Word
 
 _CONDITIONAL = re.compile(r"(?m)^ *(?:if|else|endif)")
 
@@ -56,14 +56,11 @@ class Restorer:
 
     def _renamed(self) -> Iterator[TextEdit]:
         """Only the file's own name changes in its entry."""
-        entry, (old, new) = (
-            self._entry(),
-            (paths.stem(paths.name(each)) for each in (self._use.path, self._names[0])),
-        )
+        entry = self._entry()
+        old, new = (paths.stem(paths.name(each)) for each in (self._use.path, self._names[0]))
         if entry and old != new:
-            head, _, tail = paths.decode(self._draft.source(entry.path)[entry.start : entry.end]).rpartition(
-                old
-            )
+            written = paths.decode(self._draft.source(entry.path)[entry.start : entry.end])
+            head, _, tail = written.rpartition(old)
             yield TextEdit(entry, head + new + tail)
 
     def _listings(self) -> Iterator[Repair]:
@@ -131,14 +128,11 @@ class Restorer:
     def _finders(self) -> Iterator[Repair]:
         rule, pattern, directory = self._search
         if directory and (last := tracing.last_literal(directory)):
-            yield [writing.after(last.argument, self._like(directory, self._home))]
-            yield [
-                writing.after(each.argument, self._like(directory, self._home))
-                for each in list(tracing.substitutions(directory))[-1:]
-            ]
-        mark = (
-            next((each for each in tracing.literals(pattern) if each.text == "%"), None) if pattern else None
-        )
+            outermost = [site.argument for site in tracing.substitutions(directory)][-1:]
+            for argument in (last.argument, *outermost):
+                yield [writing.after(argument, self._like(directory, self._home))]
+        literals = tracing.literals(pattern or EMPTY)
+        mark = next((each for each in literals if each.text == "%"), None)
         if rule and pattern and mark and mark.argument.command.path == rule.at.path:
             yield self._second_rule(rule, pattern, mark.argument)
 
@@ -156,12 +150,8 @@ class Restorer:
                 insertion(path, targets.start, f"$(filter-out {head},"),
                 insertion(path, targets.end, ")"),
             ]
-        copy = (
-            head
-            + draft.edited(path, targets.end, written.start)
-            + wanted
-            + draft.edited(path, written.end, end)
-        )
+        before, after = draft.edited(path, targets.end, written.start), draft.edited(path, written.end, end)
+        copy = head + before + wanted + after
         gap = paths.decode(newline_at(draft.source(path), end)) * 2
         return () if _CONDITIONAL.search(copy) else [*edits, insertion(path, end, gap + copy)]
 

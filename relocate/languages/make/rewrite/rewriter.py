@@ -30,19 +30,13 @@ class MakeSolver(UseSolver):
         """An object stays in its directory of objects. Found by VPATH, it gains no directory."""
         use, (site, text, _) = goal.use, candidate.replacements[-1]
         search = self._model.searches.get(use) if isinstance(self._model, MakeModel) else None
-        if use.listed is None or site not in (
-            *tracing.literals(use.listed),
-            *tracing.substitutions(use.listed),
-        ):
+        listed = use.listed or values.EMPTY
+        if site not in (*tracing.literals(listed), *tracing.substitutions(listed)):
             return super().allows(candidate, goal)
-        if (
-            search
-            and search.directory
-            and self._prediction.path(values.rooted(search.directory, use.base))
-            != self._prediction.path(use.base)
-        ):
+        searched = values.rooted(search.directory, use.base) if search and search.directory else use.base
+        if self._prediction.path(searched) != self._prediction.path(use.base):
             return text.count("/") <= site.text.count("/") and not candidate.adds_climb
-        is_beside = paths.stem(use.listed.text) == paths.stem(use.word.text)
+        is_beside = paths.stem(listed.text) == paths.stem(use.word.text)
         return super().allows(candidate, goal) if is_beside else not candidate.adds_climb
 
 
@@ -61,9 +55,8 @@ class MakefileRewriter(TracedRewriter[AnyMakeModel]):
 
     def restorations(self, lost: list[Use]) -> Iterator[Repair]:
         use, names = lost[0], self.names_or_pattern(lost)
-        yield from Restorer(
-            self.prediction, self.draft, lost, self.old.searches.get(use, Search()), names
-        ).repairs()
+        search = self.old.searches.get(use, Search())
+        yield from Restorer(self.prediction, self.draft, lost, search, names).repairs()
         pattern = tracing.last_literal(use.word)
         if use.is_matched and pattern and b"%" not in pattern.argument.raw:
             yield [writing.after(pattern.argument, *(self.spelled(name, use.base) for name in names))]
@@ -96,11 +89,7 @@ class MakefileRewriter(TracedRewriter[AnyMakeModel]):
                     yield [writing.after(argument, path)]
         flag = "-I" + self.root_spelling(wanted, base)
         for argument in self.old.flag_places[key]:
-            if argument.command.name == "assignment":
-                yield [insertion(argument.command.path, argument.end, " " + flag)]
-        for argument in self.old.flag_places[key]:
-            if argument.command.name != "assignment":
-                yield [insertion(argument.command.path, argument.end, " " + flag)]
+            yield [insertion(argument.command.path, argument.end, " " + flag)]
         yield self.new_flags(target, flag)
 
     def root_spelling(self, path: str, base: values.Word) -> str:
@@ -117,7 +106,7 @@ class MakeRewriter(MakefileRewriter[MakeModel]):
 
     def finish(self) -> None:
         """An object that gains a directory needs that directory made, and named to the compiler."""
-        if not self.draft.contents().keys() & set(map(self.move.file, self.old.files_read)):
+        if not self.has_edited:
             return
         now = self.trials.now
         known = {line.argument.at[:2] for line in self.old.unnamed_outputs}
@@ -129,8 +118,5 @@ class MakeRewriter(MakefileRewriter[MakeModel]):
             first = rule.recipe[0].argument.command
             if directory not in self.old.unmade_directories and first.name == "recipe" and first.path:
                 edit = writing.line_before(first, "\t@mkdir -p $(@D)")
-                make(
-                    self.draft,
-                    [edit._replace(at=now.in_old(edit.at))],
-                    f"an object is now in {values.show(directory)}",
-                )
+                reason = f"an object is now in {values.show(directory)}"
+                make(self.draft, [edit._replace(at=now.in_old(edit.at))], reason)

@@ -3,19 +3,17 @@
 import ast
 import re
 
-from relocate.core import filetypes, limits, paths
-from relocate.core.build import Generated, Known, Root, Unit
-from relocate.core.compiler_flags import Flag
+from relocate.core import limits
 from relocate.core.references import Gap, Place
 from relocate.core.side_tasks import is_side_task
-from relocate.languages.meson.read.model import BUILD_TREE, Dependency, MesonModel, Visit
+from relocate.languages.meson.read.model import Dependency, MesonModel, Visit
 from relocate.languages.meson.read.syntax import parse
-from relocate.traced import command_lines, tracing, values
-from relocate.traced.model import Install, Role, RootUse, Target, Use, as_match
+from relocate.languages.meson.read.targets import TargetReader
+from relocate.traced import command_lines, values
+from relocate.traced.model import Role, Use
 from relocate.traced.script import objects
 from relocate.traced.script.evaluator import Call, Evaluator, formatted, span
 from relocate.traced.script.objects import UNKNOWN, Choice
-from relocate.traced.statements import Argument
 from relocate.traced.values import Word
 
 BUILD_FILE = "meson.build"
@@ -40,7 +38,6 @@ _FILE_KEYWORDS = _names(
     "license_files moc_headers moc_sources ui_files qresources content_files main_xml"
 )
 _NAME_KEYWORDS = ("output", "install_dir", "subdir", "subdirs", "suite", "rename", "name", "filebase")
-_FLAG_KEYWORDS = ("compile_args", "c_args", "cpp_args", "objc_args", "cuda_args")
 _TAKE_NAMES = (
     "project",
     "dependency",
@@ -159,6 +156,7 @@ class Interpreter(Evaluator):
 
     def _with_paths(self, call: Call) -> Choice:
         model, name, first_use = self.model, call.name, len(self.model.uses)
+        targets = TargetReader(model, self.command.path, self._project_roots)
         has_name = name in _TARGETS or name in _TAKE_NAMES
         names = objects.words(call.keyword(*_NAME_KEYWORDS)) + (objects.words(call.first) if has_name else [])
         model.not_paths += [
@@ -175,19 +173,19 @@ class Interpreter(Evaluator):
         self._command_words(objects.listed([*call.positional[has_name:start], *rest]), call)
         result: Choice = objects.listed((use,) for use in files) if name == "files" else UNKNOWN
         if name == "include_directories":
-            result = (self._directories(objects.listed(call.positional), call.argument),)
+            result = (targets.directories(objects.listed(call.positional), call.argument),)
         elif name in ("declare_dependency", "dependency", "find_library"):
-            result = (self._dependency(call, files),)
+            result = (targets.dependency(call, files),)
         elif name in _TARGETS:
-            self._add_target(call, files)
+            targets.add_target(call, files)
         elif name in ("add_project_arguments", "add_global_arguments"):
-            self._project_roots.roots += self._flags(objects.listed(call.positional), call.argument).roots
+            self._project_roots.roots += targets.flags(objects.listed(call.positional), call.argument).roots
         elif name in ("configure_file", "custom_target", "vcs_tag"):
-            self._add_outputs(call, files)
+            targets.add_outputs(call, files)
         elif name in ("install_headers", "install_subdir"):
-            self._add_installs(call, files)
+            targets.add_installs(call, files)
         elif "include_directories" in call.keywords:
-            self._directories(call.keyword("include_directories"), call.argument)
+            targets.directories(call.keyword("include_directories"), call.argument)
         if name == "run_target" and all(is_side_task(word.text) for word in objects.words(call.first)):
             for use in model.uses[first_use:]:
                 use.is_side_task = True
@@ -224,111 +222,3 @@ class Interpreter(Evaluator):
                     if values.ROOT in piece.text or (path in self.model.tree and "." in path):
                         role = Role.SEARCH_ROOT if flag and flag.is_root else None
                         self.model.use(piece, self._base, call.argument, role)
-
-    def _directories(self, value: Choice, argument: Argument) -> Dependency:
-        found = Dependency()
-        for each, is_optional in objects.flattened(value):
-            if isinstance(each, Dependency):
-                found.roots += [
-                    root._replace(is_conditional=root.is_conditional or is_optional) for root in each.roots
-                ]
-                found.sources += each.sources
-                found.is_known &= each.is_known
-            elif isinstance(each, Word) and (
-                use := self.model.use(each, self._base, argument, Role.SEARCH_ROOT)
-            ):
-                use.is_needed = True
-                found.roots.append(RootUse(use, each, is_optional))
-            else:
-                found.is_known = False
-        found.roots, found.sources = list(dict.fromkeys(found.roots)), list(dict.fromkeys(found.sources))
-        return found
-
-    def _flags(self, value: Choice, argument: Argument) -> Dependency:
-        """They have been recorded as the words of a command."""
-        found, line = Dependency(), tuple((word,) for word in objects.words(value))
-        for _, pieces in command_lines.with_flags(line):
-            for word, flag, _ in pieces:
-                path = values.to_path(word.text)
-                if flag and flag.is_root and path is not None:
-                    use = Use(Role.SEARCH_ROOT, word, word, path, argument, self._base)
-                    found.roots.append(RootUse(use, values.EMPTY, is_quote_only=flag is Flag.QUOTE_ROOT))
-                elif flag and flag.is_root:
-                    found.is_known = False
-        return found
-
-    def _dependency(self, call: Call, files: list[Use]) -> Dependency:
-        flags = self._flags(call.keyword(*_FLAG_KEYWORDS), call.argument)
-        given = objects.listed([call.keyword("include_directories"), (flags,), call.keyword("dependencies")])
-        found = self._directories(given, call.argument)
-        found.sources += files
-        return found
-
-    def _add_target(self, call: Call, files: list[Use]) -> None:
-        model, given = self.model, self._dependency(call, files)
-        name = next(iter(objects.words(call.first)), values.unknown()).text
-        key = f"{self.command.path}:{call.name}:{name}"
-        key += "'" * sum(other.rstrip("'") == key for other in model.targets) if key in model.targets else ""
-        own = Use(
-            Role.SEARCH_ROOT,
-            self._base,
-            self._base,
-            paths.parent(self.command.path),
-            call.argument,
-            self._base,
-        )
-        is_implicit = call.keywords.get("implicit_include_directories") != (False,)
-        roots = [RootUse(own, values.EMPTY)] * is_implicit + given.roots + self._project_roots.roots
-        sources = [use for use in given.sources if use.role is Role.FILE]
-        for use in sources:
-            use.units.add(key)
-            use.is_source = filetypes.is_compiled(use.path)
-        search_path = tuple(
-            each for root in command_lines.search_path(roots) for each in _with_build_twin(root)
-        )
-        known = Known.IN_TREE if given.is_known else Known.PART
-        unit = Unit(
-            {use.path for use in sources}, search_path, known, paths.display(name), call.argument.command.at
-        )
-        model.targets[key], model.calls[key] = Target(unit, roots), call.node
-
-    def _add_outputs(self, call: Call, inputs: list[Use]) -> None:
-        source = inputs[0].path if inputs else ""
-        for word in objects.words(call.keyword("output")):
-            name = word.text.replace("@PLAINNAME@", paths.name(source)).replace(
-                "@BASENAME@", paths.stem(paths.name(source))
-            )
-            path = paths.child(BUILD_TREE, paths.child(paths.parent(self.command.path), name))
-            is_template = call.name != "custom_target" and filetypes.is_c_family(source)
-            self.model.generated[path] = Generated(self.command.path, source if is_template else None)
-
-    def _add_installs(self, call: Call, files: list[Use]) -> None:
-        below = next(iter(objects.words(call.keyword("subdir"))), values.EMPTY)
-        directory = values.concat(values.fixed("include/"), below)
-        if call.name == "install_subdir":
-            self._add_installed_directory(call)
-        elif "install_dir" not in call.keywords:
-            keeps_path = call.keywords.get("preserve_path") == (True,)
-            home = paths.parent(self.command.path)
-            for use in (use for use in files if use.role is Role.FILE):
-                name = paths.relative(use.path, home) if keeps_path else paths.name(use.path)
-                self.model.installs.append(Install(use, directory, name))
-                self.model.install_calls[self.model.installs[-1]] = call.argument.command.at
-
-    def _add_installed_directory(self, call: Call) -> None:
-        """Each of its files is used, so that one which leaves it is missed."""
-        for word in objects.words(call.first):
-            use = self.model.use(word, self._base, call.argument)
-            pattern = values.concat(word, values.fixed("/*"))
-            for path in (
-                self.model.tree.under(use.path) if use and use.path and tracing.last_literal(word) else ()
-            ):
-                self.model.use(
-                    values.derive(as_match, values.anchored(path), pattern, self._base),
-                    self._base,
-                    call.argument,
-                )
-
-
-def _with_build_twin(root: Root) -> tuple[Root, Root]:
-    return root._replace(path=paths.child(BUILD_TREE, root.path)), root
