@@ -1,4 +1,4 @@
-"""No text in a build file crashes the planner or stalls it."""
+"""No text in a build file crashes or stalls the planner, and no way of saving it changes the plan."""
 
 import random
 import re
@@ -58,3 +58,24 @@ def test_the_rest_of_a_tree_follows_past_an_extreme_build_file(path, text):
     plan = planner.plan(tree, tree, Mapping({"a.h": "b.h"}), Options())
 
     assert plan.contents == {"main.c": b'#include "b.h"\n'}
+
+
+SAVED = {
+    "crlf": lambda text: text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"),
+    "no last newline": lambda text: text.rstrip(b"\r\n"),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize("move", MOVES, ids=lambda move: move.case.name)
+def test_the_way_a_file_is_saved_changes_nothing_else(move, save):
+    tree = MemorySnapshot({path: save(text) for path, text in contents(move.tree).items()})
+    usual = move.plan()
+
+    plan = planner.plan(tree, tree, move.mapping, move.options)
+
+    edited = usual.contents.keys() & set(map(move.mapping, tree.modes))
+    assert {path: plan.contents[path] for path in edited} == {
+        path: save(usual.contents[path]) for path in edited
+    }
+    assert plan.findings == usual.findings

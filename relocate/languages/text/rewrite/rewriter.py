@@ -15,7 +15,7 @@ from relocate.languages.text.rewrite.decisions import MovedDocument
 from relocate.languages.text.rewrite.git_rules import report_changed_rules
 from relocate.languages.text.rewrite.joined_paths import report_joined_paths
 from relocate.languages.text.rewrite.labels import follow_labels
-from relocate.languages.text.rewrite.search_roots import report_new_roots
+from relocate.languages.text.rewrite.search_roots import follow_new_roots
 from relocate.languages.text.rewrite.writing import record
 
 
@@ -30,7 +30,7 @@ class TextRewriter(Rewriter):
         for path in selection.files(move.old):
             if job.old.reading(TextReading).owns(path) and path not in job.options.leave:
                 self._follow(Document(layout, selection, path, in_full=_leaves_its_neighbours(move, path)))
-        report_new_roots(job)
+        follow_new_roots(job)
         report_changed_rules(self.draft, job.options.travellers)
 
     def _follow(self, document: Document) -> None:

@@ -1,4 +1,4 @@
-"""Tells the builds that are read as text of the search roots on which includes have come to rely."""
+"""Gives the builds that are read as text the search roots on which includes have come to rely."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from relocate.core.job import Job
 from relocate.core.patterns import any_of
 from relocate.core.requests import RootRequest
 
+_DIRECTORY_LIST = re.compile(rb"<(AdditionalIncludeDirectories|IncludePath)\b[^>]*>([^<]+)</")
+_FROM_A_VARIABLE = re.compile(r"^\$\(\w+Dir\)(?:/?\.\./)+")
 # The builds that compile C themselves. A fragment or a solution file only belongs to one.
 _COMPILING = re.compile(
     r"(?i:(gnu)?makefile(\.(?!in$)\w+)?|android\.mk|.*\.(mak|vcx?proj|pro|gyp|bp))"
@@ -25,8 +27,8 @@ class NewRoot(NamedTuple):
     includers: set[str]
 
 
-def report_new_roots(job: Job) -> None:
-    """A build that no reader can edit gets an error where it compiles a source that needs a new root."""
+def follow_new_roots(job: Job) -> None:
+    """A Visual Studio project that needs a root gains it. Any other build that does gets an error."""
     roots = list(_new_roots(job))
     if not roots:
         return
@@ -35,7 +37,7 @@ def report_new_roots(job: Job) -> None:
     for root in roots:
         for path in builds:
             if not any(reading.owns(path) for reading in readings):
-                _report_if_it_compiles(job, path, root)
+                _follow_if_it_compiles(job, path, root)
         if not builds and not job.old.build.units:
             message = f"includes are spelled from {root.path}; put it on the search path of your build"
             job.draft.report(min(root.includers), 0, "note", Code.SEARCH_PATH, message)
@@ -64,7 +66,7 @@ def _new_roots(job: Job) -> Iterator[NewRoot]:
                 yield NewRoot(path, old_roots, {*arrivals, *filter(filetypes.is_compiled, job.holders)})
 
 
-def _report_if_it_compiles(job: Job, path: str, root: NewRoot) -> None:
+def _follow_if_it_compiles(job: Job, path: str, root: NewRoot) -> None:
     """At the first word that names a source which needs the root, or a pattern for its like."""
     move, home = job.move, paths.parent(path)
     text = move.old.text(path)
@@ -77,8 +79,28 @@ def _report_if_it_compiles(job: Job, path: str, root: NewRoot) -> None:
         any_of(paths.child(paths.below(paths.parent(source), home), "*") for source in nearby)
         + rb"[*/]*\.[ch]"
     )
-    if found := re.search(rb"(?m)^[^#\n]*?(?<![\w*])(" + names + b"|" + patterns + b")", text):
+    found = re.search(rb"(?m)^[^#\n]*?(?<![\w*])(" + names + b"|" + patterns + b")", text)
+    if found and not _add_to_visual_studio(job, path, root.path):
         message = (
             f"includes are now spelled from {paths.display(root.path)}; put it on this build's search path"
         )
         job.draft.report(path, found.start(1), "error", Code.SEARCH_PATH, message)
+
+
+def _add_to_visual_studio(job: Job, path: str, root: str) -> bool:
+    """Only if each configuration has a list of include directories. Returns whether all have it now."""
+    text, home = job.move.old.text(path), paths.parent(job.move.file(path))
+    lists, way = list(_DIRECTORY_LIST.finditer(text)), paths.relative(root, home)
+    if not lists or len(lists) < text.count(b"<ClCompile>") or not re.fullmatch(r"[\w./ -]*", way):
+        return False
+    for found in lists:
+        entries = paths.with_slashes(job.draft.edited(path, *found.span(2))).split(";")
+        # One that climbs from a variable is taken to reach the top.
+        present = {_FROM_A_VARIABLE.sub("", each).rstrip("/") for each in entries if each.startswith("$")}
+        present |= {paths.join(home, each.removeprefix("$(ProjectDir)")) for each in entries if each}
+        if root not in present:
+            entry = ";" * (not found[2].endswith(b";")) + "$(ProjectDir)" + way.replace("/", "\\")
+            reason = f"includes are spelled from {paths.display(root)}"
+            if not job.draft.replace(path, found.end(2), found.end(2), entry, "build", reason):
+                return False
+    return True
