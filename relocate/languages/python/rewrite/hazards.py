@@ -7,7 +7,9 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.draft import Draft
 from relocate.core.plan import Severity
+from relocate.core.snapshot import Snapshot
 from relocate.languages.python import files
+from relocate.languages.python.read.distributions import SETTINGS_FILES
 from relocate.languages.python.read.citations import Cited
 from relocate.languages.python.read.cycles import Failure, ImportOrder
 from relocate.languages.python.read.holders import Holder
@@ -129,13 +131,15 @@ def report_lost_tests(draft: Draft) -> None:
     """pytest and unittest find tests by the names of their files, so a rename can drop some unnoticed."""
     move = draft.move
     for old, new in move.files.items():
-        if (
-            _TEST_FILE.fullmatch(paths.name(old))
-            and not _TEST_FILE.fullmatch(paths.name(new))
-            and _TEST.search(move.old.text(old))
-        ):
+        is_passed_over = _TEST_FILE.fullmatch(paths.name(old)) and not _TEST_FILE.fullmatch(paths.name(new))
+        if is_passed_over and _TEST.search(move.old.text(old)) and not _has_own_test_names(move.old, old):
             message = f"a test runner found this as {paths.name(old)}, and will pass over it now"
             draft.report(old, 0, "error", Code.PATTERN, f"{message}; keep that form of name")
+
+
+def _has_own_test_names(tree: Snapshot, path: str) -> bool:
+    settings = (paths.child(above, name) for above in paths.ancestors(path) for name in SETTINGS_FILES)
+    return any(b"python_files" in tree.text(each) for each in settings)
 
 
 def report_new_roots(draft: Draft, naming: Naming, cited: Iterable[Cited]) -> None:
