@@ -95,6 +95,9 @@ class Binder:
             directories = _directories(bound, contexts)
             bound.spelling = self.search.in_true_case(bound.spelling, directories) or bound.spelling
             found = self._find(bound, contexts)
+            # Two guesses at once would take a platform's `<Path.h>` for any `path.h`.
+            if not found and include.angled and "/" not in include.spelling:
+                bound.spelling = include.spelling
         bound.bindings = found or self._guess(bound, contexts)
         if not bound.resolved:
             bound.spelling = include.spelling
