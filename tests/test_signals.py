@@ -15,7 +15,8 @@ TERM, HANG_UP, CTRL_C = "kill -TERM $RELOCATE_PID", "kill -HUP $RELOCATE_PID", "
 def templates(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("templates")
     return {
-        name: prepared(scratch / name, WRITERS[name]) for name in ("split", "rebase", "cherry-pick", "merge")
+        name: prepared(scratch / name, WRITERS[name])
+        for name in ("split", "migrate", "rebase", "cherry-pick", "merge")
     }
 
 
@@ -41,6 +42,7 @@ def interrupted(repo, command, status):
     [
         ("split", "pre-commit", TERM),
         ("split", "post-commit", CTRL_C),
+        ("migrate", "post-commit", TERM),
         ("rebase", "pre-rebase", TERM),
         ("rebase", "post-checkout", CTRL_C),
         ("rebase", "post-commit", HANG_UP),
