@@ -9,9 +9,9 @@ from relocate.core.draft import Draft
 from relocate.core.plan import Severity
 from relocate.core.snapshot import Snapshot
 from relocate.languages.python import files
-from relocate.languages.python.read.distributions import SETTINGS_FILES
 from relocate.languages.python.read.citations import Cited
 from relocate.languages.python.read.cycles import Failure, ImportOrder
+from relocate.languages.python.read.distributions import SETTINGS_FILES
 from relocate.languages.python.read.holders import Holder
 from relocate.languages.python.read.layout import is_named_like_a_root
 from relocate.languages.python.read.resolver import Resolver
