@@ -80,6 +80,8 @@ class BuildModel:
     # Roots that come last on every search path.
     common_roots: SearchPath = ()
     generated: dict[str, Generated] = field(default_factory=dict)
+    # Headers that a rule writes among the sources. Another build of the tree may make them elsewhere.
+    made_in_place: set[str] = field(default_factory=set)
     installed: Installed = field(default_factory=dict)
     # The same for each of the builds that were combined, since each makes an installation of its own.
     installations: list[Installed] = field(default_factory=list)
@@ -94,6 +96,7 @@ def combined(models: Iterable[BuildModel]) -> BuildModel:
         whole.directories |= model.directories
         whole.common_roots += model.common_roots
         whole.generated |= model.generated
+        whole.made_in_place |= model.made_in_place
         whole.supplied += model.supplied
         whole.installations.append(model.installed)
         for path, names in model.installed.items():

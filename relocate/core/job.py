@@ -51,7 +51,7 @@ class Job:
         move = self.move
         if in_result not in self._moved_names:
             holders = map(move.file, self.holders) if in_result else self.holders
-            self._moved_names[in_result] = Names(files=[*move.files, *move.origins], holders=holders)
+            self._moved_names[in_result] = Names(move.names, [*move.files, *move.origins], holders=holders)
         return self._moved_names[in_result]
 
     def names(self) -> Names:

@@ -105,6 +105,7 @@ class Model:
     uses: list[Use] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     generated: dict[str, Generated] = field(default_factory=dict)
+    made_in_place: set[str] = field(default_factory=set)
     installs: list[Install] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
@@ -121,7 +122,9 @@ class Model:
         for install in self.installs:
             installed.setdefault(install.file.path, {})[install.name] = install.file.argument.at
         units = {key: target.unit for key, target in self.targets.items()}
-        return BuildModel(units, generated=self.generated, installed=installed)
+        return BuildModel(
+            units, generated=self.generated, made_in_place=self.made_in_place, installed=installed
+        )
 
     def use(
         self, word: Word, base: Word, argument: Argument, role: Role | None = None, tail: str = ""

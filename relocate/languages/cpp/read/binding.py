@@ -55,6 +55,7 @@ class Binder:
         for path, made in project.build.generated.items():
             if made.template:
                 self._made_from.setdefault(made.template, []).append(path)
+        self._made_in_place = project.build.made_in_place
         self._as_configured = Context(project.build.common_roots, Known.PART)
         self._is_named_by_a_build: dict[str, bool] = {}
 
@@ -142,7 +143,7 @@ class Binder:
         tree, path = self._tree, paths.join(start, bound.spelling)
         if paths.in_build_tree(path) or path in tree:
             return False
-        if paths.is_outside(path) and start == bound.home:
+        if path in self._made_in_place or (paths.is_outside(path) and start == bound.home):
             return True
         enters_submodule = tree.in_submodule(path) and not tree.in_submodule(paths.child(start, "x"))
         return enters_submodule or tree.has_untracked(path) or self._is_built_in_place(path, start)

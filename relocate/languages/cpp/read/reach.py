@@ -121,6 +121,14 @@ class Reach:
     def _searchers(self) -> dict[str, UnitSet]:
         return {root: sum(group.members for group in set(groups)) for root, groups in self.roots.items()}
 
+    def with_search_path(self) -> set[str]:
+        """The files that units read, and those that borrow from the units which compile beside them."""
+        tree = self._sources.snapshot
+        beside = (
+            path for home in self._compiling_in for path in tree.under(home) if paths.parent(path) == home
+        )
+        return {*self._reached, *beside}
+
     def of(self, path: str) -> list[Context]:
         """A file that no unit reaches borrows the search paths around it, which may not be all it has."""
         units = self._reached.get(path)

@@ -36,9 +36,10 @@ class CppReading(Reading):
         return self.sources.is_source(path)
 
     def _files(self, holders: frozenset[str]) -> list[str]:
-        """The sources to read. With a known build, a search path can change under any of them."""
+        """The sources to read. A search path can change under any that has one."""
         build = self.project.build
-        files = self.tree.modes if build.units or build.common_roots else holders
+        is_everywhere = build.common_roots or (build.units and build.directories)
+        files = self.tree.modes if is_everywhere else holders | self.binder.reach.with_search_path()
         return sorted(
             path for path in files if path in self.tree and (self.owns(path) or filetypes.is_cython(path))
         )

@@ -48,6 +48,8 @@ class Interpreter(Expander):
         self.commands: list[tuple[list[Word], Argument]] = []
         self.exported: set[str] = set()
         self.files: list[str] = []
+        # The directory whose files it may include. None for no file at all.
+        self.includes_within: str | None = ""
         self.lacks_a_file = False
         self._including: list[str] = []
         self._matches: dict[tuple[Argument, str], list[Word]] = {}
@@ -153,8 +155,9 @@ class Interpreter(Expander):
                 use := self.model.use(word, self.base, argument, tail=tail)
             ):
                 use.is_needed = is_needed and not use.is_matched
-                self.read(use.path)
-                return
+                if self.includes_within is not None and paths.is_within(use.path, self.includes_within):
+                    self.read(use.path)
+                    return
         self.lacks_a_file |= is_needed
 
     def glob(self, word: Word, argument: Argument) -> list[Word]:

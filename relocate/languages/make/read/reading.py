@@ -44,10 +44,10 @@ class MakeReading(TracedReading[MakeModel]):
         return self._model_of(self._concerned(names)) if self._is_read_in_part else self.model
 
     def _find_concerned(self, names: Names) -> frozenset[str]:
+        holders = (path for path in names.holders if _is_makefile(path) and path in self.tree)
+        naming = (path for path in holders if names.word_finder.search(self.tree.text(path)))
         nearest = map(self._nearest_makefile, set(map(paths.parent, names.files)))
-        return frozenset(
-            path for path in (*filter(_is_makefile, names.holders), *nearest) if path in self.tree
-        )
+        return frozenset(filter(None, (*naming, *nearest)))
 
     def _nearest_makefile(self, directory: str) -> str:
         around = filter(None, (directory, *paths.ancestors(directory)))
@@ -77,7 +77,7 @@ class MakeReading(TracedReading[MakeModel]):
             around = (exported[above] for above in paths.ancestors(paths.parent(path)) if above in exported)
             inherited = next(around, _NOTHING)
             if path not in self._runs or self._runs[path].inherited is not inherited:
-                self._runs[path] = run_make(self.tree, path, inherited, not self._is_read_in_part)
+                self._runs[path] = run_make(self.tree, path, inherited, is_whole=not self._is_read_in_part)
             model.take_in(self._runs[path].model)
             exported.setdefault(paths.parent(path), self._runs[path].exported)
         model.files_read |= makefiles

@@ -58,9 +58,12 @@ class Run(NamedTuple):
     exported: Environment
 
 
-def run_make(tree: Snapshot, path: str, inherited: Environment, gives_units: bool) -> Run:
-    """A makefile of an unusual name is run from the directory where it finds the most files."""
-    runs = [_run_from(base, MakeModel(tree), path, inherited, gives_units) for base in _starts(tree, path)]
+def run_make(tree: Snapshot, path: str, inherited: Environment, is_whole: bool) -> Run:
+    """A makefile of an unusual name is run from the directory where it finds the most files.
+
+    Unless the run `is_whole`, it includes only the files of its own directory, and gives no units.
+    """
+    runs = [_run_from(base, MakeModel(tree), path, inherited, is_whole) for base in _starts(tree, path)]
     return max(runs, key=lambda run: len({use.path for use in run.model.uses if use.role is Role.FILE}))
 
 
@@ -74,8 +77,9 @@ def _starts(tree: Snapshot, path: str) -> list[Word]:
     return [own, *map(values.anchored, dict.fromkeys([paths.parent(paths.parent(path)), ""]))]
 
 
-def _run_from(base: Word, model: MakeModel, path: str, inherited: Environment, gives_units: bool) -> Run:
+def _run_from(base: Word, model: MakeModel, path: str, inherited: Environment, is_whole: bool) -> Run:
     make, is_kbuild = Interpreter(model, base), kbuild.is_kbuild(path, model.tree.text(path))
+    make.includes_within = "" if is_whole else paths.parent(path) or None
     set_built_in_variables(make)
     make.variables.defined.update(inherited)
     make.run(syntax.parse(BUILT_IN, _BUILT_IN_RULES))
@@ -88,7 +92,7 @@ def _run_from(base: Word, model: MakeModel, path: str, inherited: Environment, g
     if is_kbuild:
         kbuild.read_lists(make, reader, path)
     reader.read_rules()
-    if gives_units and not is_kbuild:
+    if is_whole and not is_kbuild:
         reader.add_units(path)
     reader.read_the_rest()
     exported = _exports(make)

@@ -71,6 +71,11 @@ class TargetReader:
                 )
         for word in rule.targets + ([rule.pattern] if rule.pattern else []):
             use = record(word, argument, is_file=not rule.statement.recipe or bool(rule.pattern))
+            path = (
+                self._make.path_of(word) if filetypes.is_header(word.text) and "%" not in word.text else None
+            )
+            if path and path not in self._model.tree:
+                self._model.made_in_place.add(path)
             if use and rule.pattern:
                 self._static_targets.append(use)
             if use is None and not is_object(word) and "%" not in word.text and self.rules.recipe_for(word):
