@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from relocate.core import paths
 from relocate.core.build import Root
@@ -31,7 +32,6 @@ class Job:
             self._given_after.common_roots += tuple(map(Root, options.new_roots))
         self.requested: set[Request] = set()
         self._latest = old
-        self._moved_names: dict[bool, Names] = {}
         self._change: BuildChange | None = None
 
     def result(self) -> Project:
@@ -46,13 +46,17 @@ class Job:
             self._change = BuildChange(self.move, self.old.build, after, self.old.generators)
         return self._change
 
-    def moved_names(self, in_result: bool = False) -> Names:
+    @cached_property
+    def moved_names(self) -> Names:
         """A first question that needs no reading: only the files that move or may name what does."""
-        move = self.move
-        if in_result not in self._moved_names:
-            holders = map(move.file, self.holders) if in_result else self.holders
-            self._moved_names[in_result] = Names(move.names, [*move.files, *move.origins], holders=holders)
-        return self._moved_names[in_result]
+        return Names(self.move.names, [*self.move.files, *self.move.origins], holders=self.holders)
+
+    def moved_names_in(self, draft: Draft) -> Names:
+        """The same question, for the tree that a draft gives."""
+        names = self.moved_names
+        return Names(
+            names.words, names.files, holders=map(self.move.file, self.holders), spans=draft.new_spans()
+        )
 
     def names(self) -> Names:
         """What to ask `old` for: the references whose meaning the move, with the edits so far, may change."""

@@ -10,9 +10,9 @@ from relocate.core.codes import Code
 from relocate.core.errors import listing
 from relocate.core.job import Job
 from relocate.core.language import Rewriter
-from relocate.core.patterns import split_glob
+from relocate.core.patterns import glob_regex, split_glob
 from relocate.core.requests import InstallRequest, Request, RootRequest, StubRequest
-from relocate.traced.model import Install, Role, Target, Use, matching
+from relocate.traced.model import Install, Role, Target, Use, as_glob, matching
 from relocate.traced.reading import AnyModel, TracedReading, is_evident
 from relocate.traced.rewrite import installs
 from relocate.traced.rewrite.goals import goal_of
@@ -36,7 +36,7 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
 
     @cached_property
     def old(self) -> AnyModel:
-        return self.job.old.reading(self.reading).model_for(self.job.moved_names())
+        return self.job.old.reading(self.reading).model_for(self.job.moved_names)
 
     @cached_property
     def trials(self) -> Trials[AnyModel]:
@@ -52,7 +52,7 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
         goals = [self.goal_of(use) for use in self.old.uses if is_evident(use, self.move.old)]
         unmet = self._edit_literals(goals, [], may_climb=False)
         self.follow_literals()
-        if unmet or any(use.role is Role.PATTERN or use.path in self.move.files for use in self.old.uses):
+        if unmet or any(map(self._may_change_files, goals)):
             self._restore()
             self._exclude()
             lost = set(self.trials.now.lost.values())
@@ -61,6 +61,15 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
             others = [goal for goal in goals if goal.use.role is not Role.PATTERN and goal not in unmet]
             self._report_unwritable(self._edit_literals(unmet, others, may_climb=True))
         self.finish()
+
+    def _may_change_files(self, goal: Goal[Use]) -> bool:
+        """Could a rule lose or gain a file here, though the goal is met?"""
+        use, now = goal.use, self.prediction.path(goal.use.whole)
+        if use.role is Role.PATTERN:
+            return any(map(glob_regex(as_glob(now or use.path)).fullmatch, self.move.origins))
+        if use.is_matched and use.path in self.move.files:
+            return True
+        return use.role is Role.FILE and now != self.move.file(use.path)
 
     def goal_of(self, use: Use) -> Goal[Use]:
         return goal_of(use, self.prediction)

@@ -32,9 +32,9 @@ class Outcome(Generic[AnyModel]):
 
     def __init__(self, job: Job, old: AnyModel, reading: TracedReading[AnyModel], draft: Draft) -> None:
         move = self._move = job.move
-        self._original = job.original.reading(type(reading)).model_for(job.moved_names())
+        self._original = job.original.reading(type(reading)).model_for(job.moved_names)
         self._draft = draft
-        self.model = reading.model_for(job.moved_names(in_result=True))
+        self.model = reading.model_for(job.moved_names_in(draft))
         self.change = BuildChange(move, old.build, reading.build, job.old.generators)
         was = {
             self._before(use): use

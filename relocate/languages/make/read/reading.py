@@ -27,6 +27,7 @@ class MakeReading(TracedReading[MakeModel]):
         self._runs: dict[str, Run] = {}
         self._model_of = cache(self._evaluate)
         self._concerned = cache(self._find_concerned)
+        self._nearest_makefile = cache(self._find_nearest_makefile)
 
     @cached_property
     def _is_read_in_part(self) -> bool:
@@ -44,12 +45,21 @@ class MakeReading(TracedReading[MakeModel]):
         return self._model_of(self._concerned(names)) if self._is_read_in_part else self.model
 
     def _find_concerned(self, names: Names) -> frozenset[str]:
-        holders = (path for path in names.holders if _is_makefile(path) and path in self.tree)
-        naming = (path for path in holders if names.word_finder.search(self.tree.text(path)))
-        nearest = map(self._nearest_makefile, set(map(paths.parent, names.files)))
-        return frozenset(filter(None, (*naming, *nearest)))
+        """Those that name or climb out of what moves, and the nearest to a file that moves alone."""
 
-    def _nearest_makefile(self, directory: str) -> str:
+        def is_concerned(path: str) -> bool:
+            text = self.tree.text(path)
+            is_edited_or_climbs = path in names.spans or (path in names.files and b".." in text)
+            return is_edited_or_climbs or names.word_finder.search(text) is not None
+
+        holders = (
+            path for path in (*names.holders, *names.spans) if _is_makefile(path) and path in self.tree
+        )
+        alone = (path for path in names.files if paths.name(path).partition(".")[0] in names.words)
+        nearest = map(self._nearest_makefile, set(map(paths.parent, alone)))
+        return frozenset(filter(None, (*filter(is_concerned, holders), *nearest)))
+
+    def _find_nearest_makefile(self, directory: str) -> str:
         around = filter(None, (directory, *paths.ancestors(directory)))
         near = (paths.child(above, name) for above in around for name in USUAL_NAMES)
         return next(filter(self.tree.__contains__, near), "")
@@ -72,7 +82,7 @@ class MakeReading(TracedReading[MakeModel]):
     def _evaluate(self, makefiles: frozenset[str]) -> MakeModel:
         model, exported = MakeModel(self.tree), dict[str, Environment]()
         for path in sorted(makefiles, key=_includers_first):
-            if path in model.files_read or not self._is_run_by_make(path):
+            if path in model.files_read or not (path in self._runs or self._is_run_by_make(path)):
                 continue
             around = (exported[above] for above in paths.ancestors(paths.parent(path)) if above in exported)
             inherited = next(around, _NOTHING)

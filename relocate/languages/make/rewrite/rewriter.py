@@ -106,7 +106,7 @@ class MakeRewriter(MakefileRewriter[MakeModel]):
 
     def finish(self) -> None:
         """An object that gains a directory needs that directory made, and named to the compiler."""
-        if not self.has_edited:
+        if not self.old.targets or not self.has_edited:
             return
         now = self.trials.now
         known = {line.argument.at[:2] for line in self.old.unnamed_outputs}

@@ -1,6 +1,5 @@
 """The includes of `ui_x.h`, `moc_x.cpp` and `x.moc`, and the file from which Qt makes each."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -17,7 +16,6 @@ _FORMS: dict[Kind, tuple[str, str]] = {
     "source": ("", ".moc"),
 }
 _HEADER_SUFFIXES = (".h", ".hh", ".h++", ".hm", ".hpp", ".hxx", ".txx")
-LOOKS_GENERATED = re.compile(rb"ui_|moc")
 
 
 class GeneratedName(NamedTuple):

@@ -9,7 +9,7 @@ from relocate.core.codes import Code
 from relocate.core.reading import Reading
 from relocate.core.references import Meaning, Names, Place, Reference, Referent
 from relocate.languages.cpp.read.reading import CppReading
-from relocate.languages.qt.read.generated import LOOKS_GENERATED, GeneratedName, Origins
+from relocate.languages.qt.read.generated import GeneratedName, Origins
 from relocate.languages.qt.read.resources import (
     Resource,
     collections_of_form,
@@ -38,11 +38,7 @@ class QtReading(Reading):
         """Less those that find a tracked file, or one that the build names as an output."""
         cpp = self.project.reading(CppReading)
         for path in sorted(names.holders):
-            if (
-                path not in self.tree
-                or not LOOKS_GENERATED.search(self.tree.text(path))
-                or not cpp.owns(path)
-            ):
+            if path not in self.tree or not cpp.owns(path):
                 continue
             for include in cpp.sources.includes(path):
                 name = GeneratedName.parse(include.spelling)

@@ -62,10 +62,9 @@ def _is_one_name_evident(tree: Snapshot, written: WrittenPath, location: Locatio
 def _is_first_name_evident(tree: Snapshot, written: WrittenPath, location: Location) -> bool:
     """A directory matched, and what follows it is not tracked."""
     form, tail = written.form, location.tail
-    if location.is_pattern and wildcards.is_specific(tail):
-        matches = wildcards.matcher(location.path, tail, written.is_regex)
-        if any(map(matches, tree.under(location.path))):
-            return not (location.base.is_guess and location.path in _INSTALLED)
+    is_specific = location.is_pattern and wildcards.is_specific(tail)
+    if is_specific and any(wildcards.matches_in(tree, location.path, tail, written.is_regex)):
+        return not (location.base.is_guess and location.path in _INSTALLED)
     if location.base.is_guess:
         return False
     has_known_start = written.start in ("variable", "own directory") and form.nature == "script"

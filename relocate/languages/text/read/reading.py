@@ -162,7 +162,10 @@ def _some_matches(
 ) -> frozenset[str]:
     """Its first match, and those of interest. If it has none, those of the patterns beside it."""
     tree, matches = document.layout.tree, wildcards.matcher(location.path, location.tail, written.is_regex)
-    first = frozenset(islice(filter(matches, tree.under(location.path)), 1))
+    is_asked = document.path in names.whole or written.mention.end - 1 in names.spans.get(document.path, ())
+    if not is_asked and not any(map(matches, names.files)):
+        return frozenset()
+    first = frozenset(islice(wildcards.matches_in(tree, location.path, location.tail, written.is_regex), 1))
     matches = matches if first else wildcards.sibling_matcher(written, location.base.path)
     return first.union(path for path in names.files if path in tree and matches(path))
 

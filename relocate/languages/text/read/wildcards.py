@@ -1,12 +1,13 @@
 """Paths that stand for many files: globs, pattern rules, regular expressions, and paths with variables."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 
 from relocate.core import paths
 from relocate.core.patterns import glob_regex
+from relocate.core.snapshot import Snapshot
 from relocate.languages.text.read.parsing import WrittenPath
 from relocate.languages.text.read.scanning import CHOICE, VARIABLE, all_matches
 
@@ -39,6 +40,16 @@ def matcher(directory: str, tail: str, is_regex: bool = False) -> Callable[[str]
     ending = "" if is_regex else r"(?:/|\Z)"
     pattern = re.compile("|".join(glob_regex(glob).pattern + ending for glob in globs))
     return lambda path: paths.is_within(path, directory) and bool(pattern.match(paths.below(path, directory)))
+
+
+def matches_in(tree: Snapshot, directory: str, tail: str, is_regex: bool = False) -> Iterator[str]:
+    """A pattern can start at the top of a large tree, so its longest literal is looked for first."""
+    literals = (_REGEX_MARK if is_regex else _GLOB_MARK).split(tail)[::2]
+    runs = [run for literal in literals if "[" not in literal for run in literal.split("?")]
+    longest = max(runs, key=len, default="")
+    return filter(
+        matcher(directory, tail, is_regex), [path for path in tree.under(directory) if longest in path]
+    )
 
 
 def _as_globs(mark: str) -> list[str]:

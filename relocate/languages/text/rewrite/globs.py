@@ -11,7 +11,7 @@ from relocate.languages.text.read.evidence import matches_tracked_files
 from relocate.languages.text.read.locating import Location
 from relocate.languages.text.read.parsing import WrittenPath
 from relocate.languages.text.read.scanning import VARIABLE
-from relocate.languages.text.read.wildcards import matcher, sibling_matcher
+from relocate.languages.text.read.wildcards import matcher, matches_in, sibling_matcher
 from relocate.languages.text.rewrite.decisions import Doubt, MovedDocument, Weight
 
 
@@ -65,7 +65,7 @@ def _changed_matches(
 
 
 def _matches(written: WrittenPath, tree: Snapshot, directory: str, tail: str) -> set[str]:
-    return set(filter(matcher(directory, tail, written.is_regex), tree.under(directory)))
+    return set(matches_in(tree, directory, tail, written.is_regex))
 
 
 def doubt_widening(
