@@ -43,9 +43,12 @@ class Generators:
         table = {**OUTPUT_SUFFIXES, **(configured or {})}
         every = (Generator(source, output) for source, outputs in table.items() for output in outputs)
         self._generators = sorted(every, key=lambda generator: -len(generator.output))
+        self._source_suffixes = tuple(table)
         self._output_suffixes = tuple(generator.output for generator in self._generators)
 
     def outputs(self, source: str) -> list[str]:
+        if not source.endswith(self._source_suffixes):
+            return []
         return [each.output_of(source) for each in self._generators if source.endswith(each.source)]
 
     def that_yield(self, path: str) -> list[Generator]:

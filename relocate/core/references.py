@@ -58,7 +58,7 @@ class Reference(NamedTuple):
     is_optional: bool = False
     severity: Severity = "error"
     # Where the text does not say what it starts from: what it leads to from each possible start.
-    may_mean: frozenset[str] = frozenset()
+    may_mean: Iterable[str] = ()
 
     @property
     def site(self) -> Place:

@@ -56,17 +56,17 @@ class Use:
     is_source: bool = False
     units: set[str] = field(default_factory=set)
 
-    @property
+    @cached_property
     def at(self) -> Place:
         """The text that a person would edit."""
         last = tracing.last_literal(self.word)
         return self.argument.at if last is None else Place(last.argument.command.path, last.start, last.end)
 
-    @property
+    @cached_property
     def site(self) -> Place:
         return self.argument.command.at
 
-    @property
+    @cached_property
     def is_matched(self) -> bool:
         """Did a pattern find the file, so that its name is written nowhere?"""
         return self.role is Role.FILE and tracing.has_found(self.word, self.path)

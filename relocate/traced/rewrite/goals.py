@@ -13,6 +13,8 @@ from relocate.traced.rewrite.solver import Goal
 
 def goal_of(use: Use, prediction: WordPrediction) -> Goal[Use]:
     """What the author has corrected stays as it is."""
+    if use.is_matched:
+        return Goal(use, None)
     move, now = prediction.move, prediction.path(use.whole)
     goal = _goal(use, move, now)
     if now is None or goal.accepts(now):
@@ -38,7 +40,7 @@ def _goal(use: Use, move: Move, now: str | None) -> Goal[Use]:
         return Goal(use, move.directory(path), frozenset(images))
     if use.role is Role.OUTPUT and use.source:
         return Goal(use, _named_after(move, use, use.source))
-    if use.is_matched or (use.role is Role.FILE and path not in move.old):
+    if use.role is Role.FILE and path not in move.old:
         return Goal(use, None)
     return Goal(use, move.path(path), firm=path in move.old)
 

@@ -12,11 +12,12 @@ from relocate.core.job import Job
 from relocate.core.language import Rewriter
 from relocate.core.patterns import glob_regex, split_glob
 from relocate.core.requests import InstallRequest, Request, RootRequest, StubRequest
+from relocate.traced import tracing
 from relocate.traced.model import Install, Role, Target, Use, as_glob, matching
 from relocate.traced.reading import AnyModel, TracedReading, is_evident
 from relocate.traced.rewrite import installs
 from relocate.traced.rewrite.goals import goal_of
-from relocate.traced.rewrite.prediction import Replacement, SiteKey, WordPrediction
+from relocate.traced.rewrite.prediction import Replacement, SiteKey, WordPrediction, site_key
 from relocate.traced.rewrite.solver import Goal
 from relocate.traced.rewrite.solving import UseSolver
 from relocate.traced.rewrite.trials import Outcome, Repair, Trials
@@ -50,25 +51,29 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
         if not self.old.files_read:
             return
         goals = [self.goal_of(use) for use in self.old.uses if is_evident(use, self.move.old)]
-        unmet = self._edit_literals(goals, [], may_climb=False)
+        distinct = list(
+            {_identity(goal): goal for goal in reversed(goals) if goal.wanted is not None}.values()
+        )[::-1]
+        unmet = self._edit_literals(distinct, [], may_climb=False)
         self.follow_literals()
         if unmet or any(map(self._may_change_files, goals)):
             self._restore()
             self._exclude()
-            lost = set(self.trials.now.lost.values())
-            unmet = [goal for goal in unmet if goal.use in lost or goal.use.role is not Role.FILE]
+            lost = {use.path for use in self.trials.now.lost.values()}
+            unmet = [goal for goal in unmet if goal.use.path in lost or goal.use.role is not Role.FILE]
         if unmet:
-            others = [goal for goal in goals if goal.use.role is not Role.PATTERN and goal not in unmet]
+            others = [goal for goal in distinct if goal.use.role is not Role.PATTERN and goal not in unmet]
             self._report_unwritable(self._edit_literals(unmet, others, may_climb=True))
         self.finish()
 
     def _may_change_files(self, goal: Goal[Use]) -> bool:
         """Could a rule lose or gain a file here, though the goal is met?"""
-        use, now = goal.use, self.prediction.path(goal.use.whole)
-        if use.role is Role.PATTERN:
-            return any(map(glob_regex(as_glob(now or use.path)).fullmatch, self.move.origins))
+        use = goal.use
         if use.is_matched and use.path in self.move.files:
             return True
+        now = self.prediction.path(use.whole)
+        if use.role is Role.PATTERN:
+            return any(map(glob_regex(as_glob(now or use.path)).fullmatch, self.move.origins))
         return use.role is Role.FILE and now != self.move.file(use.path)
 
     def goal_of(self, use: Use) -> Goal[Use]:
@@ -204,6 +209,15 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
     def removal(self, use: Use) -> Repair:
         """Takes a file out of the list in which it is written."""
         return ()
+
+
+def _identity(goal: Goal[Use]) -> Hashable:
+    """A list that many rules take gives the same goal for each."""
+    use = goal.use
+    joined = [
+        site_key(site) for site in tracing.substitutions(use.whole) if site.argument.at != site_key(site)
+    ]
+    return use.path, use.role, goal.wanted, *map(site_key, tracing.literals(use.whole)), *joined
 
 
 def _has_again(uses: list[Use], outcome: Outcome[AnyModel]) -> bool:

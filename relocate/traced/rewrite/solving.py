@@ -3,6 +3,7 @@
 import re
 from typing import ClassVar
 
+from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.traced import values
 from relocate.traced.model import Model, Use
@@ -45,7 +46,10 @@ class UseSolver(Solver[Use]):
         return any("/" not in name.text for name in names)
 
     def is_met(self, goal: Goal[Use]) -> bool:
-        if goal.use.ways is None:
-            return super().is_met(goal)
-        ways = map(self._prediction.path, goal.use.ways())
-        return goal.accepts(next((path for path in ways if path and path in self._prediction.move.new), None))
+        """An earlier way that finds another file shows when the build is read again."""
+        if super().is_met(goal):
+            return True
+        ways, ending = goal.use.ways() if goal.use.ways else (), paths.suffix(goal.wanted or "")
+        return any(
+            goal.accepts(self._prediction.path(way)) for way in ways if way.text.lower().endswith(ending)
+        )

@@ -1,6 +1,7 @@
 """The makefiles of a tree."""
 
 import re
+from collections import deque
 from functools import cache, cached_property
 
 from relocate.core import filetypes, limits, paths
@@ -17,6 +18,7 @@ _OTHER_NAME = re.compile(
 # NMAKE, Watcom's and Borland's are left to the rules for text.
 _OTHER_DIALECT = re.compile(rb"(?m)^!\s*(?i:if|include|message)|\.obj\s*:|\\\w+\.obj\b|^\.(?:if|include)\b")
 _NOTHING: Environment = {}
+_RUNS_KEPT = 3
 
 
 class MakeReading(TracedReading[MakeModel]):
@@ -24,7 +26,8 @@ class MakeReading(TracedReading[MakeModel]):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._runs: dict[str, Run] = {}
+        # Shared with the readings of other trees that have the same paths.
+        self._runs: dict[str, deque[Run]] = {}
         self._model_of = cache(self._evaluate)
         self._concerned = cache(self._find_concerned)
         self._nearest_makefile = cache(self._find_nearest_makefile)
@@ -74,24 +77,29 @@ class MakeReading(TracedReading[MakeModel]):
         if not self.tree.differs_only_outside((), project.tree):
             return None
         other = MakeReading(project)
-        for path, run in self._runs.items():
-            if all(self.tree.text(file) == project.tree.text(file) for file in run.model.files_read):
-                other._runs[path] = run
+        other._runs = self._runs
         return other
 
     def _evaluate(self, makefiles: frozenset[str]) -> MakeModel:
         model, exported = MakeModel(self.tree), dict[str, Environment]()
         for path in sorted(makefiles, key=_includers_first):
-            if path in model.files_read or not (path in self._runs or self._is_run_by_make(path)):
-                continue
             around = (exported[above] for above in paths.ancestors(paths.parent(path)) if above in exported)
-            inherited = next(around, _NOTHING)
-            if path not in self._runs or self._runs[path].inherited is not inherited:
-                self._runs[path] = run_make(self.tree, path, inherited, is_whole=not self._is_read_in_part)
-            model.take_in(self._runs[path].model)
-            exported.setdefault(paths.parent(path), self._runs[path].exported)
+            if path not in model.files_read and (run := self._run(path, next(around, _NOTHING))):
+                model.take_in(run.model)
+                exported.setdefault(paths.parent(path), run.exported)
         model.files_read |= makefiles
         return model
+
+    def _run(self, path: str, inherited: Environment) -> Run | None:
+        runs = self._runs.setdefault(path, deque(maxlen=_RUNS_KEPT))
+        for run in runs:
+            files, tree = run.model.files_read, run.model.tree
+            if run.inherited is inherited and all(tree.text(file) == self.tree.text(file) for file in files):
+                return run
+        if not self._is_run_by_make(path):
+            return None
+        runs.append(run_make(self.tree, path, inherited, is_whole=not self._is_read_in_part))
+        return runs[-1]
 
     def _is_run_by_make(self, path: str) -> bool:
         tree, name = self.tree, paths.name(path)

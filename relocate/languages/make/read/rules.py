@@ -1,7 +1,8 @@
 """Finds the tracked file behind a word: itself, or what the rules and VPATH make it from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from relocate.core import filetypes, paths
@@ -9,7 +10,7 @@ from relocate.core.generators import Generators
 from relocate.languages.make.read import patterns
 from relocate.languages.make.read.interpreter import Interpreter, Rule
 from relocate.languages.make.read.model import MakeModel, Search
-from relocate.traced import command_lines, values
+from relocate.traced import command_lines, tracing, values
 from relocate.traced.model import Role, Use, matching
 from relocate.traced.statements import Argument
 from relocate.traced.values import Word
@@ -57,6 +58,7 @@ class Rules:
             ("%", part) for word in everywhere for part in command_lines.pieces(word)
         ]
         self._prerequisites = {key(word) for rule in make.rules for word in rule.prerequisites}
+        self._made: dict[Hashable, Way] = {}
         self._not_found: set[tuple[str, str, bool]] = set()
         # For each use of a source, the rule that makes something of it.
         self.makers: dict[Use, Rule] = {}
@@ -100,6 +102,14 @@ class Rules:
     def _is_there(self, way: Way) -> bool:
         return values.to_path(way.whole.text) in self._tree.modes
 
+    def _first_way(self, word: Word, base: Word) -> Way | None:
+        """Many rules list the same objects, through one variable."""
+        origin = word.text, base.text, tuple(tracing.literals(word))
+        way = self._made.get(origin) or next(filter(self._is_there, self._ways(word, base)), None)
+        if way and way.implicit:
+            self._made[origin] = way
+        return way
+
     def record(
         self, word: Word, argument: Argument, base: Word | None = None, is_file: bool = False
     ) -> Use | None:
@@ -122,7 +132,7 @@ class Rules:
         if not looks_like_one and (not is_file or key(word) in self.phony):
             self._record_doubt(word, base, argument)
             return None
-        way = next(filter(self._is_there, self._ways(word, base)), None)
+        way = self._first_way(word, base)
         if way is None:
             return self._record_untracked(word, base, argument, is_file)
         if way.implicit and not is_file and not is_object(word) and key(word) not in self._prerequisites:
@@ -130,7 +140,7 @@ class Rules:
         use = Use(Role.FILE, way.word, way.whole, values.to_path(way.whole.text) or "", argument, base)
         self._model.uses.append(use)
         if way.implicit or self.vpaths:
-            use.ways = lambda: (way.whole for way in self._ways(word, base))
+            use.ways = cache(lambda: [way.whole for way in self._ways(word, base)])
             self._model.searches[use] = Search(directory=way.directory)
         if way.implicit:
             use.listed, self.makers[use] = word, way.implicit.rule

@@ -1,8 +1,9 @@
 """The references of build files, scripts and documents, for the audit to compare."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain, islice
 
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
@@ -20,6 +21,16 @@ from relocate.languages.text.read.scanning import all_matches
 from relocate.languages.text.read.selection import Selection
 
 _RULE_TARGET = rb"(?m)^(?:\S*/)?([^\s/:]+)[^\n=]*:"
+
+
+@dataclass
+class _Later:
+    """Paths that are worked out only if someone asks, which is seldom."""
+
+    find: Callable[[], Iterable[str]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.find())
 
 
 class TextReading(Reading):
@@ -44,7 +55,9 @@ class TextReading(Reading):
                 if document.taken.overlaps(*reference.at[1:]):
                     # It may be the twin of one that no build understood before the move.
                     reference = reference._replace(
-                        meanings=(), is_optional=True, may_mean=reference.may_mean | reference.paths
+                        meanings=(),
+                        is_optional=True,
+                        may_mean=_Later(partial(chain, reference.paths, reference.may_mean)),
                     )
                 yield reference
 
@@ -102,7 +115,9 @@ def _of_path(document: Document, resolved: ResolvedPath, names: Names) -> Refere
     path = paths.child(location.path, location.tail) if location else written.spelling
     entry = entry_file(tree, path, written.form.entry_files) if written.role == "subdirectory" else None
     reference = _reference(document, span, entry or path, written.feeds_build)
-    reference = reference._replace(name=written.spelling, may_mean=_possible_meanings(document, written))
+    reference = reference._replace(
+        name=written.spelling, may_mean=_Later(partial(_possible_meanings, document, written))
+    )
     if location is None or not _is_firm(document, resolved, location):
         return reference._replace(meanings=())
     if location.is_pattern:
