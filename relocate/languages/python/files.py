@@ -1,7 +1,10 @@
 """Which files are Python's, by their paths."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 
+from relocate.core.patterns import any_of
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 
@@ -87,10 +90,18 @@ def manifests_above(tree: Snapshot, files: Iterable[str]) -> list[str]:
 
 
 def concern_python(tree: Snapshot, files: Iterable[str]) -> bool:
-    """Is one of them a module, the source of one, a packaging file, or a package's data?"""
-    homes = set()
+    """Is one of them a module, the source of one that is used, a packaging file, or a package's data?"""
+    homes, generated = set(), set()
     for path in files:
-        if path.endswith((*_SOURCE_SUFFIXES, PROTO, *PACKAGING_FILES)):
+        if path.endswith((*_SOURCE_SUFFIXES, *PACKAGING_FILES)):
             return True
+        if path.endswith(PROTO):
+            generated.add(stem(path).replace("-", "_") + PROTO_MODULES[0])
         homes.add(paths.parent(path))
-    return any(f"{home}/{INIT}.py" in tree for home in homes.union(*map(paths.ancestors, homes)))
+    is_data = any(f"{home}/{INIT}.py" in tree for home in homes.union(*map(paths.ancestors, homes)))
+    return is_data or (bool(generated) and _is_spelled(tree, any_of(generated)))
+
+
+@lru_cache(maxsize=2)  # each stage asks, of the tree before and the tree after
+def _is_spelled(tree: Snapshot, pattern: bytes) -> bool:
+    return any(re.search(pattern, tree.text(path)) for path in tree.search(pattern))
