@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.bench import server, trees
-from tests.bench.measuring import Sample, measure, medians, shell, show, then_reset
+from tests.bench.measuring import Sample, measure, medians, show, then_reset
 from tests.support.repos import PROJECT_ROOT
 
 RELEASE = "f6d5b57"
 # Of PaddlePaddle/Paddle, abseil/abseil-cpp and Kitware/CMake.
-COMMITS = {"paddle": "4b7ae1452b", "abseil": "926f1d05", "cmake": "03676b051d"}
+COMMITS = {"paddle": "4b7ae1452b", "cmake": "03676b051d", "abseil": "926f1d05"}
 
 PADDLE_MOVE = (
     "move paddle/fluid/operators/detail paddle/fluid/operators/distributed"
     " --exclude macros.h --exclude safe_ref.h --exclude strided_memcpy.h"
 )
-PADDLE_SOURCE = "paddle/fluid/framework/threadpool.cc", "paddle/fluid/framework/thread_pool.cc"
+PADDLE_SOURCE = "paddle/fluid/framework/threadpool_test.cc", "paddle/fluid/framework/pool_test.cc"
 PADDLE_HEADER = "paddle/fluid/framework/type_defs.h", "paddle/fluid/framework/aliases.h"
-ABSEIL_SOURCE = "absl/strings/ascii.cc", "absl/strings/characters.cc"
+ABSEIL_SOURCE = "absl/strings/ascii_test.cc", "absl/strings/characters_test.cc"
 
 
 def install_release(scratch: Path) -> Path:
@@ -61,13 +61,13 @@ class Comparison:
 
         def run() -> Sample:
             shutil.rmtree(self.scratch / "cache", ignore_errors=True)
-            shell(warm_up, tree)
+            measure(warm_up, tree)
             return then_reset(f"{self.ours} {command}", tree, prepare)()
 
         return run
 
     def _on_paddle(self, tree: Path) -> Sample:
-        other_move = f"{self.ours} move -n {' '.join(PADDLE_SOURCE)} 2>&1"
+        other_move = f"{self.ours} move -n {' '.join(PADDLE_SOURCE)}"
         contenders = [self._timed(tree, PADDLE_MOVE), self._timed(tree, PADDLE_MOVE, other_move)]
         cold, warm, release = medians(
             [*contenders, then_reset(f"{self.release} {PADDLE_MOVE}", tree)], self.runs
@@ -91,7 +91,7 @@ class Comparison:
 
     def _check(self, name: str, tree: Path, rename: tuple[str, str]) -> None:
         staged = f"git mv {' '.join(rename)}"
-        earlier = f"git checkout -q HEAD~ && {self.ours} move -n {' '.join(rename)} 2>&1 && git checkout -q -"
+        earlier = f"git checkout -q HEAD~ && {self.ours} move -n {' '.join(rename)}; git checkout -q -"
         pair = [
             self._timed(tree, "check", earlier, staged),
             then_reset(f"{self.release} check", tree, staged),
