@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from relocate.core.patterns import any_of
 from relocate.core import paths
+from relocate.core.patterns import any_of
 from relocate.core.snapshot import Snapshot
 
 # Where several files share a name, an import means the first of these.
