@@ -59,7 +59,7 @@ class Use:
     @cached_property
     def at(self) -> Place:
         """The text that a person would edit."""
-        last = tracing.last_literal(self.word)
+        last = tracing.last_literal(self.listed or self.word)
         return self.argument.at if last is None else Place(last.argument.command.path, last.start, last.end)
 
     @cached_property

@@ -89,8 +89,21 @@ class Rules:
             fits_anything = implicit.target.text == "%" and not is_static
             if implicit in chain or (fits_anything and (chain or paths.suffix(word.text))):
                 continue
-            if source := patterns.prerequisite(word, implicit.target, implicit.source, is_static):
+            source = patterns.prerequisite(word, implicit.target, implicit.source, is_static)
+            if source and self._has_its_headers(word, base, implicit):
                 yield from self._ways(source, base, (*chain, implicit))
+
+    def _has_its_headers(self, word: Word, base: Word, implicit: Implicit) -> bool:
+        """`%.o: %.c %.h` holds only for a source that has such a header."""
+        rule = implicit.rule
+        headers = (each for each in rule.prerequisites if "%" in each.text and filetypes.is_header(each.text))
+        needed = (patterns.prerequisite(word, implicit.target, each, bool(rule.pattern)) for each in headers)
+        return all(
+            key(each) in self.explicit
+            or any(map(self._is_there, self._ways(each, base, (implicit,) * _LONGEST_CHAIN)))
+            for each in needed
+            if each and each.text != word.text
+        )
 
     def _implicit_rules_for(self, word: Word) -> list[Implicit]:
         rules = self.explicit.get(key(word), ())

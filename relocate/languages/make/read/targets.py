@@ -168,7 +168,7 @@ class TargetReader:
         for rule in self.rules.explicit.get(key(target), ()):
             maker = self.rules.recipe_for(target) or self._usual_rule()
             uses = [use for _, use in self._prerequisites.get(rule, ()) if use] + self.recipes.of(rule).uses
-            for use in [use for use in uses if filetypes.is_compiled(use.path)][:1]:
+            for use in uses:
                 yield from self._if_compiled(use, maker)
 
     def _usual_rule(self) -> Rule:
