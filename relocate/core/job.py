@@ -68,12 +68,20 @@ class Job:
         for root in change.changed_roots:
             files += [*move.old.under(root), *move.new.under(root)]
             files += [path for path in change.before.generated if paths.is_within(path, root)]
-        vacated = [path for path in move.touched_directories if move.directory(path) != path]
         edited = self.draft.old_spans()
-        return Names(move.names, files, vacated, self.holders.union(edited), move.files, edited)
+        return Names(
+            move.names,
+            files,
+            move.changed_directories,
+            self.holders.union(edited),
+            move.files,
+            edited,
+            move.accompanied,
+        )
 
     def names_in_result(self) -> Names:
         """The same question, for the result."""
         names, moved = self.names(), self.move.file
         holders, whole = map(moved, names.holders), map(moved, names.whole)
-        return Names(names.words, names.files, names.directories, holders, whole, self.draft.new_spans())
+        spans, accompanied = self.draft.new_spans(), map(moved, names.accompanied)
+        return Names(names.words, names.files, names.directories, holders, whole, spans, accompanied)

@@ -154,6 +154,25 @@ class Move:
         homes = {paths.parent(self.files[file]) for file in self._leaving_from(path) if file in self.files}
         return homes.pop() if len(homes) == 1 else None
 
+    @cached_property
+    def changed_directories(self) -> list[str]:
+        """Those that the move takes away, and those that it makes."""
+        vacated = [path for path in self.touched_directories if self.directory(path) != path]
+        homes = set(map(paths.parent, self.origins))
+        return vacated + [
+            path for path in homes.union(*map(paths.ancestors, homes)) if not self.old.is_directory(path)
+        ]
+
+    @cached_property
+    def accompanied(self) -> frozenset[str]:
+        """The moved files that keep their neighbours: they stay in their directory, or it goes with them."""
+
+        def is_accompanied(path: str) -> bool:
+            home, new_home = paths.parent(path), paths.parent(self.file(path))
+            return new_home == home or (self.directory(home) == new_home and not self.new.is_directory(home))
+
+        return frozenset(filter(is_accompanied, self.files))
+
     def is_split(self, directory: str) -> bool:
         """Did most of the directory leave, while some of it stayed?"""
         if not directory or directory not in self.touched_directories:

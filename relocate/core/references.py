@@ -118,6 +118,7 @@ class Names:
         holders: Iterable[str] = (),
         whole: Iterable[str] = (),
         spans: Mapping[str, Spans] | None = None,
+        accompanied: Iterable[str] = (),
     ) -> None:
         # Names of directories, and of files without their extensions, that a path of interest spells.
         self.words = frozenset(words)
@@ -129,6 +130,8 @@ class Names:
         # Files, and spans of files, in which every reference is of interest.
         self.whole = frozenset(whole)
         self.spans = spans or {}
+        # Of the `whole` files, those that keep their neighbours, so that a path which does not climb holds.
+        self.accompanied = frozenset(accompanied)
         self._directory_names = frozenset(map(paths.name, self.directories))
         self._by_name: dict[str, list[str]] = {}
         for path in self.files:

@@ -46,7 +46,8 @@ class TextReading(Reading):
     def _read(self, names: Names) -> list[tuple[Document, list[ResolvedPath]]]:
         layout, selection = Layout(self.project, names), Selection(names)
         files = (path for path in selection.files(self.tree) if not layout.is_code(path) and self.owns(path))
-        documents = (Document(layout, selection, path, in_full=path in names.whole) for path in files)
+        apart = names.whole - names.accompanied
+        documents = (Document(layout, selection, path, in_full=path in apart) for path in files)
         return [(document, _plain_paths(document)) for document in documents]
 
     def references(self, names: Names) -> Iterator[Reference]:

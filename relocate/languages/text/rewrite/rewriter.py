@@ -1,6 +1,5 @@
 """Takes each file that may hold a moved path through the stages of rewriting."""
 
-from relocate.core import paths
 from relocate.core.language import Rewriter
 from relocate.core.move import Move
 from relocate.core.options import Options
@@ -29,7 +28,11 @@ class TextRewriter(Rewriter):
         layout, selection = Layout(job.old, job.names()), Selection(_names(move, job.holders))
         for path in selection.files(move.old):
             if job.old.reading(TextReading).owns(path) and path not in job.options.leave:
-                self._follow(Document(layout, selection, path, in_full=_leaves_its_neighbours(move, path)))
+                self._follow(
+                    Document(
+                        layout, selection, path, in_full=path in move.files and path not in move.accompanied
+                    )
+                )
         follow_new_roots(job)
         report_changed_rules(self.draft, job.options.travellers)
 
@@ -49,13 +52,10 @@ class TextRewriter(Rewriter):
 
 def _names(move: Move, holders: frozenset[str] = frozenset()) -> Names:
     """Only what moves. A search path that changes does not change what text means."""
-    vacated = [path for path in move.touched_directories if move.directory(path) != path]
-    arrived = [path for new in move.files.values() for path in paths.ancestors(new)]
-    vacated += [path for path in set(arrived) if not move.old.is_directory(path)]
-    return Names(move.names, [*move.files, *move.files.values(), *move.deleted], vacated, holders, move.files)
-
-
-def _leaves_its_neighbours(move: Move, path: str) -> bool:
-    """Then a path in it can break without naming anything that moved."""
-    home, new_home = paths.parent(path), paths.parent(move.file(path))
-    return new_home != home and (move.directory(home) != new_home or move.new.is_directory(home))
+    return Names(
+        move.names,
+        [*move.files, *move.files.values(), *move.deleted],
+        move.changed_directories,
+        holders,
+        move.files,
+    )
