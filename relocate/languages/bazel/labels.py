@@ -10,7 +10,7 @@ BUILD_FILES = ("BUILD.bazel", "BUILD", "BUCK")
 WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE")
 
 _LABEL = re.compile(r"(?:@{1,2}([\w.-]*))?//([^:\s]*)(?::([^:]+))?|:?([^:@/][^:]*)")
-_WORKSPACE_NAME = re.compile(rb'\b(?:workspace|module)\(\s*name\s*=\s*"([^"]+)"')
+_WORKSPACE_NAME = re.compile(rb'\b(?:workspace|module)\((?:[^()]*?,)?\s*name\s*=\s*"([^"]+)"')
 
 
 class Label(NamedTuple):
@@ -40,10 +40,10 @@ def workspace_of(tree: Snapshot, package: str) -> str:
     )
 
 
-def own_names(tree: Snapshot, workspace: str) -> set[str]:
+def own_names(tree: Snapshot, workspace: str) -> list[str]:
     """What the workspace can be called after an `@`."""
     texts = (tree.text(paths.child(workspace, name)) for name in WORKSPACE_FILES)
-    return {"", *(paths.decode(name) for text in texts for name in _WORKSPACE_NAME.findall(text))}
+    return [paths.decode(name) for text in texts for name in _WORKSPACE_NAME.findall(text)]
 
 
 def parse(text: str, package: str, tree: Snapshot) -> Label | None:

@@ -59,3 +59,8 @@ def _in_system_directory(spelling: str) -> bool:
 def shadowed_by(snapshot: Snapshot, root: str) -> set[str]:
     """The files that would hide a standard header from the system's own, were `root` on the search path."""
     return {path for name in _USED_BY_THE_SYSTEM if (path := paths.child(root, name)) in snapshot}
+
+
+def is_copy_of_kernel_header(text: bytes) -> bool:
+    """The headers that Linux exports say so in their licence line."""
+    return b"Linux-syscall-note" in text[:200]

@@ -153,7 +153,11 @@ class Binder:
         tree, directory, name = self._tree, paths.parent(path), paths.name(path)
         if directory == start or not tree.is_directory(directory):
             return False
-        if self.search.by_suffix(name) or self.search.knows_name(name):
+        if (
+            self.search.by_suffix(name)
+            or self.search.knows_name(name)
+            or system.is_system_name(paths.below(path, start))
+        ):
             return False
         if name not in self._is_named_by_a_build:
             pattern = any_of([name])

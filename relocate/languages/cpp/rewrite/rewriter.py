@@ -10,6 +10,7 @@ from relocate.core.codes import Code
 from relocate.core.job import Job
 from relocate.core.language import Rewriter
 from relocate.core.requests import Request
+from relocate.languages.cpp import system
 from relocate.languages.cpp.read.binding import BoundInclude
 from relocate.languages.cpp.read.reading import CppReading
 from relocate.languages.cpp.rewrite.choosing import Chooser
@@ -78,6 +79,17 @@ class CppRewriter(Rewriter):
         for bound, choice in self._stale.items():
             if choice.spelling is not None:
                 self._respell(bound, choice.spelling)
+                self._check_stand_in(bound)
+
+    def _check_stand_in(self, bound: BoundInclude) -> None:
+        """The system's own headers include each other by name, and so found the project's copy too."""
+        binding = bound.resolved[0]
+        if not (bound.include.angled and binding.context.units and system.is_system_name(bound.spelling)):
+            return
+        file = binding.hits[0].file
+        if system.is_copy_of_kernel_header(self.move.old.text(file)):
+            message = f"the system's headers will now get their own <{bound.spelling}>, not this copy"
+            self.draft.report(file, 0, "error", Code.CAPTURED_INCLUDE, f"{message}; keep its name")
 
     def _respell(self, bound: BoundInclude, spelling: str) -> None:
         old = bound.resolved[0].hits[0].file
