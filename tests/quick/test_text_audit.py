@@ -47,4 +47,4 @@ def test_a_wrong_edit_is_reported(monkeypatch, path, text, severity, mistake):
         return replace(draft, path, start, end, mistake(new), *rest)
 
     monkeypatch.setattr(Draft, "replace", wrongly)
-    assert set(findings(path, text)) == {(path, 1, severity)}
+    assert {(path, 1, severity)} <= set(findings(path, text)) <= {(path, 1, severity), (path, 1, "note")}

@@ -32,7 +32,11 @@ class Outlook:
         untracked = [
             file for file in meant if file not in old.tree and not old.binder.search.is_derived(file)
         ]
-        self.search = HeaderSearch(result, {change.image(file) or file for file in untracked})
+        images = {change.image(file) or file for file in untracked}
+        # An include that its author has corrected may lead to the real one of that name.
+        names = {paths.name(file) for file in images if not paths.in_build_tree(file)}
+        images.update(file for file in result.build.made_in_place if paths.name(file) in names)
+        self.search = HeaderSearch(result, images)
         self._search_paths = cache(self._search_paths_after)
         self._evident = cache(lambda path: followed(map(Root, old.assumed_roots(path)), self._move))
         self._with_roots = cache(self._extended)
