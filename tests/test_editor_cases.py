@@ -8,6 +8,7 @@ import pytest
 from lsprotocol import types
 
 from relocate.commands import settings
+from relocate.commands.editing.offers import written_afterwards
 from relocate.core.text import is_utf8
 from tests.support.cases import Side
 from tests.support.editor import Editor, editor_in, until
@@ -34,7 +35,7 @@ async def test_cases(topic: str, tmp_path: Path) -> None:
 async def _check(editor: Editor, move: MoveInMemory) -> None:
     repo, plan = _repository(editor.root, move), move.plan()
     await editor.rename(move.mapping.rules)
-    await until(lambda: all(repo.root / path in editor.buffers for path in plan.forwarding))
+    await until(lambda: all(repo.root / path in editor.buffers for path in written_afterwards(plan)))
     editor.save_all()
     after = applied(plan, move.tree)
     wanted = {path: data.decode("latin-1") for path, data in contents(after).items()}

@@ -93,7 +93,8 @@ class Server(LanguageServer):
             self._answering.remove((params, task))
         for checkout, offer in offers:
             self._show_errors(offer)
-            self.worker.run(partial(self._sessions[checkout.root].expect, offer))
+            if session := self._sessions.get(checkout.root):
+                self.worker.run(partial(session.expect, offer))
         return self._dialect.workspace_edit([pair for each in offers for pair in _changes(*each)])
 
     def _before_rename(self, checkout: Checkout, mapping: Mapping) -> Offer:
@@ -108,7 +109,9 @@ class Server(LanguageServer):
                 if offer := await self.worker.run(partial(self._after_rename, checkout, mapping)):
                     self._show_errors(offer)
                     is_applied = await self._apply(checkout, offer)
-                    await self.worker.run(partial(self._sessions[checkout.root].settle, offer, is_applied))
+                    # Its folder may have been closed while the editor answered.
+                    if session := self._sessions.get(checkout.root):
+                        await self.worker.run(partial(session.settle, offer, is_applied))
 
     def _after_rename(self, checkout: Checkout, mapping: Mapping) -> Offer | None:
         return self._session(checkout.root).after_rename(mapping, checkout.texts)

@@ -31,6 +31,7 @@ HOLDERS = """
     x.bzl z.BUILD meson.build BUILD.gn x.sln x.vcxproj x.proto CMakePresets.json x.qrc SConstruct .gitignore
     .gitattributes CODEOWNERS .dockerignore x.sh x.spec x.bat x.ps1 Dockerfile x.py x.pl Doxyfile .clang-tidy
     x.yml x.json x.toml x.cfg README.md x.html x.xml x.rst NOTES .gitmodules WORKSPACE
+    setup.py setup.cfg pyproject.toml MANIFEST.in x.xcconfig project.pbxproj Package.swift x.pyx
 """.split()  # noqa: SIM905
 
 # Each `@` becomes a path.

@@ -39,13 +39,15 @@ def offer_of(
     """`tree` was planned on. The changes are addressed to its paths, unless the rename `is_made`."""
     offer, findings = Offer(plan), list(plan.findings)
     origins = origins_of(plan, tree)
-    backwards = plan.mapping.reversed()
+    backwards, later = plan.mapping.reversed(), written_afterwards(plan)
 
     def address(path: str) -> str:
         # A file that is created inside a directory which has yet to be renamed goes along with it.
         return path if is_made else origins.get(path) or backwards(path)
 
     for path, contents in (plan.final_contents if is_made else plan.contents).items():
+        if can_create and not is_made and path in later and path not in origins:
+            continue
         change = text_change(tree, origins.get(path), address(path), contents)
         if cause := obstacle(tree, origins.get(path), change, can_create):
             findings += edits_as_findings(plan, path, cause)
@@ -68,10 +70,16 @@ def _after_changes(finding: Finding, text: bytes, offer: Offer) -> PlacedFinding
     return placed(finding, text, offset)
 
 
+def written_afterwards(plan: Plan) -> dict[str, bytes]:
+    """What forwards, and each file that is made where a renamed one still stands."""
+    vacated = plan.pending.keys() - plan.pending.values()
+    return {path: plan.contents[path] for path in vacated & plan.contents.keys()} | plan.forwarding
+
+
 def forwarding_offer(plan: Plan, tree: Snapshot, files: dict[str, DiskFile]) -> Offer:
     """A forwarding header takes an old path, so it is written after the rename, which `tree` has had."""
     offer = Offer(Plan(Mapping({}), [], [], []))
-    for path, contents in plan.forwarding.items():
+    for path, contents in written_afterwards(plan).items():
         if path in plan.pending and path not in files:
             offer.changes[path] = text_change(tree, None, path, contents)
         elif (
