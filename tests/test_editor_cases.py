@@ -35,7 +35,10 @@ async def test_cases(topic: str, tmp_path: Path) -> None:
 async def _check(editor: Editor, move: MoveInMemory) -> None:
     repo, plan = _repository(editor.root, move), move.plan()
     await editor.rename(move.mapping.rules)
-    await until(lambda: all(repo.root / path in editor.buffers for path in written_afterwards(plan)))
+    later = {repo.root / path: text for path, text in written_afterwards(plan).items()}
+    await until(
+        lambda: all(path in editor.buffers if text else path.exists() for path, text in later.items())
+    )
     editor.save_all()
     after = applied(plan, move.tree)
     wanted = {path: data.decode("latin-1") for path, data in contents(after).items()}
