@@ -14,6 +14,7 @@ from relocate.core.memory import Memory
 from relocate.core.options import Options
 from relocate.core.reading import Project
 from relocate.core.snapshot import Overlay, Snapshot
+from relocate.languages.cmake.evaluation import evaluator
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.plan import planner
 from tests.support import wrapped_builds
@@ -27,6 +28,11 @@ SEEDS = range(10)
 def cache_directory(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache/relocate"
+
+
+@pytest.fixture(autouse=True)
+def _some_calls_are_large(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(limits, "CMAKE_LARGE_CALL", 60)
 
 
 def read(files: dict[str, bytes], memory: Memory, is_narrow: bool) -> CMakeReading:
@@ -50,7 +56,7 @@ def test_after_random_edits_the_build_is_that_of_a_full_evaluation() -> None:
     assert count > 10 * len(SEEDS), "calls are no longer replayed"
 
 
-def outcome(before: Snapshot, current: Snapshot, mapping: Mapping, memory: Memory) -> object:
+def outcome(before: Snapshot, current: Snapshot, mapping: Mapping, memory: Memory) -> tuple:
     plan = planner.plan(before, current, mapping, Options(memory=memory))
     return plan.contents, plan.findings
 
@@ -80,6 +86,44 @@ def test_an_edit_to_one_list_file_loses_only_its_own_calls() -> None:
     assert replayed(read(files, Cache(), is_narrow=True)) == 40 - limits.CMAKE_CALLS_BEFORE_REMEMBERING
     files["a/CMakeLists.txt"] = b"link_libraries(m)\n" + files["a/CMakeLists.txt"]
     assert replayed(read(files, Cache(), is_narrow=True)) == 20
+
+
+def test_the_calls_inside_a_large_one_are_replayed() -> None:
+    code = """function(library name)\nadd_library(${name} ${name}.c)\nendfunction()
+        function(all)\nforeach(number RANGE 99)\nlibrary(a${number})\nendforeach()\nendfunction()
+        all()"""
+    files, memory = {"CMakeLists.txt": code.encode()}, Memory()
+    first, again = read(files, memory, is_narrow=True), read(files, memory, is_narrow=True)
+    assert replayed(again) > 50
+    assert again.build == first.build
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "add_library(a a.c)",
+        "install(FILES README.md DESTINATION doc)",
+        "set(name README)\ninstall(FILES ${name}.md DESTINATION doc)",
+        "file(GLOB all *)\ninstall(FILES ${all} DESTINATION doc)",
+        "file(GLOB some READ*)\ninstall(FILES ${some} DESTINATION doc)",
+        "install(DIRECTORY . DESTINATION doc)",
+    ],
+)
+def test_a_build_that_is_not_run_for_a_document_would_have_said_nothing(
+    code: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    tree = MemorySnapshot({"CMakeLists.txt": code.encode(), "a.c": b"\n", "README.md": b"\n"})
+    mapping = Mapping({"README.md": "GUIDE.md"})
+    quick = outcome(tree, tree, mapping, Memory())
+    monkeypatch.setattr(evaluator, "is_out_of_reach", lambda tree, focus: False)
+    assert quick == outcome(tree, tree, mapping, Memory())
+
+
+def test_the_audit_sees_a_name_in_a_build_that_was_wrongly_not_run(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(evaluator, "is_out_of_reach", lambda tree, focus: True)
+    tree = MemorySnapshot({"CMakeLists.txt": b"install(FILES README.md DESTINATION doc)", "README.md": b"\n"})
+    edited = {"CMakeLists.txt": b"install(FILES GUIDE.md DESTINATION doc)"}
+    assert outcome(tree, tree, Mapping({"README.md": "GUIDE.md"}), Memory())[0] == edited
 
 
 def test_the_oldest_files_make_room(cache_directory: Path, monkeypatch: pytest.MonkeyPatch) -> None:

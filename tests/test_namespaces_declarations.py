@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relocate.conventions.namespaces import follow_namespaces
+from relocate.conventions.namespaces.follow import follow_namespaces
 from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.core.draft import Draft
 from relocate.core.mapping import Mapping

@@ -1,7 +1,7 @@
 """The conventions as the planner uses them."""
 
 from relocate.conventions import forwarding, guards
-from relocate.conventions.namespaces import follow_namespaces
+from relocate.conventions.namespaces import selection
 from relocate.core.draft import Draft
 from relocate.core.job import Job
 from relocate.core.options import Options
@@ -20,6 +20,11 @@ class Conventions:
         """Rename guards and namespaces. Returns the namespaces that changed."""
         sources, options = job.old.reading(CppReading).sources, job.options
         guards.rename_guards(job.draft, sources, self._guards, job.holders)
+        if not options.namespaces:
+            selection.offer(job.draft, sources)
+            return {}
+        from relocate.conventions.namespaces.follow import follow_namespaces  # most runs need none of it
+
         return follow_namespaces(job.draft, sources, options.namespaces, options.namespaces_must_exist)
 
     def forwarding_headers(self, job: Job) -> dict[str, bytes]:

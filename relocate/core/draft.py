@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right, insort
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -45,11 +46,12 @@ class Draft:
         self._is_protected = gitignore_matcher(options.ignore)
         self._foreign = options.foreign
         self._splices: dict[str, list[Splice]] = {}
-        # The files that the move brings into being, by their new paths.
-        self.created: dict[str, bytes] = {}
         self._creations: dict[str, Edit] = {}
         self._findings: dict[tuple[str, int, str], Finding] = {}
+        # What the edits come to. It is worked out when asked for, and dropped when they change.
         self._offsets: dict[str, OffsetMap] = {}
+        self._edited_texts: dict[str, bytes] = {}
+        self._result: Snapshot | None = None
         self._lines: dict[str, Lines] = {}
         self._has_ignore_comment: dict[str, bool] = {}
 
@@ -57,9 +59,19 @@ class Draft:
         """A copy of the edits, on which more can be tried."""
         other = copy(self)
         other._splices = {path: list(splices) for path, splices in self._splices.items()}
-        other._offsets, other._findings = dict(self._offsets), {}
-        other.created, other._creations = dict(self.created), {}
+        other._offsets, other._edited_texts = dict(self._offsets), dict(self._edited_texts)
+        other._creations, other._findings = dict(self._creations), {}
         return other
+
+    @property
+    def created(self) -> dict[str, bytes]:
+        """The files that the move brings into being, by their new paths."""
+        return {path: paths.encode(edit.new) for path, edit in self._creations.items()}
+
+    def _outdate(self, path: str) -> None:
+        self._offsets.pop(path, None)
+        self._edited_texts.pop(path, None)
+        self._result = None
 
     def source(self, path: str) -> bytes:
         old = self.move.old
@@ -84,8 +96,7 @@ class Draft:
 
     def is_covered(self, path: str, start: int, end: int) -> bool:
         """Does an edit reach into the span from outside it?"""
-        splices = self._splices.get(path, [])
-        return any(made.start < at < made.end for made in splices for at in (start, end))
+        return self.is_claimed(path, start, start) or self.is_claimed(path, end, end)
 
     def replace(self, path: str, start: int, end: int, new: bytes | str, kind: EditKind, reason: str) -> bool:
         """Record an edit, unless the text is off limits. Returns whether it will be made."""
@@ -93,9 +104,9 @@ class Draft:
         if self.is_ignored(path, start) or self.is_protected(path) or self.is_claimed(path, start, end):
             return False
         splices = self._splices.setdefault(path, [])
-        self._offsets.pop(path, None)
         if start < end or not any(made[:2] == (start, end) and made.new == new for made in splices):
             insort(splices, Splice(start, end, len(splices), new, kind, reason))
+            self._outdate(path)
         return True
 
     def withdraw(self, path: str, start: int, end: int) -> None:
@@ -107,7 +118,7 @@ class Draft:
         ]
         for made in inside:
             self._splices[path].remove(made)
-            self._offsets.pop(path, None)
+            self._outdate(path)
 
     def edited(self, path: str, start: int, end: int) -> str:
         """A span's text with the edits that are inside it."""
@@ -117,7 +128,7 @@ class Draft:
     def create(self, path: str, text: bytes, kind: EditKind, reason: str) -> None:
         """Add a file at a path of the new tree, unless that is off limits."""
         if not self._is_protected(path):
-            self.created[path] = text
+            self._result = None
             self._creations[path] = Edit(path, 1, 1, kind, "", paths.decode(text), reason)
 
     def claim(self, path: str, start: int, end: int) -> None:
@@ -154,11 +165,13 @@ class Draft:
         return [made for made in self._splices.get(path, []) if text[made.start : made.end] != made.new]
 
     def edited_text(self, path: str) -> bytes:
-        text, pieces, done = self.source(path), [], 0
-        for splice in self._splices.get(path, []):
-            pieces += [text[done : splice.start], splice.new]
-            done = splice.end
-        return b"".join([*pieces, text[done:]])
+        if path not in self._edited_texts:
+            text, pieces, done = self.source(path), [], 0
+            for splice in self._splices.get(path, []):
+                pieces += [text[done : splice.start], splice.new]
+                done = splice.end
+            self._edited_texts[path] = b"".join([*pieces, text[done:]])
+        return self._edited_texts[path]
 
     def offsets(self, path: str) -> OffsetMap:
         if path not in self._offsets:
@@ -176,11 +189,17 @@ class Draft:
 
     def contents(self) -> dict[str, bytes]:
         """The bytes of every edited or created file, under its new path."""
-        return self.created | {
-            self.move.file(path): from_text(self.edited_text(path), self.move.old.read(path))
-            for path in self._splices
-            if self._changes(path)
-        }
+        changed = (path for path in self._splices if self.offsets(path).old_spans)
+        return self.created | {self.move.file(path): self._edited_bytes(path) for path in changed}
+
+    def _edited_bytes(self, path: str) -> bytes:
+        """Only a file with a byte order mark can be in another encoding than its text."""
+        has_mark = self.source(path).startswith(BOM_UTF8)
+        return (
+            from_text(self.edited_text(path), self.move.old.read(path))
+            if has_mark
+            else self.edited_text(path)
+        )
 
     def edited_lines(self) -> dict[str, list[tuple[int, int]]]:
         """For each edited file, by its new path, the first and last line of each edit."""
@@ -193,8 +212,10 @@ class Draft:
         return found
 
     def result(self) -> Snapshot:
-        """The moved tree with the edits made so far."""
-        return Overlay(self.move.new, contents=self.contents())
+        """The moved tree with the edits made so far. It is the same object until they change."""
+        if self._result is None:
+            self._result = Overlay(self.move.new, contents=self.contents())
+        return self._result
 
     def edits(self) -> list[Edit]:
         edits = []

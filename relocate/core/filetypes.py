@@ -1,6 +1,7 @@
 """Which language a file is in."""
 
 import re
+from functools import lru_cache
 
 from relocate.core import paths
 
@@ -40,6 +41,7 @@ _C_STATEMENT = re.compile(
 )
 
 
+@lru_cache(maxsize=65_536)  # each stage asks again of every file
 def language_suffix(path: str) -> str:
     """The extension that tells the language: `.h` for `config.h.in`."""
     last = paths.suffix(path)

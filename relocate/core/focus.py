@@ -49,8 +49,7 @@ class Focus:
     @cached_property
     def directories(self) -> set[str]:
         """Those above the files."""
-        homes = set(map(paths.parent, self.files))
-        return homes.union(*map(paths.ancestors, homes))
+        return paths.directories_above(self.files)
 
     def covers(self, places: Iterable[str]) -> bool:
         """Is any of these paths of interest, whatever its name?"""

@@ -45,6 +45,7 @@ class Generators:
         self._generators = sorted(every, key=lambda generator: -len(generator.output))
         self._source_suffixes = tuple(table)
         self._output_suffixes = tuple(generator.output for generator in self._generators)
+        self._yielding: dict[str, list[Generator]] = {}
 
     def outputs(self, source: str) -> list[str]:
         if not source.endswith(self._source_suffixes):
@@ -55,7 +56,9 @@ class Generators:
         """Those whose outputs are named like this."""
         if not path.endswith(self._output_suffixes):
             return []
-        return [generator for generator in self._generators if path.endswith(generator.output)]
+        if (name := paths.name(path)) not in self._yielding:  # it is asked under each search root
+            self._yielding[name] = [each for each in self._generators if name.endswith(each.output)]
+        return self._yielding[name]
 
     def of(self, path: str, tree: Snapshot) -> Generator | None:
         """The one that yields this file from a tracked source."""

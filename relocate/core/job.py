@@ -33,16 +33,18 @@ class Job:
         self.requested: set[Request] = set()
         self._latest = old
         self._change: BuildChange | None = None
+        self._names: tuple[Project, Names] | None = None
 
     def result(self) -> Project:
         """The moved tree with the edits so far."""
-        self._latest = self._latest.on(self.draft.result(), self._given_after)
+        if self._latest.tree is not (tree := self.draft.result()):
+            self._latest = self._latest.on(tree, self._given_after)
         return self._latest
 
     def build_change(self) -> BuildChange:
         """From the build that the references were written for, to the build as it is edited so far."""
         after = self.result().build
-        if self._change is None or self._change.after != after:
+        if self._change is None or (self._change.after is not after and self._change.after != after):
             self._change = BuildChange(self.move, self.old.build, after, self.old.generators)
         return self._change
 
@@ -60,6 +62,11 @@ class Job:
 
     def names(self) -> Names:
         """What to ask `old` for: the references whose meaning the move, with the edits so far, may change."""
+        if self._names is None or self._names[0] is not self.result():
+            self._names = self.result(), self._find_names()
+        return self._names[1]
+
+    def _find_names(self) -> Names:
         move, change = self.move, self.build_change()
         files = [*move.files, *move.files.values(), *move.deleted]
         files += [output for path in files for output in self.old.generators.outputs(path)]

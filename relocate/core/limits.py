@@ -30,6 +30,7 @@ CMAKE_STATEMENT_WORK = 200_000  # of one outermost loop or call, less the files 
 CMAKE_WORK = 3_000_000
 CMAKE_UNREACHED_FILES = 200  # past this many, only those are run that may matter to the move
 CMAKE_CALLS_BEFORE_REMEMBERING = 4  # of one function
+CMAKE_LARGE_CALL = 2000  # work past which the calls that a function makes are remembered, and not its own
 
 CACHE_BYTES = 128 * 1024 * 1024
 CACHE_KEYS = 5000  # on one shelf

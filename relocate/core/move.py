@@ -105,13 +105,7 @@ class Move:
     @cached_property
     def touched_directories(self) -> set[str]:
         """Directories from which something, at any depth, moves or is deleted."""
-        found: set[str] = set()
-        for path in [*self.files, *self.deleted]:
-            for directory in paths.ancestors(path):
-                if directory in found:
-                    break
-                found.add(directory)
-        return found
+        return paths.directories_above([*self.files, *self.deleted])
 
     @cached_property
     def _leaving(self) -> list[str]:
@@ -158,9 +152,8 @@ class Move:
     def changed_directories(self) -> list[str]:
         """Those that the move takes away, and those that it makes."""
         vacated = [path for path in self.touched_directories if self.directory(path) != path]
-        homes = set(map(paths.parent, self.origins))
         return vacated + [
-            path for path in homes.union(*map(paths.ancestors, homes)) if not self.old.is_directory(path)
+            path for path in paths.directories_above(self.origins) if not self.old.is_directory(path)
         ]
 
     @cached_property

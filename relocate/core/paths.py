@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 # The build tree poses as a top-level directory whose name no real project uses.
 BUILD_TREE = "\x02"
@@ -92,6 +92,15 @@ def ancestors(path: str) -> Iterator[str]:
     while path:
         path = parent(path)
         yield path
+
+
+def directories_above(files: Iterable[str]) -> set[str]:
+    """Those that hold any of the files, at any depth."""
+    found: set[str] = set()
+    for path in files:
+        while (path := parent(path)) not in found:
+            found.add(path)
+    return found
 
 
 def without_tail(path: str, tail: str) -> str | None:

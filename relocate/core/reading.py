@@ -46,13 +46,9 @@ class Reading(ABC):
         """Directories from which the names in a file evidently start, though no build says so."""
         return ()
 
-    def holds_for(self, tree: Snapshot) -> bool:
-        """Would reading that tree give the same answers? Saying so only saves time."""
-        return False
-
     def kept_for(self, project: "Project") -> "Reading | None":
-        """A reading of that project, if one can be had without reading it."""
-        return self if self.holds_for(project.tree) else None
+        """A reading of that project, if one can be had without reading it. Giving one only saves time."""
+        return None
 
     @property
     def left_out(self) -> frozenset[object]:

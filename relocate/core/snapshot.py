@@ -25,6 +25,13 @@ def under(sorted_paths: list[str], directory: str) -> list[str]:
     ]
 
 
+def _by_name(files: Iterable[str]) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for path in files:
+        index.setdefault(path.rpartition("/")[2].lower(), []).append(path)
+    return index
+
+
 class Snapshot(ABC):
     """The paths, modes and contents of a tree."""
 
@@ -32,6 +39,7 @@ class Snapshot(ABC):
         self.modes = modes
         self._texts: dict[str, bytes | None] = {}
         self._listings: dict[str, list[str]] = {}
+        self._nearest: dict[tuple[str, tuple[str, ...]], str | None] = {}
 
     @abstractmethod
     def read(self, path: str) -> bytes:
@@ -111,16 +119,22 @@ class Snapshot(ABC):
     def exists(self, path: str) -> bool:
         return path in self.modes or self.is_directory(path)
 
+    def nearest_with(self, directory: str, names: tuple[str, ...]) -> str | None:
+        """This directory, or the nearest above it, that has a file with one of the names."""
+        if (directory, names) not in self._nearest:
+            around = (directory, *paths.ancestors(directory))
+            self._nearest[directory, names] = next(
+                (home for home in around if any(paths.child(home, name) in self for name in names)), None
+            )
+        return self._nearest[directory, names]
+
     def named(self, file_name: str) -> list[str]:
         """The files with this name, in any letter case."""
         return self._by_name.get(file_name.lower(), [])
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in self.sorted_paths:
-            index.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
-        return index
+        return _by_name(self.sorted_paths)
 
     @cached_property
     def links(self) -> dict[str, str]:
@@ -172,6 +186,7 @@ class Overlay(Snapshot):
         self._renames = renames or {}
         self._origins = {new: old for old, new in self._renames.items()}
         self._contents = contents or {}
+        self._namesakes: dict[str, list[str]] = {}
         removed = list(removed)
         if not self._renames and not removed and all(path in base for path in self._contents):
             super().__init__(base.modes)
@@ -201,9 +216,19 @@ class Overlay(Snapshot):
         return self._base.is_oversize(self._origins.get(path, path))
 
     def named(self, file_name: str) -> list[str]:
+        inherited = self._base.named(file_name)
         if self.modes is self._base.modes:
-            return self._base.named(file_name)
-        return super().named(file_name)
+            return inherited
+        key = file_name.lower()
+        if key not in self._namesakes:
+            self._namesakes[key] = sorted(
+                {*filter(self.__contains__, inherited), *self._arrivals.get(key, ())}
+            )
+        return self._namesakes[key]
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[str]]:
+        return _by_name([*self._origins, *self._contents])
 
     def why_unread(self, path: str) -> str | None:
         return None if path in self._contents else self._base.why_unread(self._origins.get(path, path))

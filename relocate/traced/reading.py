@@ -9,7 +9,7 @@ from relocate.core import paths
 from relocate.core.build import BuildModel
 from relocate.core.codes import Code
 from relocate.core.patterns import split_glob
-from relocate.core.reading import BuildReading
+from relocate.core.reading import BuildReading, Project
 from relocate.core.references import Fault, Gap, Meaning, Names, Reference, Referent
 from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
@@ -30,7 +30,7 @@ class TracedReading(BuildReading, Generic[AnyModel]):
     def evaluate(self) -> AnyModel: ...
 
     def files_called(self, *names: str) -> list[str]:
-        return [path for path in self.tree.sorted_paths if path.endswith(names) and paths.name(path) in names]
+        return sorted({path for name in names for path in self.tree.named(name) if paths.name(path) == name})
 
     def model_for(self, names: Names) -> AnyModel:
         """At least the part of the build that these names concern."""
@@ -39,8 +39,8 @@ class TracedReading(BuildReading, Generic[AnyModel]):
     def owns(self, path: str) -> bool:
         return path in self.model.files_read
 
-    def holds_for(self, tree: Snapshot) -> bool:
-        return self.tree.differs_only_outside(self.model.files_read, tree)
+    def kept_for(self, project: Project) -> "TracedReading[AnyModel] | None":
+        return self if self.tree.differs_only_outside(self.model.files_read, project.tree) else None
 
     @property
     def build(self) -> BuildModel:

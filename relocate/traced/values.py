@@ -8,7 +8,8 @@ import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
-from itertools import cycle, islice, product
+from itertools import compress, count, cycle, islice, product
+from operator import ne
 from typing import Any
 
 from relocate.core import limits, paths
@@ -193,7 +194,7 @@ def _end_alike(lines: list[Word]) -> bool:
 
 def _is_line(text: str) -> bool:
     """Flags, a command or a file's contents: not one path, though it may hold some."""
-    return "\n" in text or _is_stage(text)
+    return _is_stage(text) or "\n" in text
 
 
 def _is_document(text: str) -> bool:
@@ -203,7 +204,7 @@ def _is_document(text: str) -> bool:
 
 def _is_stage(text: str) -> bool:
     """A string that is built up piece by piece: of flags, of several paths, or of settings without a path."""
-    if " -" in text or len(text) > _LONGEST_PATH or text.count(ROOT) > 1:
+    if len(text) > _LONGEST_PATH or " -" in text or text.count(ROOT) > 1:
         return True
     return " = " in text and "/" not in text
 
@@ -211,7 +212,8 @@ def _is_stage(text: str) -> bool:
 def concat_values(left: Value, right: Value) -> Value:
     if not left or not right:
         return left or right
-    return left[:-1] + (concat_slots(left[-1], right[0]),) + right[1:]  # noqa: RUF005 (unpacking is slower)
+    joint = (concat_slots(left[-1], right[0]),)
+    return joint if len(left) == 1 == len(right) else left[:-1] + joint + right[1:]
 
 
 def bounded(alternatives: Iterable[Word]) -> Slot:
@@ -272,10 +274,17 @@ def words(value: Value) -> list[Word]:
 
 def certain(value: Value) -> str | None:
     """The text of a value that is the same on every branch."""
-    for slot in value:
-        if len(slot) != 1 or slot[0] is ABSENT:
-            return None
-    text = value[0][0].text if len(value) == 1 else ";".join([slot[0].text for slot in value])
+    if len(value) != 1:
+        return _certain_list(value)
+    word = value[0][0]
+    return None if len(value[0]) != 1 or word is ABSENT or UNKNOWN in word.text else word.text
+
+
+@lru_cache(maxsize=64)  # a loop asks again and again whether one list has some item
+def _certain_list(value: Value) -> str | None:
+    if any(len(slot) != 1 or slot[0] is ABSENT for slot in value):
+        return None
+    text = ";".join([slot[0].text for slot in value])
     return None if UNKNOWN in text else text
 
 
@@ -295,10 +304,11 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
         return (_keeping_fullest(bounded(first[0] + second[0]), _is_stage, 2),)
     if not first and not second:
         return ((EMPTY, ABSENT),)
-    common = min(len(first), len(second))
-    if first[:common] != second[:common]:
-        common = next(index for index in range(common) if first[index] != second[index])
+    common = _shared_start(first, second)
     head, first, second = first[:common], first[common:], second[common:]
+    common = _shared_start(first[::-1], second[::-1])
+    tail = first[len(first) - common :]
+    first, second = first[: len(first) - common], second[: len(second) - common]
     shared = set(first) & set(second)
     slots: dict[Word, Slot] = {}
     for slot in first + second:
@@ -306,7 +316,12 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
         known = slots.setdefault(slot[0], optional)
         if known != optional:
             slots[slot[0]] = bounded(known + optional)
-    return head + tuple(slots.values())
+    return head + tuple(slots.values()) + tail
+
+
+def _shared_start(first: Value, second: Value) -> int:
+    """How many slots both start with."""
+    return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
 
 
 def either(found: Iterable[Value | None]) -> Value:

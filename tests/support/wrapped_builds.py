@@ -35,6 +35,13 @@ function(program name)
   add_custom_command(OUTPUT ${name}.out COMMAND ${name} > ${name}.out)
   add_dependencies(${name} ${LAST})
 endfunction()
+function(variants name)
+  file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+  foreach(source ${found})
+    string(REPLACE ".c" "_${name}" variant ${source})
+    library(${variant} SRCS ${source})
+  endforeach()
+endfunction()
 function(source_of name result)
   set(${result} ${name}.c PARENT_SCOPE)
 endfunction()
@@ -52,6 +59,7 @@ _ENDINGS = (
     "",
     "add_library({name}_all ${{SOURCES}})",
     "get_property(every GLOBAL PROPERTY libraries)\ntarget_link_libraries({other} ${{every}})",
+    "variants(fast)\nvariants(small)",
     "file(GLOB found *.c)\nlibrary({name}_glob SRCS ${{found}})",
 )
 _DIRECTORIES = ("one", "two", "three")

@@ -7,7 +7,3 @@ syntax/     reads one file, without preprocessing it
 semantics/  works out where each declaration goes, and what a name means before and after
 rewriting/  edits the names and braces whose meaning would change, and reports the rest
 """
-
-from relocate.conventions.namespaces.follow import follow_namespaces
-
-__all__ = ["follow_namespaces"]

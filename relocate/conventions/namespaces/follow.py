@@ -21,12 +21,8 @@ from relocate.languages.cpp.directives import Sources
 
 
 def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], strict: bool) -> dict[str, str]:
-    """Makes and returns the wanted changes. With none wanted, offers those that mirror the move."""
-    move = draft.move
-    if not wanted:
-        _offer(draft, sources)
-        return {}
-    codebase = Codebase(sources)
+    """Makes and returns the wanted changes."""
+    move, codebase = draft.move, Codebase(sources)
     codebase.load(move.files)
     changes = selection.select_changes(move, sources, codebase, wanted, strict)
     if changes:
@@ -35,17 +31,6 @@ def follow_namespaces(draft: Draft, sources: Sources, wanted: Sequence[str], str
         message = "no namespace of the moved files mirrors their directory; name one with --namespace OLD=NEW"
         draft.report(min(move.files), 0, "note", Code.NAMESPACE, message)
     return {spelled(old): spelled(new) for old, new in changes.items()}
-
-
-def _offer(draft: Draft, sources: Sources) -> None:
-    offered = set()
-    for old, new, path, block in selection.mirroring(draft.move, sources):
-        repeats_a_name = len(set(new)) < len(new)
-        if old not in offered and not repeats_a_name and selection.directory_moves(draft.move, path, old[-1]):
-            offered.add(old)
-            remedy = f"--namespace auto makes it {spelled(new)}"
-            message = f"the namespace {spelled(old)} mirrors the old directory; {remedy}"
-            draft.report(path, block.start, "note", Code.NAMESPACE_OFFER, message)
 
 
 def requalify(draft: Draft, index: NameIndex) -> None:

@@ -18,6 +18,8 @@ from relocate.conventions.namespaces.syntax.outline import Outline, ScopeBlock
 from relocate.conventions.namespaces.syntax.parser import outline
 from relocate.conventions.namespaces.syntax.token_run import KEYWORDS
 from relocate.core import filetypes, paths
+from relocate.core.codes import Code
+from relocate.core.draft import Draft
 from relocate.core.errors import RelocateError
 from relocate.core.move import Move
 from relocate.core.patterns import any_of
@@ -144,3 +146,15 @@ def _complete_change(
         f"the moved files have {'more than one' if fitting else 'no'} namespace {spelled(old)}",
         f"Did you mean {near[0]}?" if near else "Leave out --namespace.",
     )
+
+
+def offer(draft: Draft, sources: Sources) -> None:
+    """Note each namespace that mirrors a moved directory."""
+    offered = set()
+    for old, new, path, block in mirroring(draft.move, sources):
+        repeats_a_name = len(set(new)) < len(new)
+        if old not in offered and not repeats_a_name and directory_moves(draft.move, path, old[-1]):
+            offered.add(old)
+            remedy = f"--namespace auto makes it {spelled(new)}"
+            message = f"the namespace {spelled(old)} mirrors the old directory; {remedy}"
+            draft.report(path, block.start, "note", Code.NAMESPACE_OFFER, message)

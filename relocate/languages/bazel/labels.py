@@ -30,14 +30,11 @@ def build_file(tree: Snapshot, package: str) -> str | None:
 
 
 def package_of(tree: Snapshot, path: str) -> str | None:
-    return next((above for above in paths.ancestors(path) if build_file(tree, above)), None)
+    return tree.nearest_with(paths.parent(path), BUILD_FILES) if path else None
 
 
 def workspace_of(tree: Snapshot, package: str) -> str:
-    around = (package, *paths.ancestors(package))
-    return next(
-        (top for top in around if any(paths.child(top, name) in tree for name in WORKSPACE_FILES)), ""
-    )
+    return tree.nearest_with(package, WORKSPACE_FILES) or ""
 
 
 def own_names(tree: Snapshot, workspace: str) -> list[str]:

@@ -15,7 +15,9 @@ def label(choice: str, number: int, is_last: bool) -> str:
 def weakest(alternatives: Iterable[Conditions]) -> Conditions:
     """The fewest conditions under which one of the alternatives is sure to hold."""
     known = set(alternatives)
-    waiting = list(known) if len(known) > 1 else []
+    if len(known) == 1:
+        return known.pop()
+    waiting = list(known)
     while waiting:
         conditions = waiting.pop()
         for last in (one for one in conditions if one.endswith(_LAST)):

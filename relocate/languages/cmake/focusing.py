@@ -1,5 +1,7 @@
 """Which parts of a build can matter to a focus."""
 
+from functools import lru_cache
+
 from relocate.core import paths
 from relocate.core.focus import Focus
 from relocate.core.patterns import split_glob
@@ -9,12 +11,19 @@ from relocate.languages.cmake.model import Footprint
 
 
 def is_in_focus(call: Footprint, focus: Focus) -> bool:
-    """Every call reads the path of its list file, whose name says nothing."""
     return (
         focus.is_named_in(call.words)
         or focus.covers(call.paths.split("\0"))
         or any(_may_match(pattern, focus) for pattern in call.patterns)
-        or focus.is_named_in(call.inputs.replace("/CMakeLists.txt", "/"), only_in_paths=True)
+        or any(_has_path_in_focus(text, focus) for text in call.inputs)
+    )
+
+
+@lru_cache(maxsize=1024)  # most calls have the same inputs
+def _has_path_in_focus(text: str, focus: Focus) -> bool:
+    """Every call reads the path of its list file, whose name says nothing."""
+    return ("/" in text or "." in text) and focus.is_named_in(
+        text.replace("/CMakeLists.txt", "/"), only_in_paths=True
     )
 
 
@@ -29,8 +38,7 @@ class UnreachedFiles:
 
     def __init__(self, focus: Focus) -> None:
         self._focus = focus
-        homes = set(map(paths.parent, focus.holders))
-        self._above_holders = homes.union(focus.directories, *map(paths.ancestors, homes))
+        self._above_holders = paths.directories_above(focus.holders)
 
     def may_matter(self, tree: Snapshot, path: str) -> bool:
         """A list file gives search paths to the sources below it. A glob need not spell what it finds."""

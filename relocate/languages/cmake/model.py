@@ -259,14 +259,14 @@ Answers = dict[tuple[Any, ...], object]
 
 
 class Footprint(NamedTuple):
-    """What one call of a function has to do with. Each text is many, with zero bytes between them."""
+    """What one call of a function has to do with. `paths` and `words` have zero bytes between them."""
 
     # Two calls with the same identity have the same inputs, and so do the same.
     identity: str
     paths: str
     patterns: list[str]
     words: str
-    inputs: str
+    inputs: list[str]
 
 
 class SummarisedCall(NamedTuple):

@@ -1,7 +1,7 @@
 """Which files are Python's, by their paths."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from relocate.core import paths
@@ -29,6 +29,7 @@ MANIFEST = "MANIFEST.in"
 INIT = "__init__"
 
 _SOURCE_SUFFIXES = (*MODULE_SUFFIXES, *DECLARATION_SUFFIXES, ".pxi", ".pxi.in")
+_OWN_FILES = (*_SOURCE_SUFFIXES, *PACKAGING_FILES)
 
 
 def is_source(tree: Snapshot, path: str) -> bool:
@@ -84,22 +85,24 @@ def unspelled_names(files: Iterable[str]) -> set[str]:
 
 
 def manifests_above(tree: Snapshot, files: Iterable[str]) -> list[str]:
-    homes = set(map(paths.parent, files))
-    manifests = (paths.child(home, MANIFEST) for home in homes.union(*map(paths.ancestors, homes)))
+    manifests = (paths.child(home, MANIFEST) for home in paths.directories_above(files))
     return sorted(path for path in manifests if path in tree)
 
 
-def concern_python(tree: Snapshot, files: Iterable[str]) -> bool:
-    """Is one of them a module, the source of one that is used, a packaging file, or a package's data?"""
-    homes, generated = set(), set()
-    for path in files:
-        if path.endswith((*_SOURCE_SUFFIXES, *PACKAGING_FILES)):
-            return True
-        if path.endswith(PROTO):
-            generated.add(stem(path).replace("-", "_") + PROTO_MODULES[0])
-        homes.add(paths.parent(path))
-    is_data = any(f"{home}/{INIT}.py" in tree for home in homes.union(*map(paths.ancestors, homes)))
-    return is_data or (bool(generated) and _is_spelled(tree, any_of(generated)))
+def belong_to_python(tree: Snapshot, files: Collection[str]) -> bool:
+    """Is one of them a module that protoc does not make, a packaging file, or a package's data?"""
+    own = (path for path in files if path.endswith(_OWN_FILES))
+    return any(path in tree or not stem(path).endswith(PROTO_MODULES) for path in own) or any(
+        f"{home}/{INIT}.py" in tree for home in paths.directories_above(files)
+    )
+
+
+def concern_python(tree: Snapshot, files: Collection[str]) -> bool:
+    """Do they belong to Python, or is one the source of a module that is used?"""
+    if belong_to_python(tree, files):
+        return True
+    generated = {stem(path).replace("-", "_") + PROTO_MODULES[0] for path in files if path.endswith(PROTO)}
+    return bool(generated) and _is_spelled(tree, any_of(generated))
 
 
 @lru_cache(maxsize=2)  # each stage asks, of the tree before and the tree after

@@ -130,9 +130,8 @@ class _Accountant:
     @cached_property
     def _directories(self) -> dict[str, list[str]]:
         """By name, every directory that is called like one that is vacated."""
-        homes = set(map(paths.parent, self._move.old.modes))
         found: dict[str, list[str]] = {name: [] for name in self._vacated_names}
-        for path in sorted(homes.union(*map(paths.ancestors, homes))):
+        for path in sorted(paths.directories_above(self._move.old.modes)):
             if paths.name(path) in found:
                 found[paths.name(path)].append(path)
         return found

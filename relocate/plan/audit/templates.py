@@ -1,7 +1,7 @@
 """Paths with unknown parts. The same values of those parts must lead to each file that they could mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from relocate.core import paths
 from relocate.core.errors import listing
@@ -13,7 +13,7 @@ _UNKNOWN_PART = re.compile(f"{paths.UNKNOWN}+")
 
 
 def check_template(twins: Twins, template: Reference) -> None:
-    later = [twin for twin in twins.of(template) if twin.referent is Referent.TEMPLATE]
+    later = {twin.name for twin in twins.of(template) if twin.referent is Referent.TEMPLATE}
     # A file that the build names outright is accounted for there.
     lost = [
         path for path in _lost_matches(twins.move, template, later) if path not in twins.comparison.listed
@@ -23,23 +23,22 @@ def check_template(twins: Twins, template: Reference) -> None:
         twins.report(template, template.code, message)
 
 
-def _lost_matches(move: Move, template: Reference, twins: Sequence[Reference]) -> list[str]:
+def _lost_matches(move: Move, template: Reference, twins: Collection[str]) -> list[str]:
     """What the template may have meant, and none of its twins can."""
     pattern = "([^/]*)".join(map(re.escape, _UNKNOWN_PART.split(template.name)))
     has_any_start = any(meaning.is_guess for meaning in template.meanings)
     finder = re.compile(("(?:(.*)/)?" if has_any_start else "()") + pattern, re.DOTALL)
     lost = []
+    is_unchanged = template.name in twins and not has_any_start
     for path in sorted(template.paths):
-        found, image = finder.fullmatch(path), move.path(path)
-        if found is None or image is None:
+        image = move.path(path)
+        if image is None or (is_unchanged and image == path) or not (found := finder.fullmatch(path)):
             continue
         start, *values = found.groups("")
         starts = [move.search_root(start)]
         if has_any_start and start == paths.parent(template.at.path):
             starts.append(paths.parent(move.file(template.at.path)))
-        if not any(
-            paths.join(place, _filled(twin.name, values)) == image for twin in twins for place in starts
-        ):
+        if not any(paths.join(place, _filled(twin, values)) == image for twin in twins for place in starts):
             lost.append(path)
     return lost
 

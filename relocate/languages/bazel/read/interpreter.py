@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
-from relocate.core import paths
+from relocate.core import compiler_flags, paths
 from relocate.core.build import Generated
 from relocate.core.compiler_flags import Flag
 from relocate.core.patterns import glob_regex
@@ -26,6 +26,7 @@ from relocate.traced.values import Anchor, Literal, Word
 _NAMES = frozenset(["name", "out", "outs", "tags", "include_prefix", "defines", "local_defines", "features"])
 _LABELS = re.compile(r"\w*(?:deps|srcs|hdrs|headers|data|tools)|actual|src|tests|exports|main")
 _FLAGS = re.compile(r"\w*(?:opts|flags|args|cmd\w*|env)")
+_PATH_IN_A_FLAG = re.compile(rf"./|path=|dir=|(?<![\w-]){compiler_flags.pattern()}")
 _LOCATION = re.compile(r"\$\((?:location|execpath|rootpath|rlocationpath)s? +([^\s)]+)\)")
 
 
@@ -56,6 +57,7 @@ class Interpreter(Evaluator):
         super().__init__(model)
         self._path, self._constants = path, constants
         self._directory = labels.package_of(model.tree, path) or ""
+        self._top = values.anchored(labels.workspace_of(model.tree, self._directory))
         is_build_file = paths.name(path) in labels.BUILD_FILES
         self._package = (
             model.packages.setdefault(self._directory, Package(path)) if is_build_file else Package(path)
@@ -70,10 +72,6 @@ class Interpreter(Evaluator):
         """It goes with the statement, which may move to another package."""
         text = values.absolute(self._directory)
         return Word(text, (Anchor(text, self._path, True, self.command.at),))
-
-    @property
-    def _top(self) -> Word:
-        return values.anchored(labels.workspace_of(self.model.tree, self._directory))
 
     def call(self, call: Call) -> Choice:
         if call.name == "glob":
@@ -104,10 +102,8 @@ class Interpreter(Evaluator):
         return UNKNOWN
 
     def _note_lists(self, call: Call) -> None:
-        for keyword in call.node.keywords:
-            for node in ast.walk(keyword.value):
-                if isinstance(node, ast.List):
-                    self.model.lists[self.place(node)] = keyword.arg or "", node
+        for attribute, node in _lists_in(call.node):
+            self.model.lists[self.place(node)] = attribute, node
 
     def _load(self, call: Call) -> None:
         source = objects.words(call.first)[:1]
@@ -167,15 +163,14 @@ class Interpreter(Evaluator):
         rule = Rule(Label(self._directory, name.text), call.name, call.node, call.argument, call.keywords)
         self.model.rules.setdefault(rule.label, rule)
         for attribute, value in call.keywords.items():
-            words = _all_words(value)
             if attribute in _NAMES:
-                self.model.not_paths += words
+                self.model.not_paths += _all_words(value)
             elif attribute in ("includes", "strip_include_prefix") and call.name != "package_group":
                 rule.roots += self._roots(value, call)
             elif _FLAGS.fullmatch(attribute):
                 self._read_flags(rule, value, call)
             else:
-                rule.labels += self._labels(words, attribute, call)
+                rule.labels += self._labels(_all_words(value), attribute, call)
         for word in objects.words(call.keyword("out", "outs")):
             self.model.generated[paths.join(BUILD_TREE, paths.child(self._directory, word.text))] = Generated(
                 self._path
@@ -197,28 +192,47 @@ class Interpreter(Evaluator):
     def _read_flags(self, rule: Rule, value: Choice, call: Call) -> None:
         """Commands run at the top of the workspace."""
         words = _all_words(value)
-        for word in words:
+        for word in (word for word in words if "$(" in word.text):
             inside = [tracing.cut(word, *found.span(1)) for found in _LOCATION.finditer(word.text)]
             rule.labels += self._labels(inside, "location", call)
+        if not any(_may_hold_a_path(word.text) for word in words):
+            return
         optional = {word for word, is_optional in objects.flattened(value) if is_optional}
         plain = tuple((word,) for word in words if "$(" not in word.text)
         for (whole,), pieces in command_lines.with_flags(plain):
             for word, flag, _ in pieces:
-                path = values.to_path(values.rooted(word, self._top).text) or ""
-                is_setting = whole.text.endswith(("path=" + word.text, "dir=" + word.text))
                 if flag and flag.is_root:
                     if use := self.model.use(word, self._top, call.argument, Role.SEARCH_ROOT):
                         rule.own_roots.append(RootUse(use, whole, whole in optional, flag is Flag.QUOTE_ROOT))
-                elif path and self.model.tree.exists(path) and (flag or is_setting or "/" in word.text):
-                    self.model.use(word, self._top, call.argument)
+                elif (
+                    flag or "/" in word.text or whole.text.endswith(("path=" + word.text, "dir=" + word.text))
+                ):
+                    path = values.to_path(values.rooted(word, self._top).text)
+                    if path and self.model.tree.exists(path):
+                        self.model.use(word, self._top, call.argument)
+
+
+@lru_cache(maxsize=4096)
+def _may_hold_a_path(flag: str) -> bool:
+    """Most rules get the same long list of warnings. A lone slash starts one of MSVC's."""
+    return _PATH_IN_A_FLAG.search(flag) is not None
+
+
+@lru_cache(maxsize=16384)
+def _lists_in(call: ast.Call) -> list[tuple[str, ast.List]]:
+    """Each with the attribute that holds it."""
+    nodes = ((keyword.arg or "", node) for keyword in call.keywords for node in ast.walk(keyword.value))
+    return [(attribute, node) for attribute, node in nodes if isinstance(node, ast.List)]
 
 
 def _texts(value: Choice) -> list[str]:
     return [word.text for word in objects.words(value)]
 
 
+@lru_cache(maxsize=64)
 def _all_words(value: Choice) -> list[Word]:
     """With the keys and values of tables."""
-    tables = [each for each, _ in objects.flattened(value) if isinstance(each, Table)]
-    entries = (entry for table in tables for entry in table.entries.values())
-    return objects.words(value) + [word for key, inner in entries for word in (key, *objects.words(inner))]
+    held = [each for each, _ in objects.flattened(value)]
+    entries = (entry for table in held if isinstance(table, Table) for entry in table.entries.values())
+    in_tables = [word for key, inner in entries for word in (key, *objects.words(inner))]
+    return [each for each in held if isinstance(each, Word)] + in_tables

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from relocate.core import filetypes, paths
 from relocate.languages.cmake import documents
@@ -39,16 +40,25 @@ _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
 _MOST_ARGUMENTS = 200
 
 
-def record_operands(state: State, args: list[Arg]) -> None:
-    """Note the paths, names and patterns that a condition tests."""
-    for index, test in enumerate(args[:-1]):
-        if test.text not in _TESTS_TO_RECORD:
+def evaluate(state: State, args: list[Arg], is_deciding: bool) -> bool | None:
+    """Note the paths, names and patterns that a condition tests, and decide it if that is wanted."""
+    if len(args) == 1:
+        return _truth(state, args[0]) if is_deciding else None
+    _record_operands(state, args)
+    if not is_deciding or len(args) > _MOST_ARGUMENTS:
+        return None
+    return _either(state, args, [arg.text if arg.node.quoting == "unquoted" else "" for arg in args])
+
+
+def _record_operands(state: State, args: list[Arg]) -> None:
+    for index, arg in enumerate(args[1:]):
+        keyword = args[index].text
+        if keyword not in _TESTS_TO_RECORD:
             continue
-        arg = args[index + 1]
-        if test.text in _PROBES:
-            operands = [args[index - 1], arg] if test.text == "IS_NEWER_THAN" else [arg]
-            record(state, [Field(test.text, _PROBES[test.text], operand) for operand in operands])
-        elif test.text == "STREQUAL":
+        if keyword in _PROBES:
+            operands = [args[index - 1], arg] if keyword == "IS_NEWER_THAN" else [arg]
+            record(state, [Field(keyword, _PROBES[keyword], operand) for operand in operands])
+        elif keyword == "STREQUAL":
             record_assigned(state, [arg])
         else:
             state.found.prose.add(arg.node)
@@ -57,15 +67,9 @@ def record_operands(state: State, args: list[Arg]) -> None:
             state.found.filters += [Filter(word, tested) for word in arg.words]
 
 
-def decide(state: State, args: list[Arg]) -> bool | None:
-    if len(args) > _MOST_ARGUMENTS:
-        return None
-    return _either(state, args, [arg.text if arg.node.quoting == "unquoted" else "" for arg in args])
-
-
 def _either(state: State, args: list[Arg], keywords: list[str]) -> bool | None:
     """AND and OR have one precedence, and go from left to right."""
-    if (index := _last_operator(keywords)) is not None:
+    if ("AND" in keywords or "OR" in keywords) and (index := _last_operator(keywords)) is not None:
         left = _either(state, args[:index], keywords[:index])
         sides = (left, _either(state, args[index + 1 :], keywords[index + 1 :]))
         decisive = keywords[index] == "OR"
@@ -86,8 +90,6 @@ def _either(state: State, args: list[Arg], keywords: list[str]) -> bool | None:
 
 def _last_operator(keywords: list[str]) -> int | None:
     """The index of the last AND or OR outside parentheses."""
-    if "AND" not in keywords and "OR" not in keywords:
-        return None
     depth = 0
     for index, word in reversed(list(enumerate(keywords))):
         depth += (word == ")") - (word == "(")
@@ -96,6 +98,7 @@ def _last_operator(keywords: list[str]) -> int | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _is_false(text: str) -> bool:
     return text.upper() in _FALSE or text.endswith("-NOTFOUND")
 
@@ -109,8 +112,12 @@ def _truth(state: State, arg: Arg) -> bool | None:
     value = state.scope.get(text) if arg.node.quoting == "unquoted" else None
     if value is None:
         return None
-    if any(all(word.text != UNKNOWN and not _is_false(word.text) for word in slot) for slot in value):
-        return True
+    for slot in value:
+        for word in slot:
+            if word.text == UNKNOWN or _is_false(word.text):
+                break
+        else:
+            return True
     content = values.certain(value)
     return None if content is None else not _is_false(content)
 

@@ -35,7 +35,7 @@ _DECLARES_PROJECT = re.compile(rb"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MU
 
 
 def evaluate(snapshot: Snapshot, focus: Focus | None = None, memory: Memory | None = None) -> Evaluation:
-    if focus and is_out_of_reach(snapshot, focus):
+    if focus and focus.is_narrow and is_out_of_reach(snapshot, focus):
         return Evaluation(snapshot, is_skipped=True)
     evaluator = _Evaluator(State(snapshot), focus or Focus(), memory or Memory())
     evaluator.run_everything()

@@ -47,7 +47,12 @@ class Arg:
 
 
 def flatten(args: list[Arg]) -> Value:
-    return args[0].value if len(args) == 1 else tuple([slot for arg in args for slot in arg.value])
+    if len(args) == 1:
+        return args[0].value
+    slots: list[Slot] = []
+    for arg in args:
+        slots += arg.value
+    return tuple(slots)
 
 
 class Template:
@@ -57,13 +62,16 @@ class Template:
 
     def __init__(self, argument: Argument, pieces: list[Value | Variable]) -> None:
         self.pieces = pieces
-        variables = [piece for piece in self.pieces if isinstance(piece, Variable)]
-        self.is_constant = not variables
-        self.has_literal = any(not isinstance(p, Variable) and p is not _SEPARATOR for p in self.pieces)
+        self.is_constant, self.has_literal = True, False
         # The name, if the argument is one `${name}` and no more.
         self.variable = ""
-        if len(variables) == len(self.pieces) == 1 and not variables[0].from_environment:
-            self.variable = variables[0].name if isinstance(variables[0].name, str) else ""
+        for piece in pieces:
+            if not isinstance(piece, Variable):
+                self.has_literal |= piece is not _SEPARATOR
+                continue
+            self.is_constant = False
+            if len(pieces) == 1 and not piece.from_environment and isinstance(piece.name, str):
+                self.variable = piece.name
         command = argument.command
         self.takes_whole_list = command.name in _PASS_LISTS_ON and argument is not command.arguments[0]
         # What it last came to. A wrapper gets the same long list again and again.
@@ -111,27 +119,31 @@ def parse_pieces(argument: Argument) -> list[Value | Variable]:
 def expand(command: Command, lookup: Lookup, directory: Directory) -> list[Arg]:
     args: list[Arg] = []
     for node in command.arguments:
-        if node.template is None:
-            node.template = Template(node, parse_pieces(node))
         parsed: Template = node.template
-        if parsed.value is None or not parsed.is_constant:
+        if parsed is None:
+            parsed = node.template = Template(node, parse_pieces(node))
+        if not parsed.is_constant or parsed.value is None:
             value = lookup(parsed.variable) if parsed.variable else None
             if value is None or (len(value) == 1 and value[0][0].text.startswith(ROOT)):
                 value = _expand_pieces(parsed.pieces, node, lookup, directory)
-            if value != parsed.value:
-                parsed.value, parsed.args = value, _as_args(value, node, parsed.takes_whole_list)
+            if value is not parsed.value and value != parsed.value:
+                parsed.value, parsed.args = value, _as_args(value, node, parsed)
         args += parsed.args
     return args
 
 
-def _as_args(value: Value, node: Argument, takes_whole_list: bool) -> list[Arg]:
+def _as_args(value: Value, node: Argument, earlier: Template) -> list[Arg]:
     if node.quoting != "unquoted":
         return [Arg(value, node, value[0][0].text if value else "")]
     if len(value) == 1 and value[0][0].text:
         return [Arg(value, node, value[0][0].text)]
-    if takes_whole_list and len(value) > _LONG_LIST:
-        return [Arg(value, node, "")]
-    return [Arg((slot,), node, text) for slot in value if (text := slot[0].text or _first_text(slot))]
+    kept: list[Arg] = []
+    if len(value) > _LONG_LIST:
+        if earlier.takes_whole_list:
+            return [Arg(value, node, "")]
+        if earlier.value and value[: len(earlier.value)] == earlier.value:  # the list has only grown
+            kept, value = earlier.args, value[len(earlier.value) :]
+    return kept + [Arg((slot,), node, text) for slot in value if (text := slot[0].text or _first_text(slot))]
 
 
 def _first_text(slot: Slot) -> str:

@@ -1,6 +1,7 @@
 """Header names that CMake hands to the preprocessor, which looks them up on the search path."""
 
 import re
+from functools import lru_cache
 
 from relocate.core import compiler_flags, paths
 from relocate.core.build import SuppliedHeader
@@ -56,12 +57,19 @@ def forced_names(state: State, flags: list[Word]) -> list[Word]:
     """The names after `-include`, less those that read as a path from here and are followed as one."""
     names, follows_flag = [], False
     for word in flags:
+        if not follows_flag and not _may_force(word.text):
+            continue
         for found in (_FORCED_ALONE if follows_flag else _FORCED_IN_ONE_WORD).finditer(word.text):
             name = found["name"]
             if "/" not in name or paths.join(state.directory.source, name) not in state.snapshot:
                 names.append(tracing.cut(word, *found.span("name")))
         follows_flag = _FORCED_FLAG.search(word.text) is not None
     return names
+
+
+@lru_cache(maxsize=4096)
+def _may_force(flag: str) -> bool:
+    return bool(_FORCED_FLAG.search(flag) or _FORCED_IN_ONE_WORD.search(flag))
 
 
 def note_forced_names(state: State, unit: str, names: list[Word]) -> None:

@@ -187,23 +187,21 @@ class Interpreter:
             return True
         if self._deciding:
             self.state.found.repeated.add(head)
-        args = self.state.expand(head)
-        conditions.record_operands(self.state, args)
-        return conditions.decide(self.state, args) if self._deciding else None
+        return conditions.evaluate(self.state, self.state.expand(head), self._deciding)
 
     def _run_if(self, block: Block) -> Jump | None:
         scope = self.state.scope
         outcomes: list[Changes] = []
         jumps: list[Jump | None] = []
         settled = False
-        for clause in block.clauses:
+        for number, clause in enumerate(block.clauses, 1):
             verdict = False if settled else self._test(clause.head)
             if verdict is False:
                 self._skip(clause)
                 continue
             settled = verdict is True
             if settled and not outcomes:
-                for later in block.clauses[block.clauses.index(clause) + 1 :]:
+                for later in block.clauses[number:]:
                     self._skip(later)
                 return self._run_clause(clause)
             scope.begin_branch()

@@ -13,7 +13,7 @@ from relocate.languages.cmake.evaluation.scope import Scope
 from relocate.languages.cmake.model import Directory, Evaluation, Link, ScriptRun, Target, Use, target_key
 from relocate.traced import values
 from relocate.traced.statements import Argument, Command
-from relocate.traced.values import Value, Word
+from relocate.traced.values import ABSENT, Value, Word
 
 
 class Content(NamedTuple):
@@ -61,13 +61,13 @@ class State:
 
     def variable(self, name: str) -> Value | None:
         value = self.scope.get(name)
-        if value is not None and (not value or values.ABSENT not in value[0]):
+        if value is not None and (not value or ABSENT not in value[0]):
             return value
         cached = self.cache.get(name)
         if cached is None or value is None:
             return value if cached is None else cached
         # The cache shows through on the branches that did not set the variable.
-        is_partly_set = all(values.ABSENT in slot for slot in value)
+        is_partly_set = all(ABSENT in slot for slot in value)
         return values.merge(cached, value) if is_partly_set else value
 
     def assign(self, target: Arg, value: Value) -> None:

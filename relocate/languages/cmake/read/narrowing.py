@@ -39,7 +39,7 @@ def _require_origins(evaluation: Evaluation, focus: Focus) -> None:
 def identities(evaluation: Evaluation, calls: list[SummarisedCall]) -> frozenset[object]:
     """The calls may use any target or test by its name, so those must stay the same too."""
     if not calls:
-        return frozenset()
+        return frozenset(["everything"] * evaluation.is_skipped)
     defined = (key for key, words in evaluation.names.items() if any(words.values()))
     return frozenset([*Counter(call.footprint.identity for call in calls).items(), *defined])
 

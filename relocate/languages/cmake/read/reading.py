@@ -89,7 +89,11 @@ class CMakeReading(BuildReading):
 
     def unexplained(self, names: Names) -> Iterator[Unexplained]:
         remainder = Remainder(self.evaluation, self.uses)
-        for path in sorted(names.holders & self.evaluation.files_read):
+        read = self.evaluation.files_read
+        # If nothing was run, then nothing is explained, and the audit sees each name that a file spells.
+        for path in sorted(
+            filter(self.owns, names.holders) if self.evaluation.is_skipped else names.holders & read
+        ):
             yield from remainder.of(path, names.word_finder)
 
     def gaps(self) -> Iterator[Gap]:

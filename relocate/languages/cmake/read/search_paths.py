@@ -1,6 +1,6 @@
 """Each target as a unit: its sources and its search path, with what it inherits."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 
 from relocate.core import filetypes
@@ -28,6 +28,10 @@ _UNKNOWN_ENTRY = SearchEntry(None, frozenset())
 def _exports(target: Target) -> bool:
     offers_search_path = any(entry.visibility != "PRIVATE" for entry in target.search)
     return offers_search_path or bool(target.interface_sources) or target.directory.exports_itself
+
+
+# A project has few sets of conditions, and very many links.
+_union = lru_cache(maxsize=4096)(frozenset[str].union)
 
 
 class Linker:
@@ -119,9 +123,8 @@ class Linker:
                     continue
                 reached[found] = conditions
                 for further, added in self._public_links[found]:
-                    wider = conditions | added if added else conditions
-                    if further not in reached or wider < reached[further]:
-                        waiting.append((further, wider))
+                    if further not in reached or conditions < reached[further]:
+                        waiting.append((further, _union(conditions, added)))
             self._exporters[target] = reached
         return self._exporters[target]
 
@@ -227,9 +230,13 @@ class Linker:
 
 
 def _search_path(entries: list[SearchEntry], known: "_Roots") -> SearchPath:
-    roots = [*filter(None, map(known.__getitem__, dict.fromkeys(entries)))]
+    return _each_once(tuple(filter(None, map(known.__getitem__, dict.fromkeys(entries)))))
+
+
+@lru_cache(maxsize=64)  # the targets of a directory mostly have the same
+def _each_once(roots: SearchPath) -> SearchPath:
     if len(set(map(attrgetter("path"), roots))) == len(roots):
-        return tuple(roots)
+        return roots
     ways: dict[tuple[str, bool], set[frozenset[str]]] = {}
     for root in roots:
         ways.setdefault((root.path, root.is_quote_only), set()).add(root.conditions)

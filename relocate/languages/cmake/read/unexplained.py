@@ -63,7 +63,7 @@ class Remainder:
         words += [word for names in evaluation.names.values() if any(names.values()) for word in names]
         words += [word for word, matches in picked(evaluation).items() if matches]
         words += [remover for _, remover in evaluation.same_text]
-        unplaced = (*evaluation.outside, *(word for word, _, _ in evaluation.assigned))
+        unplaced = dict.fromkeys((*evaluation.outside, *(word for word, _, _ in evaluation.assigned)))
         words += filter(self._starts_elsewhere, (piece for word in unplaced for piece in _pieces(word)))
         return literal_spans(words + evaluation.pinned)
 
@@ -93,10 +93,11 @@ class Remainder:
 
 
 def _pieces(word: Word) -> list[Word]:
-    """Each path in a string of flags has a start of its own."""
+    """Each path in a string of flags has a start of its own. The relative ones are left out."""
     if " -" not in word.text:
         return [word]
-    return [tracing.cut(word, piece.start, piece.start + len(piece.text)) for piece in flag_pieces(word.text)]
+    absolute = (piece for piece in flag_pieces(word.text) if piece.text.startswith(("/", UNKNOWN)))
+    return [tracing.cut(word, piece.start, piece.start + len(piece.text)) for piece in absolute]
 
 
 def _is_surely_placed(use: Use) -> bool:

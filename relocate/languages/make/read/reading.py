@@ -72,7 +72,7 @@ class MakeReading(TracedReading[MakeModel]):
 
     def kept_for(self, project: Project) -> "MakeReading | None":
         """Only the runs that read a changed file are made again."""
-        if not self._is_read_in_part and self.holds_for(project.tree):
+        if not self._is_read_in_part and super().kept_for(project):
             return self
         if not self.tree.differs_only_outside((), project.tree):
             return None

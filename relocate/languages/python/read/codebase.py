@@ -23,7 +23,8 @@ class Codebase:
     def _holders(self, names: Names) -> list[Holder]:
         stems = set(map(files.stem, filter(files.is_module, names.files)))
         hiding = set(filter(self.resolver.layout.is_foreign, stems))
-        words = Words((names.words | files.unspelled_names(names.files) | hiding) - {files.INIT})
+        spelled = names.words if files.belong_to_python(self.tree, names.files) else frozenset()
+        words = Words((spelled | files.unspelled_names(names.files) | hiding) - {files.INIT})
         return [
             Holder(self.tree, path, words, path in names.whole, names.spans.get(path))
             for path in sorted(names.holders | names.whole)

@@ -83,8 +83,7 @@ class Layout:
     def module_directories(self) -> set[str]:
         """Those that hold a module, at any depth."""
         suffixes = (*files.MODULE_SUFFIXES, files.PROTO)
-        homes = {paths.parent(path) for path in self.tree.modes if path.endswith(suffixes)}
-        return homes.union(*map(paths.ancestors, homes))
+        return paths.directories_above(path for path in self.tree.modes if path.endswith(suffixes))
 
     def _is_package(self, directory: str) -> bool:
         return files.init_of(self.tree, directory) is not None

@@ -119,9 +119,9 @@ def is_regular_file(tree: Snapshot, path: str) -> bool:
     return tree.modes.get(path) in (REGULAR, EXECUTABLE)
 
 
-def package_of(tree: Snapshot, path: str, entry_files: Sequence[str]) -> str | None:
+def package_of(tree: Snapshot, path: str, entry_files: tuple[str, ...]) -> str | None:
     """The nearest directory above a file that has one of these build files."""
-    return next((above for above in paths.ancestors(path) if entry_file(tree, above, entry_files)), None)
+    return tree.nearest_with(paths.parent(path), entry_files) if path else None
 
 
 def entry_file(tree: Snapshot, directory: str, names: Iterable[str]) -> str | None:

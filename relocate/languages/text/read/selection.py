@@ -24,7 +24,7 @@ class Selection:
     def __init__(self, names: Names) -> None:
         self.names = names
         homes = set(map(paths.parent, names.files))
-        self._nearby = homes.union(*map(paths.ancestors, homes))
+        self._nearby = paths.directories_above(names.files)
         # A directory that stays can be named for a file in it: by a wildcard, or as a whole.
         staying = {paths.name(path) for path in self._nearby - names.directories if path}
         self._wildcard_starts = {name + mark for name in staying for mark in _WILDCARD_STARTS}

@@ -29,16 +29,39 @@ class RememberingInterpreter(Interpreter):
         self._codes: dict[tuple[str, int], Code | None] = {}
         self._slot_texts = SlotTexts()
         self._directory_digests: dict[tuple[object, ...], str] = {}
+        # A wide focus with no files is that of a reading made ahead, which a narrow one may follow.
+        self._may_remember = focus.is_narrow or not focus.files
+        # The functions that do too much to be summarised whole. The calls that they make are, instead.
+        self._large: set[Clause] = set()
+        self._large_from = 0
 
-    def _run_outermost(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
-        state, definition = self.state, self._definitions[name][-1]
+    def _run_definitions(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
+        state, definition, start = self.state, self._definitions[name][-1], self._work
+        if state.call is None:
+            self._large_from = start + (0 if definition in self._large else limits.CMAKE_LARGE_CALL)
+        elif not self._may_remember or start < self._large_from:
+            return super()._run_definitions(name, command, args)
         self._call_counts[definition] += 1
+        if self._is_worth_remembering(definition) and (code := self._code(name)):
+            call = Call(state, command, args, code, self._slot_texts)
+            key = self._key(call)
+            jump = (
+                None if self._focus.is_narrow and self._replay(call, key) else self._record(name, call, key)
+            )
+        else:
+            jump = super()._run_definitions(name, command, args)
+        if self._work - start > limits.CMAKE_LARGE_CALL:
+            self._large.add(definition)
+        return jump
+
+    def _is_worth_remembering(self, definition: Clause) -> bool:
         is_frequent = self._call_counts[definition] > limits.CMAKE_CALLS_BEFORE_REMEMBERING
-        if not is_frequent or state.speculative or not (code := self._code(name)):
-            return super()._run_outermost(name, command, args)
-        call = Call(state, command, args, code, self._slot_texts)
-        key = self._key(call)
-        return None if self._focus.is_narrow and self._replay(call, key) else self._record(name, call, key)
+        return (
+            self._may_remember
+            and is_frequent
+            and definition not in self._large
+            and not self.state.speculative
+        )
 
     @property
     def _shelf(self) -> str:
@@ -55,7 +78,7 @@ class RememberingInterpreter(Interpreter):
         """Of the inputs that every call has."""
         state, numbers = self.state, {node: number for number, node in enumerate(call.command.arguments)}
         args = (f"{numbers.get(arg.node)} {self._slot_texts.of(arg.value)}" for arg in call.args)
-        where = call.command.path, self._directory_digest(), str(sorted(state.conditions))
+        where = call.command.path, self._directory_digest(), f"{sorted(state.conditions)} {bool(state.call)}"
         return digest(call.code.digest, text_of(call.command), *where, str(sorted(state.policies.old)), *args)
 
     def _directory_digest(self) -> str:
@@ -74,6 +97,8 @@ class RememberingInterpreter(Interpreter):
             # The first call to meet a clause must run: only so is that clause's text understood.
             if not ran <= self._ran or not skipped <= self._met or is_in_focus(footprint, self._focus):
                 return False
+            if self._work + summary.work > self._most_work:
+                return False
             uses = summaries.replay(call, summary, inputs)
             self.state.found.summarised.append(SummarisedCall(footprint, uses, [], is_replayed=True))
             self._work += summary.work
@@ -87,8 +112,11 @@ class RememberingInterpreter(Interpreter):
         self._just_skipped.clear()
         scope.names_read.clear()
         scope.begin_branch()
+        # What the call does must not depend on the calls that were made before it.
+        long_calls, self._long_calls[True], self._may_remember = self._long_calls[True], {}, False
         with watch.over(state):
-            jump = super()._run_outermost(name, call.command, call.args)
+            jump = super()._run_definitions(name, call.command, call.args)
+        self._long_calls[True], self._may_remember = long_calls, True
         assigned = {variable: scope.get(variable) for variable in scope.set_in_branch()}
         scope.end_branch()
         # A macro can return, or set a parent's variable, in the name of its caller.

@@ -83,9 +83,10 @@ def _set(text: str) -> frozenset[str]:
 class Surroundings:
     """What a summary refers to by number."""
 
-    def __init__(self, code: Code, call: Command, directory: Directory, inputs: list[Slot]) -> None:
+    def __init__(self, code: Code, calls: list[Command], directory: Directory, inputs: list[Slot]) -> None:
+        """`calls` are the call itself, and the outermost around it, if any."""
         self.code, self.slots = code, [*inputs, (values.EMPTY, values.ABSENT)]
-        self.call_nodes: list[Command | Argument] = [call, *call.arguments]
+        self.call_nodes: list[Command | Argument] = [*calls, *calls[0].arguments]
         self.directories = [directory]
         while parent := self.directories[-1].parent:
             self.directories.append(parent)

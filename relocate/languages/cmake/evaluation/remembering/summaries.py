@@ -45,12 +45,22 @@ class Summary(NamedTuple):
 class SlotTexts(dict[Slot, str]):
     """All that a command can tell of each slot."""
 
+    def __init__(self) -> None:
+        # Most calls read the very same lists.
+        self._latest: dict[object, tuple[Value, str]] = {}
+
     def __missing__(self, slot: Slot) -> str:
         text = self[slot] = "\x04".join(map(_word_text, slot))
         return text
 
     def of(self, value: Value) -> str:
         return f"{len(value)}\x07" + "\x07".join(map(self.__getitem__, value))
+
+    def of_named(self, name: object, value: Value) -> str:
+        latest = self._latest.get(name)
+        if latest is None or latest[0] is not value:
+            latest = self._latest[name] = value, f"{name}\x06{self.of(value)}"
+        return latest[1]
 
 
 def _word_text(word: Word) -> str:
@@ -70,23 +80,20 @@ class Inputs:
     def __init__(self, texts: SlotTexts, args: list[Arg]) -> None:
         self._slot_texts = texts
         self.slots = [slot for arg in args for slot in arg.value]
-        self._texts: list[str] = []
+        self.texts: list[str] = []
 
     def add(self, name: object, content: object) -> None:
         if is_value(content):
             self.slots += content  # type: ignore[arg-type]
-            content = self._slot_texts.of(content)  # type: ignore[arg-type]
-        elif isinstance(content, Output):
+            self.texts.append(self._slot_texts.of_named(name, content))  # type: ignore[arg-type]
+            return
+        if isinstance(content, Output):
             content = content.template or ""
         elif isinstance(content, Destination):
             content = ""
         elif not isinstance(content, str | bool | None):  # it may have been changed in place
             raise Unrepeatable
-        self._texts.append(f"{name}\x06{content}")
-
-    @property
-    def text(self) -> str:
-        return "\0".join(self._texts)
+        self.texts.append(f"{name}\x06{content}")
 
 
 class Call(NamedTuple):
@@ -110,10 +117,11 @@ class Call(NamedTuple):
         return inputs
 
     def digest(self, inputs: Inputs, questions: Iterable[tuple[str, str]]) -> str:
-        return digest(inputs.text, str([answer(self.state.snapshot, *each) for each in questions]))
+        return digest(*inputs.texts, str([answer(self.state.snapshot, *each) for each in questions]))
 
     def around(self, inputs: Inputs) -> Surroundings:
-        return Surroundings(self.code, self.command, self.state.directory, inputs.slots)
+        calls = [self.command, *filter(None, [self.state.call])]
+        return Surroundings(self.code, calls, self.state.directory, inputs.slots)
 
 
 def inputs_if_unchanged(call: Call, summary: Summary) -> Inputs | None:
@@ -126,7 +134,9 @@ def inputs_if_unchanged(call: Call, summary: Summary) -> Inputs | None:
 
 
 def footprint(summary: Summary, inputs: Inputs, key: str) -> Footprint:
-    return Footprint(key + summary.inputs_digest, summary.paths, summary.patterns, summary.words, inputs.text)
+    return Footprint(
+        key + summary.inputs_digest, summary.paths, summary.patterns, summary.words, inputs.texts
+    )
 
 
 def summarise(
