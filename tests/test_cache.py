@@ -107,6 +107,8 @@ def test_the_calls_inside_a_large_one_are_replayed() -> None:
         "file(GLOB all *)\ninstall(FILES ${all} DESTINATION doc)",
         "file(GLOB some READ*)\ninstall(FILES ${some} DESTINATION doc)",
         "install(DIRECTORY . DESTINATION doc)",
+        "install(DIRECTORY ${PROJECT_SOURCE_DIR}/ DESTINATION doc)",
+        "set(here ./)\ninstall(DIRECTORY ${here} DESTINATION doc)",
     ],
 )
 def test_a_build_that_is_not_run_for_a_document_would_have_said_nothing(
@@ -139,7 +141,7 @@ def repo(make_repo: Callable[[Files], Repo]) -> Repo:
     return make_repo(wrapped_builds.project(Random(0)))
 
 
-MOVE = ("move", "-n", "two/two5.c", "two/other.c")
+MOVE = ("move", "-n", "shared/common.c", "shared/base.c")
 
 
 @pytest.mark.parametrize(

@@ -96,3 +96,9 @@ def split_glob(pattern: str) -> tuple[str, str]:
     found = _WILDCARD.search(pattern)
     directory = paths.parent(pattern[: found.start()] if found else pattern)
     return directory, paths.below(pattern, directory)
+
+
+@lru_cache(maxsize=65_536)
+def matches(pattern: re.Pattern[bytes], text: bytes) -> tuple[re.Match[bytes], ...]:
+    """All of them. They are kept, since the trees before and after a move have mostly the same texts."""
+    return tuple(pattern.finditer(text))

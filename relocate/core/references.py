@@ -10,6 +10,7 @@ from relocate.core import paths
 from relocate.core.codes import Code
 from relocate.core.patterns import any_of
 from relocate.core.plan import Severity
+from relocate.core.snapshot import under
 from relocate.core.text import Span, Spans
 
 
@@ -140,6 +141,14 @@ class Names:
     @cached_property
     def word_finder(self) -> re.Pattern[bytes]:
         return re.compile(any_of(self.words))
+
+    def under(self, directory: str) -> list[str]:
+        """The files of interest below a directory."""
+        return under(self._sorted_files, directory)
+
+    @cached_property
+    def _sorted_files(self) -> list[str]:
+        return sorted(self.files)
 
     def has_namesake(self, spelling: str) -> bool:
         return paths.name(spelling).lower() in self._by_name

@@ -181,7 +181,7 @@ class Sources:
         """The comments and strings of a file, at least as far as an offset."""
         covered, spans = self._inert.get(path, (-1, Spans([])))
         if covered < until:
-            covered = max(until, 4 * covered, 4096)
+            covered = max(until, 4 * covered, 2048)
             spans = comments_and_strings(self.snapshot.text(path), covered)
             self._inert[path] = covered, spans
         return spans

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from relocate.core.text import Spans
@@ -54,6 +54,7 @@ def tokens(text: bytes) -> Iterator[Token]:
         yield Token(found.lastgroup or "", found[0], found.start())
 
 
+@lru_cache(maxsize=16_384)  # the tree after a move has mostly the same texts
 def comments_and_strings(text: bytes, until: int | None = None) -> Spans:
     """Much quicker than `tokens`. `until` stops it once that offset is covered."""
     spans = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.core.build import SuppliedHeader
-from relocate.core.patterns import any_of
+from relocate.core.patterns import any_of, matches
 from relocate.languages.cpp.directives import GAP, Include, Sources
 from relocate.languages.cpp.lexer import tokens
 
@@ -58,7 +58,7 @@ class ComputedIncludes:
         self.uses = [
             Computed(path, found.start(), _words(found[1]))
             for path in candidates
-            for found in _COMPUTED.finditer(text(path))
+            for found in matches(_COMPUTED, text(path))
             if sources.is_live(path, found.start())
         ]
         self._macros: dict[str, list[Macro]] = {}
@@ -75,7 +75,7 @@ class ComputedIncludes:
         finder = re.compile(rb"define[ \t]++" + any_of(names) + rb"\b")
         for path in candidates:
             text = self._sources.snapshot.text(path)
-            for hit in finder.finditer(text):
+            for hit in matches(finder, text):
                 found = _DEFINE.match(text, max(text.rfind(b"#", max(hit.start() - 80, 0), hit.start()), 0))
                 if found and found.end(1) == hit.end() and self._sources.is_live(path, found.start()):
                     parameters = (

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from relocate.core import compiler_flags, filetypes, paths
-from relocate.core.patterns import any_of
+from relocate.core.patterns import any_of, matches
 from relocate.core.snapshot import Snapshot
 
 _TOP = rb"(?:\.|\$[({]?\w*(?:top|root|src)\w*[)}]?)"
@@ -23,8 +23,8 @@ def _flag(root: str) -> re.Pattern[bytes]:
 def passes(tree: Snapshot, directory: str, root: str) -> bool:
     """Does a Makefile there have a flag that leads to this very root, from there or from the top?"""
     return any(
-        paths.join(start, _THIS_TREE.sub("", paths.with_slashes(paths.decode(value)))) == root
+        paths.join(start, _THIS_TREE.sub("", paths.with_slashes(paths.decode(flag[1])))) == root
         for name in filetypes.MAKEFILES
-        for value in _flag(root).findall(tree.text(paths.child(directory, name)))
+        for flag in matches(_flag(root), tree.text(paths.child(directory, name)))
         for start in (directory, "")
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel
 from relocate.core.codes import Code
+from relocate.core.patterns import matches
 from relocate.core.references import Expects, Names, Place, Unexplained
 from relocate.core.text import line_end, line_start
 from relocate.languages.cpp.directives import Sources
@@ -29,7 +30,7 @@ def in_dialect(sources: Sources, path: str) -> Iterator[Unexplained]:
     text, known = sources.snapshot.text(path), {include.start for include in sources.includes(path)}
     forms = [_LIKE_AN_INCLUDE, _STRING] if suffix in _DECLARATIVE else [_LIKE_AN_INCLUDE]
     for pattern in forms:
-        for found in pattern.finditer(text):
+        for found in matches(pattern, text):
             word = found.start("word")
             if found.start("name") not in known and word not in sources.inert(path, word):
                 yield _unexplained(text, Place(path, *found.span("name")))

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.patterns import matches
 from relocate.core.text import Span
 from relocate.languages.text.formats import Format
 from relocate.languages.text.read.bases import Bases
@@ -29,17 +29,12 @@ class JoinedPath(NamedTuple):
     location: Location
 
 
-@lru_cache(maxsize=512)  # the rewriter and both sides of the audit meet mostly the same texts
-def _matches(text: bytes) -> list[tuple[str, list[re.Match[bytes]]]]:
-    return [(glue, list(pattern.finditer(text))) for pattern, glue in _FORMS]
-
-
 def joined_paths(bases: Bases, text: bytes, form: Format) -> Iterator[JoinedPath]:
     if form.nature == "prose":
         return
     taken: set[int] = set()
-    for glue, matches in _matches(text):
-        for found in matches:
+    for pattern, glue in _FORMS:
+        for found in matches(pattern, text):
             pieces = [paths.decode(piece[1:-1]) for piece in re.findall(_PIECE, found[1])]
             parts = [part for part in glue.join(pieces).split("/") if part]
             is_plain_path = len(pieces) == 1 and re.search(r"/|\w\.\w", pieces[0])

@@ -179,7 +179,7 @@ def _some_matches(
     """Its first match, and those of interest. If it has none, those of the patterns beside it."""
     tree, matches = document.layout.tree, wildcards.matcher(location.path, location.tail, written.is_regex)
     is_asked = document.path in names.whole or written.mention.end - 1 in names.spans.get(document.path, ())
-    if not is_asked and not any(map(matches, names.files)):
+    if not is_asked and not any(map(matches, names.under(location.path))):
         return frozenset()
     first = frozenset(islice(wildcards.matches_in(tree, location.path, location.tail, written.is_regex), 1))
     matches = matches if first else wildcards.sibling_matcher(written, location.base.path)

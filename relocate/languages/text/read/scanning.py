@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from relocate.core import compiler_flags, paths
-from relocate.core.patterns import any_of
+from relocate.core.patterns import any_of, matches
 from relocate.core.text import Span
 
 VARIABLE = (
@@ -113,7 +113,7 @@ class Scanner:
         patterns = [*(self._names_in_paths if only_in_paths else [self.name]), *map(re.compile, also)]
         spans: list[Span] = []
         for hit in sorted(
-            [*at, *(found.start() for pattern in patterns for found in pattern.finditer(text))]
+            [*at, *(found.start() for pattern in patterns for found in matches(pattern, text))]
         ):
             low, high = max(hit - _LONGEST_PATH, 0), min(hit + _LONGEST_PATH, len(text))
             start, newline = max(text.rfind(b"\n", low, hit) + 1, low), text.find(b"\n", hit, high)
