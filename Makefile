@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 READY := $(VENV)/.ready
-REPOSITORY_TESTS := tests/test_repository_*.py tests/test_signals.py tests/test_crashes.py tests/test_cases.py \
+REPOSITORY_TESTS := tests/git tests/test_cases.py \
 	-k 'not test_cases or repositories/ or safety/ or branches/ or check-and-fix/'
 OUTER_PATH := $(PATH)
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
@@ -30,7 +30,7 @@ $(READY): pyproject.toml
 	touch $@
 
 quick: $(READY)
-	$(VENV)/bin/python -m pytest --quiet tests/quick $(ARGS)
+	$(VENV)/bin/python -m pytest --quiet -m quick --numprocesses=auto --dist=worksteal $(ARGS)
 
 test: $(READY)
 	$(VENV)/bin/python -m pytest --numprocesses=auto --dist=worksteal $(ARGS)

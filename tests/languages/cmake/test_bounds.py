@@ -14,6 +14,8 @@ from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.plan import planner
 from tests.support.snapshots import MemorySnapshot
 
+pytestmark = pytest.mark.quick
+
 NESTED_LOOPS = "foreach(i RANGE 9999)\nforeach(j RANGE 9999)\nset(x ${i}${j})\nendforeach()\nendforeach()\n"
 
 

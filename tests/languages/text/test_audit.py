@@ -8,6 +8,8 @@ from relocate.core.options import Options
 from relocate.plan.planner import plan
 from tests.support.snapshots import MemorySnapshot
 
+pytestmark = pytest.mark.quick
+
 FILES = {f"{top}/{name}": b"" for top in ("net", "other") for name in ("a.c", "a.h", "BUILD", "meson.build")}
 # Each holds one path that the move changes.
 HOLDERS = {

@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
+
 from relocate.core.codes import Code
 from tests.support.repos import PROJECT_ROOT
+
+pytestmark = pytest.mark.quick
 
 
 def test_every_code_has_one_row_with_a_meaning_and_a_remedy():

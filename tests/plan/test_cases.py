@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.in_memory import check_plan, moves_in_memory
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("move", moves_in_memory(), ids=lambda move: move.case.name)
 def test_case(move):

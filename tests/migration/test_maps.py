@@ -17,6 +17,8 @@ from relocate.migration.name_maps import map_lines, parse_name_map
 from tests.support.cases import Side, read_cases
 from tests.support.in_memory import MAP, check_plan, migrations_in_memory, tree_of
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     "case", read_cases(Path(__file__).with_name("libraries.cases")), ids=lambda case: case.name

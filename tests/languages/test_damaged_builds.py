@@ -11,6 +11,8 @@ from relocate.plan import planner
 from tests.support.in_memory import contents, moves_in_memory
 from tests.support.snapshots import MemorySnapshot
 
+pytestmark = pytest.mark.quick
+
 TOPICS = ("make/", "automake/", "meson/", "bazel/")
 MOVES = [move for move in moves_in_memory() if move.case.name.startswith(TOPICS)]
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)

@@ -16,6 +16,8 @@ from relocate.plan import planner
 from relocate.traced.rewrite.trials import Trials
 from tests.support.snapshots import MemorySnapshot
 
+pytestmark = pytest.mark.quick
+
 SOURCES = {
     "main.c": '#include "net/a.h"\n#include <net/b.h>\n',
     "net/a.h": '#include "../log.h"\n',

@@ -6,6 +6,8 @@ import pytest
 
 from relocate.core.alignment import realigned
 
+pytestmark = pytest.mark.quick
+
 CHANGES = {
     "longer": "A =        \\\n  «a|abc»⟦        |      ⟧\\\n  z",
     "shorter": "  «abcd|a»⟦ |    ⟧\\\n  ab   \\\n  z",

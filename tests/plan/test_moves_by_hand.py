@@ -7,6 +7,8 @@ from relocate.core.snapshot import Overlay
 from relocate.plan import planner
 from tests.support.in_memory import applied, contents, moves_in_memory
 
+pytestmark = pytest.mark.quick
+
 
 def can_be_made_by_hand(move):
     """`fix` has none of these options, and sees a move only if the old paths are gone."""

@@ -11,9 +11,12 @@ from relocate.core import paths
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.plan import planner
-from tests.quick.test_moves_by_hand import assert_fix_ends_where_move_does
+from tests.plan.test_moves_by_hand import assert_fix_ends_where_move_does
 from tests.support.in_memory import applied, contents
+from tests.support.repos import PROJECT_ROOT
 from tests.support.snapshots import MemorySnapshot
+
+pytestmark = pytest.mark.quick
 
 PACKAGES = ["zoo", "zoo/net", "zoo/net/tls", "zoo/keep", "park"]
 MODULES = ["zoo/food", "zoo/net/port", "zoo/net/tls/key", "zoo/keep/port", "zoo/keep/day", "park/tree"]
@@ -111,7 +114,7 @@ tree = MemorySnapshot({"net/a.h": b"", "zoo/__init__.py": b"import net", "setup.
 planner.plan(tree, tree, Mapping({"net": "wire"}), Options())
 print(*sorted(name.partition("python.")[2] for name in sys.modules if "languages.python." in name))
 """
-    root = __file__.partition("/tests/quick/")[0]
+    root = str(PROJECT_ROOT)
     loaded = subprocess.run(
         [sys.executable, "-c", program], cwd=root, capture_output=True, text=True, check=True
     )

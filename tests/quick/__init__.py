@@ -1,1 +1,0 @@
-"""Tests that plan in memory, with no git and no compiler."""
