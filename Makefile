@@ -6,12 +6,13 @@ REPOSITORY_TESTS := tests/git tests/test_cases.py \
 OUTER_PATH := $(PATH)
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: help quick test lint demo fuzz bench test-repositories signals
+.PHONY: help quick test test-all lint demo fuzz bench test-repositories signals
 .PHONY: replay mine shuffle shuffle-python crossing scale
 
 help:
 	@echo 'make quick   run the tests that need no git and no compiler, in seconds'
 	@echo 'make test    run the tests; ARGS goes to pytest'
+	@echo 'make test-all  also repeat each case for real and through the editor server'
 	@echo 'make test-repositories  run the tests of git with the python3, git and git-lfs on PATH'
 	@echo 'make signals signal the writing commands at random moments; ARGS goes to the trials'
 	@echo 'make lint    ruff, mypy and import-linter'
@@ -35,6 +36,9 @@ quick: $(READY)
 test: $(READY)
 	$(VENV)/bin/python -m pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
+test-all: $(READY)
+	$(VENV)/bin/python -m pytest --numprocesses=auto --dist=worksteal --exhaustive $(ARGS)
+
 # In an environment of its own, so that it takes whichever Python is first on PATH.
 test-repositories: PATH := $(OUTER_PATH)
 test-repositories:
@@ -42,7 +46,7 @@ test-repositories:
 	$(PYTHON) -m venv --clear $(VENV)/repositories
 	$(VENV)/repositories/bin/python -m pip install --quiet --disable-pip-version-check --editable . \
 		hypothesis pytest pytest-xdist
-	$(VENV)/repositories/bin/python -m pytest --numprocesses=auto --dist=worksteal $(REPOSITORY_TESTS) $(ARGS)
+	$(VENV)/repositories/bin/python -m pytest --numprocesses=auto --dist=worksteal --exhaustive $(REPOSITORY_TESTS) $(ARGS)
 
 signals: $(READY)
 	$(VENV)/bin/python -m tests.signal_trials $(ARGS)

@@ -22,6 +22,22 @@ def pytest_configure() -> None:
     isolate()
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--exhaustive", action="store_true", help="also run the tests that repeat others")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if not config.getoption("exhaustive"):
+        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    if not config.getoption("exhaustive"):
+        terminalreporter.line(
+            "SKIPPED the exhaustive tier, which repeats cases in slower ways: make test-all"
+        )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_repository_above(tmp_path_factory: pytest.TempPathFactory) -> None:
     base = tmp_path_factory.getbasetemp()

@@ -2,15 +2,18 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 from tests.support.building import Builder
 from tests.support.cases import Case, Command, Side, all_cases
+from tests.support.in_memory import moves_in_memory
 from tests.support.repos import Repo, read_tree
 
 _FINDING = re.compile(r"^(.+?:\d+):\d+: (error|note): .* \[([\w-]+)\]$", re.MULTILINE)
+_ONE_IN = 8
 _NEEDS_ITS_OWN_PROCESS = re.compile(
     r"\b(?:LC_[A-Z]+|LANG|PYTHON\w+|TMPDIR|PATH)=|\b(?:ulimit|kill|timeout)\b|&-"
 )
@@ -21,7 +24,22 @@ def builder(tmp_path_factory: pytest.TempPathFactory) -> Builder:
     return Builder(tmp_path_factory.mktemp("compilers"))
 
 
-@pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
+def _in_tiers(cases: list[Case]) -> Iterator[object]:
+    """Of the cases that tests/plan/test_cases.py judges byte for byte, only some are always run for real."""
+    in_memory = (move.case for move in moves_in_memory(cases))
+    judged = [
+        case.name
+        for case in in_memory
+        if "exact" in case.judges
+        and not case.commands[0].says
+        and not any(file.traits for file in case.files)
+    ]
+    repeats = set(judged) - set(judged[::_ONE_IN])
+    for case in cases:
+        yield pytest.param(case, id=case.name, marks=[pytest.mark.exhaustive] * (case.name in repeats))
+
+
+@pytest.mark.parametrize("case", list(_in_tiers(all_cases())))
 def test_case(case: Case, tmp_path: Path, request: pytest.FixtureRequest) -> None:
     if missing := [program for program in case.needs if not shutil.which(program)]:
         pytest.skip(f"{missing[0]} is not installed")

@@ -140,6 +140,7 @@ def test_needles_miss_no_word_or_fragment(words: list[str], fragments: list[str]
     assert not finder.search(b"xyz")
 
 
+@pytest.mark.usefixtures("preloaded")
 @settings(max_examples=12)
 @given(
     projects(),
@@ -147,7 +148,7 @@ def test_needles_miss_no_word_or_fragment(words: list[str], fragments: list[str]
     st.sampled_from([*NEW_NAMES, "include/lib", "src"]),
 )
 def test_git_mv_and_fix_end_where_move_does(files: Files, old: str, new: str) -> None:
-    """tests/quick/test_moves_by_hand.py does the same in memory, for every case."""
+    """tests/plan/test_moves_by_hand.py does the same in memory, for every case."""
     new = f"{new}/h0.h" if old in files else new
     with scratch_repo(files) as repo:
         relocate.plan_move(old, new, cwd=repo.root).apply()

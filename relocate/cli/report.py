@@ -29,7 +29,7 @@ _KINDS = {
     "guard": ("guard name", "guard names"),
     "namespace": ("namespace name", "namespace names"),
     "mention": ("mention", "mentions"),
-    "forward": ("forwarding header", "forwarding headers"),
+    "forward": ("forwarding file", "forwarding files"),
     "format": ("reformatted passage", "reformatted passages"),
 }
 

@@ -223,7 +223,7 @@ def commit_command(repository: Repository) -> str:
 
 
 def commit(proposal: Proposal, split: bool) -> list[str]:
-    """Commit the move: bare renames if `split`, then edits, then forwarding headers. Returns the ids."""
+    """Commit the move: bare renames if `split`, then edits, then forwarding files. Returns the ids."""
     plan, message = proposal.plan, proposal.message
 
     def entries(contents: dict[str, bytes]) -> dict[str, Entry | None]:
@@ -242,7 +242,7 @@ def commit(proposal: Proposal, split: bool) -> list[str]:
         ]
     if plan.forwarding:
         commits.append(
-            Commit(message.continued("Add forwarding headers at the old paths"), entries(plan.final_contents))
+            Commit(message.continued("Add forwarding files at the old paths"), entries(plan.final_contents))
         )
     repository = proposal.index.repository
     remedy = f"The change is staged. Next: {commit_command(repository)} (or: relocate undo)"

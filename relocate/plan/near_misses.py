@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from relocate.core import paths
 from relocate.core.errors import listing
 from relocate.core.job import Job
+from relocate.core.move import Move
 from relocate.core.patterns import any_of
 from relocate.core.plan import NearMiss
 from relocate.core.reading import Reading
@@ -13,6 +14,7 @@ from relocate.core.references import Names, Reference
 from relocate.core.text import Spans
 
 _WORD = re.compile(rb"(?:[\w.+/\\-]|[\x80-\xff])++")
+_MOST_NAMESAKES = 2
 
 
 def near_misses(job: Job, languages: Sequence[type[Reading]]) -> Iterator[NearMiss]:
@@ -44,9 +46,14 @@ def near_misses(job: Job, languages: Sequence[type[Reading]]) -> Iterator[NearMi
 def _telltales(job: Job) -> tuple[set[str], set[str]]:
     """The names of the files that move, and of the directories that do."""
     move = job.move
-    return set(map(paths.name, move.files)), move.names.intersection(
-        map(paths.name, move.touched_directories)
-    )
+    files = {name for name in map(paths.name, move.files) if not _is_common(name, move)}
+    return files, move.names.intersection(map(paths.name, move.touched_directories))
+
+
+def _is_common(name: str, move: Move) -> bool:
+    """Such as `__init__.py` or `CMakeLists.txt`, which says nothing of the directory that moves."""
+    staying = [path for path in move.old.named(name) if path not in move.files]
+    return len(staying) > _MOST_NAMESAKES and name.partition(".")[0] not in move.names
 
 
 def _is_near(word: str, files: set[str], directories: set[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from relocate.core import paths
 from relocate.core.build import BuildModel, Generated, Installed, Unit
 from relocate.core.patterns import glob_regex, split_glob
-from relocate.core.references import Fault, Gap, Place
+from relocate.core.references import Expects, Fault, Gap, Place
 from relocate.core.snapshot import Snapshot
 from relocate.traced import tracing, values
 from relocate.traced.statements import Argument
@@ -72,6 +72,14 @@ class Use:
         return self.role is Role.FILE and tracing.has_found(self.word, self.path)
 
 
+class ComputedPath(NamedTuple):
+    """A path with a part that only running the build would tell, as in `os/$(SYSTEM).c`."""
+
+    path: str
+    word: Word
+    argument: Argument
+
+
 class RootUse(NamedTuple):
     use: Use
     # The whole flag, or else the directory.
@@ -114,6 +122,9 @@ class Model:
     names: list[Word] = field(default_factory=list)
     # Words that are known to be no path of the tree.
     not_paths: list[Word] = field(default_factory=list)
+    computed_paths: list[ComputedPath] = field(default_factory=list)
+    # Words from which the build may make a path in a way that is not followed.
+    loose_names: dict[Word, Expects] = field(default_factory=dict)
 
     @cached_property
     def build(self) -> BuildModel:
@@ -133,7 +144,10 @@ class Model:
         whole = values.rooted(word, base)
         whole = values.concat(whole, values.fixed(tail)) if tail else whole
         path = values.to_path(whole.text)
-        if path is None or paths.UNKNOWN in path:
+        if path is None:
+            return None
+        if paths.UNKNOWN in path:
+            self.computed_paths += [ComputedPath(path, word, argument)] * (role in (None, Role.FILE))
             return None
         if role is None:
             role = Role.FILE if path in self.tree else Role.OUTPUT

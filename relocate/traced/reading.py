@@ -1,20 +1,22 @@
 """Reports a model in the terms of the audit, alike for every build that has one."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from relocate.core import paths
+from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel
 from relocate.core.codes import Code
 from relocate.core.patterns import split_glob
 from relocate.core.reading import BuildReading, Project
-from relocate.core.references import Fault, Gap, Meaning, Names, Reference, Referent
+from relocate.core.references import Fault, Gap, Meaning, Names, Place, Reference, Referent, Unexplained
 from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
-from relocate.traced import tracing
-from relocate.traced.model import Model, Role, Use, as_glob
+from relocate.traced import tracing, values
+from relocate.traced.model import ComputedPath, Model, Role, Use, as_glob, matching
+from relocate.traced.values import Literal
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 
@@ -65,6 +67,43 @@ class TracedReading(BuildReading, Generic[AnyModel]):
                 yield self._reference(use)._replace(meanings=(Meaning(frozenset([use.path])),))
             else:
                 yield self._reference(use)._replace(may_mean=frozenset([use.path]))
+        computed = {
+            (each.path, each.argument): each for each in (*model.computed_paths, *self._chosen(model))
+        }
+        yield from filter(None, map(self._template, computed.values()))
+
+    def is_default(self, literal: Literal) -> bool:
+        """Is this a value that the build invites its user to replace?"""
+        return False
+
+    def _chosen(self, model: Model) -> Iterator[ComputedPath]:
+        """The paths of sources, as they would be with other values in place of the defaults."""
+        for use in model.uses:
+            if use.role is Role.FILE and any(map(self.is_default, tracing.literals(use.whole))):
+                path = values.to_path(tracing.text_without_defaults(use.whole, self.is_default))
+                if path and paths.UNKNOWN in path[1:] and path[0] != paths.UNKNOWN and not use.is_side_task:
+                    yield ComputedPath(path, use.listed or use.word, use.argument)
+
+    def _template(self, computed: ComputedPath) -> Reference | None:
+        """It may mean any source or build file that fits it."""
+        path, word, argument = computed
+        is_build_file = paths.name(path) in ("meson.build", "Makefile")
+        if not is_build_file and not filetypes.is_compiled(path) and not path.endswith("." + paths.UNKNOWN):
+            return None
+        found = matching(self.tree, re.sub(f"{paths.UNKNOWN}+", "*", path))
+        meanings = (
+            Meaning(frozenset(each for each in found if is_build_file or filetypes.is_compiled(each))),
+        )
+        last = tracing.last_literal(word)
+        at = Place(last.argument.command.path, last.start, last.end) if last else argument.at
+        return Reference(at, path, Referent.TEMPLATE, meanings, Code.COMPUTED_PATH, argument.command.at, True)
+
+    def unexplained(self, names: Names) -> Iterator[Unexplained]:
+        for word, expects in self.model_for(names).loose_names.items():
+            if last := tracing.last_literal(word):
+                command = last.argument.command
+                at = Place(command.path, last.start, last.end)
+                yield Unexplained(at, command.at[1:], expects, Code.COMPUTED_PATH)
 
     def _reference(self, use: Use) -> Reference:
         meanings = (

@@ -1,6 +1,6 @@
 """From a word, or a part of it, back to where it was written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from relocate.core import paths
 from relocate.traced.values import (
@@ -128,3 +128,19 @@ def substitutions(word: Word) -> Iterator[Substitution]:
             yield part
         elif isinstance(part, Derived):
             yield from substitutions(part.inputs[0])
+
+
+def text_without_defaults(word: Word, is_default: Callable[[Literal], bool]) -> str:
+    """The text with each default value unknown, since the user may give another. A path is no such value."""
+    texts = []
+    for part in word.parts:
+        if isinstance(part, Substitution):
+            texts.append(text_without_defaults(part.word, is_default))
+        elif isinstance(part, Derived):
+            inputs = [text_without_defaults(each, is_default) for each in part.inputs]
+            is_same = inputs == [each.text for each in part.inputs]
+            texts.append(part.text if is_same else part.operation(*inputs))
+        else:
+            is_choice = isinstance(part, Literal) and is_default(part) and not set(part.text) & set("./")
+            texts.append(paths.UNKNOWN if is_choice else part.text)
+    return "".join(texts)

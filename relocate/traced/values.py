@@ -321,7 +321,8 @@ def merge(first: Value | None, second: Value | None) -> Value | None:
 
 def _shared_start(first: Value, second: Value) -> int:
     """How many slots both start with."""
-    return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
+    most = min(len(first), len(second))
+    return most if first[:most] == second[:most] else next(compress(count(), map(ne, first, second)))
 
 
 def either(found: Iterable[Value | None]) -> Value:

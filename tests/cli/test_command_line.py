@@ -18,8 +18,14 @@ COLOUR = b"\x1b["
 
 
 @pytest.fixture
-def repo(make_repo: Callable[[Files], Repo]) -> Repo:
+def cold_repo(make_repo: Callable[[Files], Repo]) -> Repo:
+    """For a test of how the real program starts or ends."""
     return make_repo({"main.c": '#include "src/detail/a.h"\n', "src/detail/a.h": "int a;\n"})
+
+
+@pytest.fixture
+def repo(cold_repo: Repo, preloaded: None) -> Repo:
+    return cold_repo
 
 
 def on_a_terminal(repo: Repo, *arguments: str, **environment: str) -> bytes:
@@ -73,9 +79,9 @@ def test_version_under_both_names(repo: Repo) -> None:
 @pytest.mark.parametrize(
     ("line", "offered"), [("relocate mo", "move"), ("relocate move src/d", "src/detail/")]
 )
-def test_completion(repo: Repo, line: str, offered: str) -> None:
+def test_completion(cold_repo: Repo, line: str, offered: str) -> None:
     position = str(len(line.split()) - 1)
-    done = repo.run("relocate", _RELOCATE_COMPLETE="complete_bash", COMP_WORDS=line, COMP_CWORD=position)
+    done = cold_repo.run("relocate", _RELOCATE_COMPLETE="complete_bash", COMP_WORDS=line, COMP_CWORD=position)
     assert done.stdout.decode().split() == [offered]
 
 
@@ -168,26 +174,26 @@ def test_many_moves_are_told_in_a_short_line(moves: list[tuple[str, str]], told:
     ("arguments", "status", "subject"),
     [("-n src/detail net", 0, "base"), ("--commit src net", 0, "Move src to net"), ("nope net", 2, "base")],
 )
-def test_a_closed_pipe_changes_no_outcome(repo: Repo, arguments: str, status: int, subject: str) -> None:
+def test_a_closed_pipe_changes_no_outcome(cold_repo: Repo, arguments: str, status: int, subject: str) -> None:
     reader, writer = os.pipe()
     os.close(reader)
     with open(writer, "wb") as pipe:
         command = ["relocate", "move", *arguments.split()]
-        assert subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=pipe).returncode == status
-    assert repo.git("log", "-1", "--format=%s") == subject
+        assert subprocess.run(command, cwd=cold_repo.root, stdout=pipe, stderr=pipe).returncode == status
+    assert cold_repo.git("log", "-1", "--format=%s") == subject
 
 
-def test_either_stream_may_be_closed(repo: Repo) -> None:
-    assert repo.shell("relocate move -n src net 2>&-") == repo.shell("relocate move -n src net")
-    assert "Would move" in repo.shell("relocate move -n src net 2>&1 >&-")
+def test_either_stream_may_be_closed(cold_repo: Repo) -> None:
+    assert cold_repo.shell("relocate move -n src net 2>&-") == cold_repo.shell("relocate move -n src net")
+    assert "Would move" in cold_repo.shell("relocate move -n src net 2>&1 >&-")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize(("flag", "status"), [("-n", 2), ("--json", 1)])
-def test_lost_output_exits_2_only_if_nothing_changed(repo: Repo, flag: str, status: int) -> None:
-    done = repo.run("sh", "-c", f"relocate move {flag} src net > /dev/full", status=status)
+def test_lost_output_exits_2_only_if_nothing_changed(cold_repo: Repo, flag: str, status: int) -> None:
+    done = cold_repo.run("sh", "-c", f"relocate move {flag} src net > /dev/full", status=status)
     assert b"cannot write to standard output" in done.stderr
-    assert bool(repo.git("status", "--porcelain")) == (status == 1)
+    assert bool(cold_repo.git("status", "--porcelain")) == (status == 1)
 
 
 @pytest.mark.parametrize("line", ["relocate move src net", "mv src net && relocate fix"])

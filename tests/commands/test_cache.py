@@ -137,7 +137,7 @@ def test_the_oldest_files_make_room(cache_directory: Path, monkeypatch: pytest.M
 
 
 @pytest.fixture
-def repo(make_repo: Callable[[Files], Repo]) -> Repo:
+def repo(make_repo: Callable[[Files], Repo], preloaded: None) -> Repo:
     return make_repo(wrapped_builds.project(Random(0)))
 
 

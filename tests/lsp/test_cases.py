@@ -18,10 +18,15 @@ from tests.support.repos import Repo, read_tree
 # An editor has no way to say `--target` or `--include-dir`.
 _MOVES = [move for move in moves_in_memory() if not move.options.target and not move.options.new_roots]
 _TOPICS = {topic: list(moves) for topic, moves in groupby(_MOVES, lambda move: move.case.name.split("/")[0])}
+# These have every kind of edit, new file and encoding.
+_USUAL = ("move", "safety", "forwarding", "python", "odd-names")
 
 
 @pytest.mark.asyncio
-@pytest.mark.parametrize("topic", _TOPICS)
+@pytest.mark.parametrize(
+    "topic",
+    [pytest.param(topic, marks=[pytest.mark.exhaustive] * (topic not in _USUAL)) for topic in _TOPICS],
+)
 async def test_cases(topic: str, tmp_path: Path) -> None:
     async with editor_in(tmp_path) as editor:
         for number, move in enumerate(_TOPICS[topic]):

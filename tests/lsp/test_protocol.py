@@ -60,6 +60,17 @@ async def test_it_plans_on_what_the_user_sees(repo: Repo) -> None:
     assert repo.read("x") == "See old/b.h.\n"
 
 
+async def test_a_buffer_that_is_closed_unsaved_is_forgotten(repo: Repo) -> None:
+    async with editor_in(repo.root) as editor:
+        editor.type("main.c", "int no_include;\n")
+        closed = types.TextDocumentIdentifier((repo.root / "main.c").as_uri())
+        editor.client.text_document_did_close(types.DidCloseTextDocumentParams(closed))
+        del editor.buffers[repo.root / "main.c"], editor.versions[repo.root / "main.c"]
+        await editor.rename({"old": "new"})
+        editor.save_all()
+    assert repo.read("main.c") == FILES["main.c"].replace("old/", "new/")
+
+
 @pytest.mark.parametrize(("asks", "tells"), [(True, True), (True, False), (False, True)])
 async def test_a_second_rename_before_anything_is_saved(repo: Repo, asks: bool, tells: bool) -> None:
     async with editor_in(repo.root) as editor:

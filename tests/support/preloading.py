@@ -95,4 +95,5 @@ def _serve(address: str) -> None:
 
 
 if __name__ == "__main__":
+    __package__ = None  # or typer would name the program after this module
     _serve(sys.argv[1])

@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 from relocate.core import paths
 from relocate.core.errors import listing
 from relocate.core.move import Move
-from relocate.core.references import Reference, Referent
+from relocate.core.references import Reference
 from relocate.plan.audit.twins import Twins
 
 _UNKNOWN_PART = re.compile(f"{paths.UNKNOWN}+")
 
 
 def check_template(twins: Twins, template: Reference) -> None:
-    later = {twin.name for twin in twins.of(template) if twin.referent is Referent.TEMPLATE}
+    later = twins.template_names(template)
     # A file that the build names outright is accounted for there.
     lost = [
         path for path in _lost_matches(twins.move, template, later) if path not in twins.comparison.listed

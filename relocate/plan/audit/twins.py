@@ -18,6 +18,7 @@ class Twins:
             self._at.setdefault(comparison.in_old(reference.site), []).append(reference)
         self._globs: dict[Place, Reference] | None = None
         self._surely_found: dict[FileOffset, set[str]] = {}
+        self._template_names: dict[FileOffset, set[str]] = {}
 
     def of(self, reference: Reference) -> list[Reference]:
         return self._at.get(reference.site[:2], [])
@@ -29,6 +30,14 @@ class Twins:
             meanings = (meaning for twin in self.of(reference) for meaning in twin.meanings)
             self._surely_found[site] = {path for each in meanings if not each.is_guess for path in each.paths}
         return self._surely_found[site]
+
+    def template_names(self, reference: Reference) -> set[str]:
+        """Those of its twins that have unknown parts. A function's statement may have thousands."""
+        site = reference.site[:2]
+        if site not in self._template_names:
+            templates = (twin for twin in self.of(reference) if twin.referent is Referent.TEMPLATE)
+            self._template_names[site] = {twin.name for twin in templates}
+        return self._template_names[site]
 
     def matches_of_pattern(self, at: Place) -> set[str] | None:
         """If a glob is written at this place of the old tree, what the globs of its statement match now."""

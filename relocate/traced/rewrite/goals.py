@@ -48,7 +48,9 @@ def _goal(use: Use, move: Move, now: str | None) -> Goal[Use]:
 def _named_after(move: Move, use: Use, source: str) -> str | None:
     """An output takes the new name of its source, and goes along if it was beside it."""
     new, stem = move.file(source), paths.stem(paths.name(source))
-    name = paths.name(use.path).replace(stem, paths.stem(paths.name(new)), 1)
+    name = paths.name(use.path)
+    at = max(name.rfind(stem, 0, len(name.partition(".")[0])), name.find(stem))
+    name = name if at < 0 else name[:at] + paths.stem(paths.name(new)) + name[at + len(stem) :]
     if use.is_where_it_is_made:
         return paths.child(WordPrediction(move).path(use.base) or "", name)
     if paths.parent(use.path) == paths.parent(source):

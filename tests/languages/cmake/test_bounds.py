@@ -78,7 +78,7 @@ def test_of_many_unreached_files_only_those_are_run_that_may_matter() -> None:
 )
 def test_a_document_that_no_code_can_tell_needs_no_evaluation(files: dict[str, str], is_run: bool) -> None:
     tree = MemorySnapshot({path: text.encode() for path, text in (files | {"README.md": ""}).items()})
-    focus = Focus(files=["README.md", "OVERVIEW.md"], find_holders=lambda: set(files))
+    focus = Focus(files=["README.md", "OVERVIEW.md"], find_holders=lambda: set(files), is_narrow=True)
     assert bool(evaluate(tree, focus).files_read) == is_run
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from relocate.core import paths
+from relocate.core.references import Expects
 from relocate.traced import values
 from relocate.traced.model import Model, Role
 from relocate.traced.statements import Argument, Command
@@ -12,6 +13,8 @@ from relocate.traced.values import Literal, Word
 
 _COMMENT = re.compile(rb"(?m)(?:\bdnl\b|(?<![$\w{])#).*")
 _MACRO = re.compile(rb"\b(A[CM]_(?:CONFIG_[A-Z_]+|OUTPUT|INIT_AUTOMAKE))\(([^,)]*)")
+# These name sources of one directory without their extension, so no other path can be written there.
+_TAKES_STEMS = re.compile(rb"\b(AC_(?:LIBOBJ|LIBSOURCES?|REPLACE_FUNCS))\(([^)]*)")
 _PACKAGE = re.compile(rb"\bAC_INIT\(\s*\[?([\w+-]+)\]?\s*,")
 _WORD = re.compile(rb"[^\s\[\]\\:]+")
 # What each macro's words are completed with, to name a tracked file.
@@ -40,16 +43,28 @@ def read_configuration(model: Model, path: str) -> Configuration:
             continue
         command = Command(paths.decode(macro[1]).lower(), path, text, *macro.span())
         for found in _WORD.finditer(code, *macro.span(2)):
-            argument = Argument(command, "verbatim", *found.span())
-            word = Word(paths.decode(found[0]), (Literal(paths.decode(found[0]), argument, *found.span()),))
+            word = _word(command, found)
+            argument = command.arguments[-1]
             # In `OUTPUT:TEMPLATE` both are spelled out.
             is_paired = b":" in (code[found.start() - 1 : found.start()], code[found.end() : found.end() + 1])
             if "$" not in word.text:
                 _record(model, word, base, argument, ("",) if is_paired else _TAILS.get(macro[1], ("",)))
             if b"HEADER" in macro[1] and code[found.start() - 1] != ord(":"):
                 headers.append(values.rooted(word, base))
+    for macro in _TAKES_STEMS.finditer(code):
+        command = Command(paths.decode(macro[1]).lower(), path, text, *macro.span())
+        stems = (_word(command, found) for found in _WORD.finditer(code, *macro.span(2)))
+        model.loose_names |= dict.fromkeys(stems, Expects.NAME)
     package = _PACKAGE.search(code)
     return Configuration(headers, options, paths.decode(package[1]).lower() if package else values.UNKNOWN)
+
+
+def _word(command: Command, found: re.Match[bytes]) -> Word:
+    """It becomes the command's last argument."""
+    command.arguments.append(Argument(command, "verbatim", *found.span()))
+    return Word(
+        paths.decode(found[0]), (Literal(paths.decode(found[0]), command.arguments[-1], *found.span()),)
+    )
 
 
 def _record(model: Model, word: Word, base: Word, argument: Argument, tails: tuple[str, ...]) -> None:

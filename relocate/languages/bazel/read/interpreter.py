@@ -11,7 +11,7 @@ from relocate.core import compiler_flags, paths
 from relocate.core.build import Generated
 from relocate.core.compiler_flags import Flag
 from relocate.core.patterns import glob_regex
-from relocate.core.references import Gap, Place
+from relocate.core.references import Expects, Gap, Place
 from relocate.core.side_tasks import is_side_task
 from relocate.languages.bazel import labels
 from relocate.languages.bazel.labels import Label
@@ -57,6 +57,7 @@ class Interpreter(Evaluator):
         super().__init__(model)
         self._path, self._constants = path, constants
         self._directory = labels.package_of(model.tree, path) or ""
+        self._own_macros: set[str] = set()
         self._top = values.anchored(labels.workspace_of(model.tree, self._directory))
         is_build_file = paths.name(path) in labels.BUILD_FILES
         self._package = (
@@ -113,6 +114,7 @@ class Interpreter(Evaluator):
         written = {name: paths.decode(self.command.text[slice(*span(node))]) for name, node in nodes.items()}
         self._package.loads.append(Load(self.command.at, "".join(word.text for word in source), written))
         constants = self._constants(file.path) if file else {}
+        self._own_macros.update(nodes if file else ())
         for name in nodes:
             self.write(name, constants.get("".join(_texts(call.keyword(name))) or name, UNKNOWN))
 
@@ -162,6 +164,8 @@ class Interpreter(Evaluator):
         name = next(iter(objects.words(call.keywords["name"])), values.unknown())
         rule = Rule(Label(self._directory, name.text), call.name, call.node, call.argument, call.keywords)
         self.model.rules.setdefault(rule.label, rule)
+        if call.name in self._own_macros and call.keywords.keys().isdisjoint(("srcs", "src")):
+            self.model.loose_names[name] = Expects.NAME  # the macro may make a source's name of it
         for attribute, value in call.keywords.items():
             if attribute in _NAMES:
                 self.model.not_paths += _all_words(value)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from relocate.core.compiler_flags import Flag, ending
+from relocate.core.compiler_flags import ROOT_PATTERN, Flag, ending
 from relocate.core.references import Expects
 from relocate.languages.cmake import branches
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
@@ -43,6 +43,8 @@ _IMPLIED_EXTENSIONS = (
     ".hxx",
 )
 _LONG_LIST = 200
+# It starts from the build directory, wherever that is.
+_RELATIVE_ROOT = re.compile(rf"{ROOT_PATTERN} ?\.\./")
 _PLAIN_NAME = re.compile(r"\w[\w.:+-]*")
 _NOT_PATHS = frozenset({Role.TEXT, Role.PROSE, Role.VARIABLE})
 _FEED_SEARCH_PATHS = (Role.SEARCH, Role.TARGET, Role.FLAGS)
@@ -196,6 +198,8 @@ def _record_fragment(
             _record_bare_word(state, field, word)
             return []
         base = field.base or state.directory.source_word
+        if role is Role.FLAGS and _RELATIVE_ROOT.match(word.text):
+            state.found.loose_names[word] = Expects.FILE
         embedded = _record_embedded(state, word, role, node, base, previous)
         return [Item(field, use.word, use, conditions, flag) for use, flag in embedded]
     runs_in_build_tree = role is Role.OUTPUT or field.keyword == "WORKING_DIRECTORY"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 
 from relocate.core import filetypes, paths
@@ -11,9 +12,9 @@ from relocate.core.references import Meaning, Reference, Referent
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, RUN_TOOLS, Evaluation, Glob, Role, Use
 from relocate.languages.cmake.read.uses import Uses
-from relocate.traced import tracing
+from relocate.traced import tracing, values
 from relocate.traced.statements import Argument, Command
-from relocate.traced.values import UNKNOWN
+from relocate.traced.values import UNKNOWN, Literal
 
 _REMOVES = re.compile(rb"(?:COMMAND|-E)\s+(?:rm|remove)\s")
 _SIDE_TASK = re.compile(
@@ -38,6 +39,16 @@ def _builds_nothing(command: Command) -> bool:
     )
 
 
+def _is_default(literal: Literal) -> bool:
+    return _sets_a_default(literal.argument.command)
+
+
+@lru_cache(maxsize=1024)
+def _sets_a_default(command: Command) -> bool:
+    words = {argument.raw for argument in command.arguments[-4:]} if command.name == "set" else set()
+    return b"CACHE" in words and words.isdisjoint((b"FORCE", b"INTERNAL"))
+
+
 class References:
     def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
         self._evaluation, self._uses, self._tree = evaluation, uses, evaluation.snapshot
@@ -60,6 +71,16 @@ class References:
                 )
             else:
                 yield self._of_path(use, is_consumed=use not in unconsumed)
+                yield from self._with_other_settings(use)
+
+    def _with_other_settings(self, use: Use) -> Iterator[Reference]:
+        """A cache variable in a path may be set to choose another source or subdirectory."""
+        if use.role in (Role.SOURCE, Role.SUBDIRECTORY) and any(map(_is_default, tracing.literals(use.word))):
+            path = values.to_path(tracing.text_without_defaults(use.whole, _is_default))
+            if path and UNKNOWN in path:
+                yield from (
+                    each._replace(at=use.argument.at) for each in self._of_pattern(replace(use, path=path))
+                )
 
     def _is_written_or_matched(self, use: Use) -> bool:
         """Which other words of a long command or text survive the bounds on values is a matter of chance."""

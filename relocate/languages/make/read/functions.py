@@ -1,15 +1,14 @@
 """Make's functions. One that is not here gives an unknown word."""
 
-import re
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from relocate.core import paths
 from relocate.core.text import Span
 from relocate.languages.make.expressions import Call
 from relocate.languages.make.read import patterns
+from relocate.languages.make.read.shell import shell
 from relocate.traced import command_lines, tracing, values
 from relocate.traced.values import EMPTY, UNKNOWN, Value, Word
 
@@ -165,35 +164,6 @@ def _call(make: "Interpreter", call: Call) -> Value:
         return make.value_of(name)
 
 
-def _shell(make: "Interpreter", call: Call) -> Value:
-    """Only the commands that list files, or tell a directory."""
-    words = [word for argument in call.arguments for word in make.words(argument)]
-    program, rest = (words[0].text, words[1:]) if words else ("", [])
-    if program == "pwd":
-        return values.single(make.base)
-    if program == "dirname" and len(rest) == 1:
-        return values.single(values.derive(paths.parent, rest[0]))
-    if program == "find" and (found := _found(make, call, rest)) is not None:
-        return _of_words(found)
-    if program in ("ls", "echo") and all(re.fullmatch(r"[\w./\x01-]*\*[\w.*/]*", word.text) for word in rest):
-        return _of_words([match for word in rest for match in make.glob(word, call.argument)])
-    make.commands.append((words, call.argument))
-    return values.UNKNOWN_VALUE
-
-
-def _found(make: "Interpreter", call: Call, words: list[Word]) -> list[Word] | None:
-    """The files of `find DIRECTORY... -name PATTERN`. None if it has other tests."""
-    count = next((at for at, word in enumerate(words) if word.text[0] in "-\\(!"), len(words))
-    tests = [word.text.strip("\"'").replace("\\", "") for word in words[count:]]
-    names = [name for test, name in pairwise(tests) if test == "-name"]
-    if not names or not {"-name", "-o", "-or", "-type", "f", "-print", "(", ")", "|", "sort", *names} >= set(
-        tests
-    ):
-        return None
-    globs = (values.concat(top, values.fixed(f"/**/{name}")) for top in words[:count] for name in names)
-    return [match for glob in globs for match in make.glob(glob, call.argument)]
-
-
 def _wildcard(make: "Interpreter", call: Call) -> Value:
     return _of_words(
         [match for word in make.words(call.arguments[0]) for match in make.glob(word, call.argument)]
@@ -225,7 +195,7 @@ FUNCTIONS: dict[str, tuple[Function, int]] = {
     "or": (lambda make, call: values.either(list(map(make.expand, call.arguments))), 1),
     "patsubst": (_patsubst, 3),
     "realpath": (_absolute, 1),
-    "shell": (_shell, 1),
+    "shell": (shell, 1),
     "sort": (_each_word(lambda word: word), 1),
     "strip": (_each_word(lambda word: word), 1),
     "subst": (_subst, 3),

@@ -1,5 +1,6 @@
 """Runs the statements of a makefile, as make does before it builds anything."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +17,8 @@ from relocate.traced.model import Model, Role
 from relocate.traced.statements import Argument
 from relocate.traced.values import Value, Word
 
+# Kbuild's CFLAGS_a.o and KASAN_SANITIZE_a.o
+_SETTING_OF_AN_OBJECT = re.compile(r"(?:[A-Z_]*|[^_]*)_(?=.*\.o$)")
 _PERCENT = values.fixed("%")
 
 
@@ -46,6 +49,8 @@ class Interpreter(Expander):
         self.compared: list[tuple[Word, Argument]] = []
         # What `$(shell)` runs.
         self.commands: list[tuple[list[Word], Argument]] = []
+        # By the name of the unknown word that stands for it, the sources that one of those may list.
+        self.listings: dict[str, tuple[list[Word], Argument]] = {}
         self.exported: set[str] = set()
         self.files: list[str] = []
         # The directory whose files it may include. None for no file at all.
@@ -97,9 +102,9 @@ class Interpreter(Expander):
     def _assign(self, statement: syntax.Assignment) -> None:
         for name in self.words(statement.name)[: limits.ALTERNATIVES]:
             self.exported.update([name.text] * statement.is_exported)
-            if name.text.endswith(".o"):  # Kbuild's CFLAGS_a.o
+            if setting := _SETTING_OF_AN_OBJECT.match(name.text):
                 self.compared.append(
-                    (command_lines.without_start(name, name.text.find("_") + 1), statement.name.argument)
+                    (command_lines.without_start(name, setting.end()), statement.name.argument)
                 )
             if statement.targets or values.UNKNOWN in name.text:  # it holds only sometimes
                 self.variables.branch([partial(self._define, name.text, statement), lambda: None])

@@ -11,6 +11,7 @@ from relocate.core.references import Names
 from relocate.languages.make.read.model import MakeModel
 from relocate.languages.make.read.running import USUAL_NAMES, Environment, Run, run_make
 from relocate.traced.reading import TracedReading
+from relocate.traced.values import Literal
 
 _OTHER_NAME = re.compile(
     r"(?i:(?:gnu)?makefile)[._-](?!.*\b(?:am|inc|PL|txt|md|orig)$).*|.*\.(?:mk|mak|make)"
@@ -66,6 +67,10 @@ class MakeReading(TracedReading[MakeModel]):
         around = filter(None, (directory, *paths.ancestors(directory)))
         near = (paths.child(above, name) for above in around for name in USUAL_NAMES)
         return next(filter(self.tree.__contains__, near), "")
+
+    def is_default(self, literal: Literal) -> bool:
+        command = literal.argument.command
+        return command.text[command.start : literal.argument.start].rstrip().endswith(b"?=")
 
     def owns(self, path: str) -> bool:
         return path in self.model.compiling_files

@@ -11,7 +11,7 @@ from relocate.languages.make.read import patterns
 from relocate.languages.make.read.interpreter import Interpreter, Rule
 from relocate.languages.make.read.model import MakeModel, Search
 from relocate.traced import command_lines, tracing, values
-from relocate.traced.model import Role, Use, matching
+from relocate.traced.model import ComputedPath, Role, Use, matching
 from relocate.traced.statements import Argument
 from relocate.traced.values import Word
 
@@ -181,6 +181,7 @@ class Rules:
     def _record_untracked(self, word: Word, base: Word, argument: Argument, is_file: bool) -> Use | None:
         path = self._make.path_of(word, base)
         if path is None:
+            self._record_computed(word, base, argument)
             return None
         if self._tree.is_directory(path):
             if "/" in word.text:
@@ -200,6 +201,13 @@ class Rules:
             )
         return use
 
+    def _record_computed(self, word: Word, base: Word, argument: Argument) -> None:
+        """An object stands for a source with any extension."""
+        path = values.to_path(values.rooted(word, base).text) or ""
+        if values.UNKNOWN in paths.stem(path):
+            source = f"{paths.stem(path)}.{values.UNKNOWN}" if is_object(word) else path
+            self._model.computed_paths.append(ComputedPath(source, word, argument))
+
     def _source_of(self, word: Word, path: str) -> str | None:
         """The file after which an object or a generated file is named."""
         if generator := self._generators.of(path, self._tree):
@@ -209,6 +217,9 @@ class Rules:
         stem = paths.name(path).partition(".")[0]
         if not is_object(word) and paths.suffix(path) != ".d":
             return None
+        program, dash, rest = stem.partition("-")
+        if dash and f"{program}_SOURCES" in self._make.variables.defined:  # Automake's `app-main.o`
+            stem = rest
         named = [
             self._make.path_of(each)
             for rule in self.explicit.get(key(word), ())

@@ -69,6 +69,11 @@ class TargetReader:
                 use.is_needed = not use.is_matched and (
                     bool(use.listed) or key(word) not in self.rules.explicit
                 )
+        for word in rule.prerequisites if self._make.listings else ():
+            # Each is used, so that one which leaves the directory is missed.
+            listed, command = self._make.listings.get(tracing.unknown_start(word), ((), argument))
+            for source in listed:
+                self._model.use(source, self._make.base, command)
         for word in rule.targets + ([rule.pattern] if rule.pattern else []):
             use = record(word, argument, is_file=not rule.statement.recipe or bool(rule.pattern))
             path = (

@@ -165,6 +165,7 @@ class Interpreter(Evaluator):
         model.names += objects.words(call.keyword("output")) + (
             objects.words(call.first) if name in _TARGETS else []
         )
+        self._subprojects(call)
         start = 1 if name in _TARGETS else _TAKE_FILES.get(name, len(call.positional))
         files = self._files(objects.listed([*call.positional[start:], call.keyword(*_FILE_KEYWORDS)]), call)
         rest = [
@@ -190,6 +191,15 @@ class Interpreter(Evaluator):
             for use in model.uses[first_use:]:
                 use.is_side_task = True
         return result
+
+    def _subprojects(self, call: Call) -> None:
+        """A subproject is named after its directory."""
+        named = call.first if call.name == "subproject" else call.keyword("fallback")
+        for word in objects.words(named)[:1]:
+            home = values.concat(self._top, values.fixed("/subprojects"))
+            if values.to_path(f"{home.text}/{word.text}/{BUILD_FILE}") in self.model.tree.modes:
+                self.model.use(word, home, call.argument, Role.FILE, "/" + BUILD_FILE)
+                self.model.names.append(word)
 
     def _files(self, value: Choice, call: Call) -> list[Use]:
         found = []

@@ -3,6 +3,7 @@
 from relocate.core import filetypes, paths
 from relocate.core.build import Generated, Known, Root, Unit
 from relocate.core.compiler_flags import Flag
+from relocate.core.references import Expects
 from relocate.languages.meson.read.model import BUILD_TREE, Dependency, MesonModel
 from relocate.traced import command_lines, tracing, values
 from relocate.traced.model import Install, Role, RootUse, Target, Use, as_match
@@ -51,6 +52,8 @@ class TargetReader:
                     found.roots.append(RootUse(use, values.EMPTY, is_quote_only=flag is Flag.QUOTE_ROOT))
                 elif flag and flag.is_root:
                     found.is_known = False
+                    if not values.has_root(word.text):  # it starts from the build directory, wherever that is
+                        self._model.loose_names[word] = Expects.FILE
         return found
 
     def dependency(self, call: Call, files: list[Use]) -> Dependency:

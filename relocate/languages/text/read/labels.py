@@ -8,6 +8,7 @@ from typing import NamedTuple
 from relocate.core import paths
 from relocate.core.snapshot import Snapshot
 from relocate.core.text import Span
+from relocate.languages.bazel.labels import WORKSPACE_FILES, own_names
 from relocate.languages.text.formats import FORMATS, Format
 from relocate.languages.text.read.locating import entry_file, package_of
 
@@ -15,8 +16,7 @@ _ABSOLUTE = re.compile(rb"//(?<!://)([\w.+/-]*+)(?::([\w.+/*-]++))?")
 _REPOSITORY = re.compile(rb"@+([\w.-]*)\Z|[\w:/]\Z")
 _RELATIVE = re.compile(rb'"(?!/)([\w.+/-]*+)(?::([\w.+/*-]++))?(?=["(])')
 _IN_DEPENDENCIES = re.compile(rb"(?:deps|configs)\s*[+-]?=\s*\[[^\]]*\Z")
-_WORKSPACE_NAME = re.compile(rb'\b(?:workspace|module)\(\s*name\s*=\s*"([^"]+)"')
-_WORKSPACE_FILES = ("WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel", ".gn")
+_WORKSPACE_FILES = (*WORKSPACE_FILES, ".gn")
 _PACKAGE_FILES = tuple(
     dict.fromkeys(name for row in FORMATS.values() if row.labels != "none" for name in row.entry_files)
 )
@@ -100,6 +100,4 @@ class LabelReader:
         prefix = _REPOSITORY.search(self._before(start, _LONGEST_REPOSITORY_NAME))
         if prefix is None or prefix[1] is None:
             return prefix is not None
-        files = (paths.child(self._workspace, name) for name in _WORKSPACE_FILES)
-        own = {name for file in files for name in _WORKSPACE_NAME.findall(self._tree.text(file))}
-        return prefix[1] not in {b"", *own}
+        return paths.decode(prefix[1]) not in ("", *own_names(self._tree, self._workspace))

@@ -31,14 +31,14 @@ class RememberingInterpreter(Interpreter):
         self._directory_digests: dict[tuple[object, ...], str] = {}
         # A wide focus with no files is that of a reading made ahead, which a narrow one may follow.
         self._may_remember = focus.is_narrow or not focus.files
-        # The functions that do too much to be summarised whole. The calls that they make are, instead.
-        self._large: set[Clause] = set()
+        # Did a function's last call do too much to be summarised whole? The calls that it makes are, instead.
+        self._was_large: dict[Clause, bool] = {}
         self._large_from = 0
 
     def _run_definitions(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
         state, definition, start = self.state, self._definitions[name][-1], self._work
         if state.call is None:
-            self._large_from = start + (0 if definition in self._large else limits.CMAKE_LARGE_CALL)
+            self._large_from = start + (0 if self._was_large.get(definition) else limits.CMAKE_LARGE_CALL)
         elif not self._may_remember or start < self._large_from:
             return super()._run_definitions(name, command, args)
         self._call_counts[definition] += 1
@@ -50,8 +50,7 @@ class RememberingInterpreter(Interpreter):
             )
         else:
             jump = super()._run_definitions(name, command, args)
-        if self._work - start > limits.CMAKE_LARGE_CALL:
-            self._large.add(definition)
+        self._was_large[definition] = self._work - start > limits.CMAKE_LARGE_CALL
         return jump
 
     def _is_worth_remembering(self, definition: Clause) -> bool:
@@ -59,7 +58,7 @@ class RememberingInterpreter(Interpreter):
         return (
             self._may_remember
             and is_frequent
-            and definition not in self._large
+            and not self._was_large.get(definition)
             and not self.state.speculative
         )
 
