@@ -12,7 +12,7 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 help:
 	@echo 'make quick   run the tests that need no git and no compiler, in seconds'
 	@echo 'make test    run the tests; ARGS goes to pytest'
-	@echo 'make test-all  also repeat each case for real and through the editor server'
+	@echo 'make test-all  also run the long sweeps in full, as CI does'
 	@echo 'make test-repositories  run the tests of git with the python3, git and git-lfs on PATH'
 	@echo 'make signals signal the writing commands at random moments; ARGS goes to the trials'
 	@echo 'make lint    ruff, mypy and import-linter'

@@ -23,7 +23,7 @@ def pytest_configure() -> None:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--exhaustive", action="store_true", help="also run the tests that repeat others")
+    parser.addoption("--exhaustive", action="store_true", help="also run the long sweeps")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
@@ -33,9 +33,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
     if not config.getoption("exhaustive"):
-        terminalreporter.line(
-            "SKIPPED the exhaustive tier, which repeats cases in slower ways: make test-all"
-        )
+        terminalreporter.line("SKIPPED the exhaustive tier, of which only samples ran: make test-all")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -25,15 +25,8 @@ def builder(tmp_path_factory: pytest.TempPathFactory) -> Builder:
 
 
 def _in_tiers(cases: list[Case]) -> Iterator[object]:
-    """Of the cases that tests/plan/test_cases.py judges byte for byte, only some are always run for real."""
-    in_memory = (move.case for move in moves_in_memory(cases))
-    judged = [
-        case.name
-        for case in in_memory
-        if "exact" in case.judges
-        and not case.commands[0].says
-        and not any(file.traits for file in case.files)
-    ]
+    """Of the cases that tests/plan/test_cases.py judges by their bytes, only some are always run for real."""
+    judged = [move.case.name for move in moves_in_memory(cases) if "exact" in move.case.judges]
     repeats = set(judged) - set(judged[::_ONE_IN])
     for case in cases:
         yield pytest.param(case, id=case.name, marks=[pytest.mark.exhaustive] * (case.name in repeats))

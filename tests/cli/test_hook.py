@@ -117,6 +117,7 @@ def test_fix_hook_keeps_unstaged_work_next_to_its_edit(hooked: Hooked) -> None:
     assert repo.git("show", "HEAD:main.c") == '#include "wire/a.h"\nint x;'
 
 
+@pytest.mark.exhaustive
 def test_try_repo_installs_the_hook_and_shows_the_patch(
     make_repo: Callable[[Files], Repo], tmp_path: Path
 ) -> None:

@@ -61,7 +61,9 @@ def outcome(before: Snapshot, current: Snapshot, mapping: Mapping, memory: Memor
     return plan.contents, plan.findings
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [*SEEDS[:3], *(pytest.param(seed, marks=pytest.mark.exhaustive) for seed in SEEDS[3:])]
+)
 def test_the_plan_is_the_same_with_the_cache_and_without(seed: int, monkeypatch: pytest.MonkeyPatch) -> None:
     random = Random(seed)
     files = wrapped_builds.project(random)

@@ -164,8 +164,12 @@ def bench(request: pytest.FixtureRequest, tmp_path: Path) -> Workbench:
 def strikes(usual: list[Fault], *others: tuple[str, Fault]) -> pytest.MarkDecorator:
     """All faults end in the same rollback, so only the plainest scenario meets each one."""
     pairs = [*(("directory", fault) for fault in usual), *others]
-    names = [f"{scenario}-{fault.value}" for scenario, fault in pairs]
-    return pytest.mark.parametrize(("bench", "fault"), pairs, indirect=["bench"], ids=names)
+    # A kill leaves the most to put right.
+    slower = {fault: [pytest.mark.exhaustive] * (fault is not Fault.KILL) for fault in Fault}
+    rows = [
+        pytest.param(name, fault, id=f"{name}-{fault.value}", marks=slower[fault]) for name, fault in pairs
+    ]
+    return pytest.mark.parametrize(("bench", "fault"), rows, indirect=["bench"])
 
 
 @strikes(

@@ -180,7 +180,21 @@ def plain(tmp_path_factory):
     return trees
 
 
-@pytest.mark.parametrize("name", SHAPES)
+# One of each kind.
+USUAL = (
+    "sparse-index",
+    "partial-clone-with-a-cone",
+    "linked-worktree",
+    "index-flags",
+    "utf-16",
+    "binary-filter",
+    "lfs",
+)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.exhaustive] * (name not in USUAL)) for name in SHAPES]
+)
 def test_as_in_a_plain_repository(name, plain, tmp_path):
     shape = SHAPES[name]
     if git_version() < shape.git or not shutil.which(shape.program):

@@ -63,9 +63,7 @@ async def test_it_plans_on_what_the_user_sees(repo: Repo) -> None:
 async def test_a_buffer_that_is_closed_unsaved_is_forgotten(repo: Repo) -> None:
     async with editor_in(repo.root) as editor:
         editor.type("main.c", "int no_include;\n")
-        closed = types.TextDocumentIdentifier((repo.root / "main.c").as_uri())
-        editor.client.text_document_did_close(types.DidCloseTextDocumentParams(closed))
-        del editor.buffers[repo.root / "main.c"], editor.versions[repo.root / "main.c"]
+        editor.discard("main.c")
         await editor.rename({"old": "new"})
         editor.save_all()
     assert repo.read("main.c") == FILES["main.c"].replace("old/", "new/")

@@ -15,7 +15,7 @@ def test_the_trees_hold_every_format():
     assert {format_of(name, b"") for name in HOLDERS} >= set(FORMATS.values())
 
 
-@pytest.mark.parametrize("first_seed", range(0, 80, 40))
+@pytest.mark.parametrize("first_seed", [0, pytest.param(40, marks=pytest.mark.exhaustive)])
 def test_any_move_is_planned(first_seed):
     edits = 0
     for seed in range(first_seed, first_seed + 40):

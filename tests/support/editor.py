@@ -57,6 +57,13 @@ class Editor:
             whole = types.TextDocumentContentChangeWholeDocument(text)
             self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [whole]))
 
+    def discard(self, name: str) -> None:
+        """Close a buffer without saving it."""
+        path = self.root / name
+        del self.buffers[path], self._versions[path]
+        closed = types.TextDocumentIdentifier(path.as_uri())
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(closed))
+
     def save_all(self) -> None:
         for path, text in self.buffers.items():
             encoding = _encoding_of(path.read_bytes() if path.exists() else b"")
