@@ -83,14 +83,18 @@ class BuildChange:
 
     @cached_property
     def handed_over(self) -> dict[tuple[str, str], list[str]]:
-        """For a unit and a moved source that it loses, the units that have that source afterwards."""
-        move, holders = self.move, self.holders
-        return {
-            (key, source): holders[move.file(source)]
-            for key, unit in self.before.units.items()
-            for source in unit.sources.intersection(move.files)
-            if move.file(source) in holders and self.units.get(key) not in holders[move.file(source)]
-        }
+        """For a unit and a moved source that it loses, the units that gain that source."""
+        former: dict[str, list[str]] = {}
+        for key, unit in self.before.units.items():
+            for source in unit.sources.intersection(self.move.files):
+                former.setdefault(source, []).append(key)
+        found: dict[tuple[str, str], list[str]] = {}
+        for source, keys in former.items():
+            holders = self.holders.get(self.move.file(source), [])
+            successors = set(map(self.units.get, keys))
+            if receivers := [key for key in holders if key not in successors]:
+                found |= {(key, source): receivers for key in keys if self.units.get(key) not in holders}
+        return found
 
     @cached_property
     def holders(self) -> dict[str, list[str]]:

@@ -46,13 +46,22 @@ def _signal_and_wait(number: int | None, seconds: float) -> set["Process"]:
     deadline = time.monotonic() + seconds
     running = _running(set())
     if number:
-        for process in running:
+        # Parents first: a `git merge` that saw its child die would answer with a hard reset.
+        for process in sorted(running, key=_depth):
             with suppress(psutil.Error):
                 process.send_signal(number)
     while running and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         running = _running(running)
     return running
+
+
+def _depth(process: "Process") -> int:
+    import psutil
+
+    with suppress(psutil.Error):
+        return len(process.parents())
+    return 0
 
 
 def _running(known: set["Process"]) -> set["Process"]:

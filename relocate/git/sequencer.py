@@ -83,12 +83,13 @@ def merge(
 def _write_strategy(directory: Path, sides: MergeSides, label: str) -> Path:
     """Write the program that git runs as a merge strategy. Returns the file in which it tells of a failure.
 
-    It reports a failure as a conflict. Git would answer the truth with a hard reset, which
+    It reports a failure or a signal as a conflict. Git would answer the truth with a hard reset, which
     overwrites the edits that it was told to overlook.
     """
     failure, said = (shlex.quote((directory / name).as_posix()) for name in ("failure", "said"))
     give_up = f"{{ mv {said} {failure}; exit {_STOPPED}; }}"
-    lines = ["#!/bin/sh", f"git read-tree -m -u HEAD {sides.result or sides.ours} 2>{said} || {give_up}"]
+    lines = ["#!/bin/sh", f"trap 'exit {_STOPPED}' INT TERM HUP"]
+    lines += [f"git read-tree -m -u HEAD {sides.result or sides.ours} 2>{said} || {give_up}"]
     if sides.result is None:
         labels = f"GITHEAD_{sides.ours}=HEAD GITHEAD_{sides.theirs}={shlex.quote(label)}"
         commits = " ".join([*sides.bases, "--", sides.ours, sides.theirs])

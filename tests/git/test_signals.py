@@ -70,6 +70,17 @@ def test_a_half_made_checkout_is_cleared_away(repo, command):
     assert state(repo) == before
 
 
+@pytest.mark.parametrize("command", ["merge"])
+def test_a_strategy_that_is_stopped_before_git_costs_no_overlooked_edit(repo, command):
+    """The filter's grandparent is the strategy. Git is left time to answer its death."""
+    strategy = "$(cut -d' ' -f4 /proc/$PPID/stat)"
+    stop = f"test -e ../struck || {{ touch ../struck; kill -TERM {strategy} $PPID; }}; cat"
+    repo.git("config", "filter.slow.smudge", stop)
+    repo.write({".git/info/attributes": "new/e.h filter=slow\n"})
+    assert ForkedRun(repo.root, *WRITERS[command].arguments.split()).wait() != 0
+    assert repo.read("notes.txt").endswith("overlooked\n")
+
+
 @pytest.mark.parametrize("command", ["rebase"])
 def test_a_hook_that_outlives_git_is_stopped(repo, command):
     repo.hook("pre-rebase", once(f"trap '' INT; {CTRL_C}"))

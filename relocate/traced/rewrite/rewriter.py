@@ -177,7 +177,7 @@ class TracedRewriter(Rewriter, Generic[AnyModel]):
             if (
                 unit in self.trials.now.model.targets
                 and not has_root(self.trials.now)
-                and not self.is_unwritable(wanted)
+                and not (self.is_unwritable(wanted) or paths.in_build_tree(wanted))
             ):
                 keys = [old for old, new in self.trials.now.change.units.items() if new == unit]
                 repairs = (
