@@ -4,7 +4,7 @@ import re
 
 _TASK = re.compile(
     r"\w*clean(?:files|up)?|\w*lint|(?:re)?format|fmt|tidy|cppcheck|\w*style|indent|spell\w*|iwyu"
-    r"|docs?|doxy\w*|[ce]?tags|cscope|cloc|dep|depend"
+    r"|docs?|doxy\w*|[ce]?tags|cscope|cloc|dep|depend|coverage|[lg]cov"
 )
 _BUILDING = re.compile(r"(?:un)?install|dist|all|package")
 

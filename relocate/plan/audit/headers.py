@@ -40,7 +40,21 @@ def _finds_the_same(twins: Twins, reference: Reference, twin: Reference, later: 
     same_units = [
         earlier for earlier in reference.meanings if not earlier.contexts.isdisjoint(later.contexts)
     ]
-    return all(map(agrees, same_units)) if same_units else any(map(agrees, reference.meanings))
+    if same_units:
+        return all(map(agrees, same_units))
+    return any(map(agrees, reference.meanings)) or _is_switched_off(twins, reference, later)
+
+
+def _is_switched_off(twins: Twins, reference: Reference, later: Meaning) -> bool:
+    """Units with the same sources reach a file anew only by an include that found nothing, so is not used."""
+    change = twins.sides.change
+    if later.paths or not later.contexts or not all(earlier.contexts for earlier in reference.meanings):
+        return False
+    return not twins.comparison.job.has_authors_build and all(
+        key in change.before.units
+        and change.after.units[key].sources == set(map(change.image, change.before.units[key].sources))
+        for key in later.contexts
+    )
 
 
 def _check_foreign(twins: Twins, reference: Reference, later: list[Meaning]) -> None:

@@ -9,7 +9,7 @@ from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.core.references import Place
 from relocate.core.text import indentation, line_end, line_start, newline_at
-from relocate.traced import tracing
+from relocate.traced import tracing, values
 from relocate.traced.model import Use
 from relocate.traced.reading import AnyModel
 from relocate.traced.rewrite.prediction import Replacement
@@ -105,3 +105,7 @@ class ScriptRewriter(TracedRewriter[AnyModel]):
             for variable, value in loop.items():
                 for new in self.spellings(element, name, path) if re.search(rf"\b{variable}\b", old) else ():
                     yield [TextEdit(element, f"{{{self.quoted(value)}: {new}}}.get({variable}, {old})")]
+        for element, _, _ in found:  # the loop's variable is a row of a table, which cannot be a key
+            old, key = self.draft.edited(*element), self.quoted(use.word.text)
+            if not values.has_root(use.word.text) and self.quote in old and old != key:
+                yield [TextEdit(element, f"{{{key}: {self.quoted(name)}}}.get({old}, {old})")]

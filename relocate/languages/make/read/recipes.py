@@ -161,5 +161,6 @@ class RecipeReader:
 
 
 def _is_the_target(word: Word) -> bool:
-    """`$@`, which has been recorded with its rule."""
-    return any(site.argument.raw == b"$@" for site in tracing.substitutions(word))
+    """`$@`, which has been recorded with its rule; or `$@/$@`, which would mix a rule's several targets."""
+    written = (site.argument.raw for site in tracing.substitutions(word))
+    return any(text == b"$@" or text.count(b"$@") > 1 for text in written)
