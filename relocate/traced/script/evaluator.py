@@ -252,6 +252,9 @@ class Evaluator(ABC):
         """Those of strings, lists and tables."""
         first, texts = receiver[0], objects.as_text(receiver)
         if isinstance(first, Items | Table) and call.name == "get":
+            if isinstance(first, Table) and isinstance(getattr(call.node.func, "value", None), ast.Dict):
+                # In `{'a.c': 'b.c'}.get(name, name)`, the key is what the name is, and no path.
+                self.model.not_paths += [key for key, _ in first.entries.values()] * (len(first.entries) == 1)
             return objects.item(receiver, call.first, *call.positional[1:2])
         if isinstance(first, Table) and call.name in ("items", "keys", "values"):
             pairs = first.entries.values()
