@@ -7,7 +7,7 @@ from relocate.core import filetypes, paths
 from relocate.core.build import Known, Unit
 from relocate.core.codes import Code
 from relocate.core.references import Fault
-from relocate.core.side_tasks import is_side_task
+from relocate.core.side_tasks import is_side_task, only_checks
 from relocate.languages.make.read.interpreter import Interpreter, Rule
 from relocate.languages.make.read.model import MakeModel
 from relocate.languages.make.read.recipes import RecipeReader
@@ -36,7 +36,8 @@ class TargetReader:
     def read_rules(self) -> None:
         make, model = self._make, self._model
         for rule in [rule for rule in make.rules if not rule.is_built_in]:
-            if rule.targets and all(is_side_task(word.text) for word in rule.targets):
+            is_named_so = bool(rule.targets) and all(is_side_task(word.text) for word in rule.targets)
+            if is_named_so or only_checks(rule.argument.command.text[slice(*rule.statement.at[1:])]):
                 self._read_side_task(rule)
             else:
                 self._read_rule(rule)

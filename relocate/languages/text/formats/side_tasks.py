@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.core.side_tasks import is_side_task
+from relocate.core.side_tasks import is_side_task, only_checks
 from relocate.core.text import Spans
 
 _STATEMENT = re.compile(
@@ -42,7 +42,7 @@ def in_makefile(text: bytes, is_whole: bool) -> Spans:
     for found in _STATEMENT.finditer(text):
         if found["variable"]:
             assignments.append(_Statement(*found.span(), found["variable"]))
-        elif all(
+        elif only_checks(found[0]) or all(
             re.fullmatch(r"[\w-]+", name) and is_side_task(name)
             for name in paths.decode(found["targets"]).split()
         ):
