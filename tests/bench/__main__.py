@@ -23,9 +23,13 @@ def against_pipeline(tree: Path, old: str, new: str, excluded: list[str], runs: 
     return result
 
 
-def on_linux(tree: Path, runs: int) -> None:
-    for move in (MLX5, ETHERNET):
-        against_pipeline(tree, *move, [], runs)
+def on_linux(tree: Path, release: str, runs: int) -> None:
+    for old, new in (MLX5, ETHERNET):
+        commands = [f"{RELOCATE} move --no-cache {old} {new}", f"{release} move {old} {new}"]
+        commands.append(pipeline(old, new, []))
+        ours, earlier, rival = medians([then_reset(command, tree) for command in commands], runs)
+        show(f"Linux: {old}", ours, rival, "pipeline")
+        show("Linux: the same", ours, earlier, "the release")
     start_up = f"{shlex.quote(sys.executable)} -c 'import typer, git'"
     idle = medians([lambda: measure(f"{RELOCATE} check", tree), lambda: measure(start_up, tree)], 4 * runs)
     show("check, no move staged", *idle, "import typer, git")
@@ -74,15 +78,18 @@ def main() -> None:
         on_generated(scratch, arguments.modules, runs)
     if "server" in chosen:
         server.show_memory(scratch)
+
+    def release() -> str:
+        return shlex.quote(str(arguments.release or projects.install_release(scratch)))
+
     if "linux" in chosen:
         if tree := trees.linux(scratch):
-            on_linux(tree, runs)
+            on_linux(tree, release(), runs)
         else:
             print("Linux is left out: install Debian's linux-source-6.1 package.")
     if "projects" in chosen:
         if clones := {name: path for name in projects.COMMITS if (path := getattr(arguments, name))}:
-            release = arguments.release or projects.install_release(scratch)
-            projects.Comparison(RELOCATE, shlex.quote(str(release)), scratch, runs).run(clones)
+            projects.Comparison(RELOCATE, release(), scratch, runs).run(clones)
         else:
             print("The real projects are left out: name clones with --paddle, --abseil and --cmake.")
 

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from relocate.core.focus import TooNarrow
 from relocate.core.job import Job
+from relocate.core.plan import Finding
 from relocate.core.reading import Reading
 from relocate.plan.audit import accounting, builds, faults
 from relocate.plan.audit.comparison import Comparison
@@ -30,15 +31,16 @@ def audit(job: Job, languages: Sequence[type[Reading]]) -> None:
     builds.report_overwrites(comparison)
     builds.compare_public_names(comparison)
     builds.note_lost_copies(comparison)
+    evident = set(job.draft.findings())
     accounting.account_for_names(comparison)
     accounting.report_gaps(comparison)
     faults.report_new_faults(comparison)
-    _doubt_partial_readings(comparison)
+    _doubt_partial_readings(comparison, set(job.draft.findings()) - evident)
 
 
-def _doubt_partial_readings(comparison: Comparison) -> None:
+def _doubt_partial_readings(comparison: Comparison, findings: set[Finding]) -> None:
     """Text may seem unexplained, or a name lost, only because the code that uses it was left out."""
     partial = [sides.new for sides in comparison.languages if sides.new.left_out]
-    errors = (found for found in comparison.draft.findings() if found.severity == "error") if partial else ()
+    errors = (found for found in findings if found.severity == "error")
     if any(reading.owns(error.path) for error in errors for reading in partial):
         raise TooNarrow

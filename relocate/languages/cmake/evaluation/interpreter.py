@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -46,7 +46,8 @@ class Skipped(NamedTuple):
 @dataclass
 class _LongCall:
     length: int
-    seen: set[str]
+    args: set[Arg] = field(default_factory=set)
+    seen: set[str] = field(default_factory=set)
 
 
 @lru_cache(maxsize=256)
@@ -66,8 +67,8 @@ class Interpreter:
         self._just_skipped: set[Clause] = set()
         self._skipped: dict[Clause, Skipped] = {}
         self._loop_results: dict[tuple[object, ...], Changes] = {}
-        # By whether they are made inside another call, and then only of that one.
-        self._long_calls: dict[bool, dict[Command, _LongCall]] = {False: {}, True: {}}
+        # Those that the innermost call has made, or else the code outside any.
+        self._long_calls: dict[Command, _LongCall] = {}
         self._depth = self._work = 0
         # Code is not run once the work has passed this.
         self._most_work = limits.CMAKE_WORK
@@ -291,6 +292,8 @@ class Interpreter:
 
     def _call(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
         state = self.state
+        if len(args) > _LONG_CALL and state.conditions and self._adds_nothing(command, args):
+            return None
         record_assigned(state, args)
         # A recursion whose end cannot be decided would multiply at every level.
         if self._active[name] >= (
@@ -298,15 +301,12 @@ class Interpreter:
         ):
             state.found.bounds_reached.setdefault(command, "a function calls itself too deeply")
             return None
-        if len(args) > _LONG_CALL and state.conditions and self._adds_nothing(command, args):
-            return None
         if state.call:
             return self._run_definitions(name, command, args)
         state.found.call_conditions[command] = state.conditions
         return self._run_outermost(name, command, args)
 
     def _run_outermost(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
-        self._long_calls[True] = {}
         unspent = self._bound_work(limits.CMAKE_STATEMENT_WORK)
         jump = self._run_definitions(name, command, args)
         self._most_work += unspent
@@ -314,8 +314,8 @@ class Interpreter:
 
     def _run_definitions(self, name: str, command: Command, args: list[Arg]) -> Jump | None:
         state = self.state
-        outer = state.call, state.macro_arguments, self._deciding
-        state.call, self._deciding = state.call or command, True
+        outer = state.call, state.macro_arguments, self._deciding, self._long_calls
+        state.call, self._deciding, self._long_calls = state.call or command, True, {}
         self._active[name] += 1
         definitions, jump = self._definitions[name], None
         if len(definitions) == 1:
@@ -328,13 +328,14 @@ class Interpreter:
                 outcomes.append(state.scope.end_branch())
             state.scope.join(outcomes)
         self._active[name] -= 1
-        state.call, state.macro_arguments, self._deciding = outer
+        state.call, state.macro_arguments, self._deciding, self._long_calls = outer
         return jump
 
     def _adds_nothing(self, command: Command, args: list[Arg]) -> bool:
         """A loop whose count is unsure passes an ever longer list on, once for each item."""
-        last = self._long_calls[bool(self.state.call)].setdefault(command, _LongCall(len(args), set()))
-        fresh = {arg.text for arg in args} - last.seen
+        last = self._long_calls.setdefault(command, _LongCall(len(args)))
+        fresh = {arg.text for arg in set(args) - last.args} - last.seen
+        last.args = set(args)
         is_repeat = bool(last.seen) and not any("/" in text or "." in text for text in fresh)
         last.seen |= fresh
         if "?" in self.state.conditions:

@@ -111,11 +111,10 @@ class RememberingInterpreter(Interpreter):
         self._just_skipped.clear()
         scope.names_read.clear()
         scope.begin_branch()
-        # What the call does must not depend on the calls that were made before it.
-        long_calls, self._long_calls[True], self._may_remember = self._long_calls[True], {}, False
+        self._may_remember = False  # one watch at a time
         with watch.over(state):
             jump = super()._run_definitions(name, call.command, call.args)
-        self._long_calls[True], self._may_remember = long_calls, True
+        self._may_remember = True
         assigned = {variable: scope.get(variable) for variable in scope.set_in_branch()}
         scope.end_branch()
         # A macro can return, or set a parent's variable, in the name of its caller.
