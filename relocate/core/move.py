@@ -56,6 +56,16 @@ class Move:
     def origin(self, path: str) -> str:
         return self.origins.get(path, path)
 
+    def files_under(self, old_directory: str, new_directory: str) -> dict[str, str]:
+        """The renames of files that were below the one directory, or come to be below the other."""
+        olds, news = self._sorted_paths
+        found = {*under(olds, old_directory), *map(self.origin, under(news, new_directory))}
+        return {old: self.files[old] for old in sorted(found)}
+
+    @cached_property
+    def _sorted_paths(self) -> tuple[list[str], list[str]]:
+        return sorted(self.files), sorted(self.files.values())
+
     @cached_property
     def added(self) -> set[str]:
         """Files that were written since `before`, such as a forwarding header where a moved one was."""

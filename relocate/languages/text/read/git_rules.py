@@ -1,11 +1,12 @@
 """Finds the ignore, attribute and owner rules that apply to a file."""
 
 import re
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
 from relocate.core import paths
-from relocate.core.patterns import glob_regex
+from relocate.core.patterns import glob_regex, has_wildcard
 from relocate.core.snapshot import Snapshot
 
 KINDS = (".gitignore", ".gitattributes", "CODEOWNERS")
@@ -41,6 +42,7 @@ class GitRules:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self.in_file = cache(self._read)
+        self._by_name = cache(self._index)
 
     def _read(self, file: str) -> list[GitRule]:
         rules: list[GitRule] = []
@@ -55,6 +57,24 @@ class GitRules:
             rules.append(GitRule(file, len(rules), found.start(), written, effect, glob, literal))
         return rules
 
+    def _index(self, file: str) -> dict[str, list[GitRule]]:
+        """Lists each rule under the rarest name that it spells in full, or else under the empty name."""
+        spelled = {
+            rule: [name for name in rule.glob.split("/") if not has_wildcard(name)]
+            for rule in self.in_file(file)
+        }
+        uses = Counter(name for names in spelled.values() for name in names)
+        index: dict[str, list[GitRule]] = {}
+        for rule, names in spelled.items():
+            index.setdefault(min(names, key=uses.__getitem__, default=""), []).append(rule)
+        return index
+
+    def _matching(self, file: str, path: str) -> list[GitRule]:
+        index = self._by_name(file)
+        return sorted(
+            rule for name in {"", *path.split("/")} for rule in index.get(name, ()) if rule.matches(path)
+        )
+
     def applying(self, kind: str, path: str) -> list[GitRule]:
         """Of ignore and owner rules the last one wins; attributes add up."""
         if kind == "CODEOWNERS":
@@ -62,5 +82,5 @@ class GitRules:
         else:
             above = [paths.child(directory, kind) for directory in paths.ancestors(path)]
             files = [file for file in reversed(above) if file in self._snapshot]
-        rules = [rule for file in files for rule in self.in_file(file) if rule.matches(path)]
+        rules = [rule for file in files for rule in self._matching(file, path)]
         return [rule for rule in (rules if kind == ".gitattributes" else rules[-1:]) if rule.effect]

@@ -182,8 +182,11 @@ def _some_matches(
     if not is_asked and not any(map(matches, names.under(location.path))):
         return frozenset()
     first = frozenset(islice(wildcards.matches_in(tree, location.path, location.tail, written.is_regex), 1))
-    matches = matches if first else wildcards.sibling_matcher(written, location.base.path)
-    return first.union(path for path in names.files if path in tree and matches(path))
+    if not first and not wildcards.siblings(written):
+        return first
+    start = location.path if first else location.base.path
+    matches = matches if first else wildcards.sibling_matcher(written, start)
+    return first.union(path for path in names.under(start) if path in tree and matches(path))
 
 
 def _must_exist(written: WrittenPath, location: Location) -> bool:

@@ -63,14 +63,18 @@ def _as_globs(mark: str) -> list[str]:
     return ["**" if "**" in mark or mark == "%" or mark[0] == "." else "*"]
 
 
-def sibling_matcher(written: WrittenPath, directory: str) -> Callable[[str], bool]:
-    """Tells the files that another pattern of the same list, or another pattern rule, matches."""
+def siblings(written: WrittenPath) -> set[str]:
+    """The other patterns of the same list, or the other pattern rules."""
     mention = written.mention
+    if "%" in written.spelling:
+        return set(all_matches(_PATTERN_RULE, mention.source)) - {mention.text}
     before, after = mention.before, mention.after
     if written.form.is_free_form:
         before, after = mention.earlier.rpartition("[")[2], mention.later.partition("]")[0]
-    siblings = _GLOB.findall(f"{before} {after}")
-    if "%" in written.spelling:
-        siblings = [rule for rule in all_matches(_PATTERN_RULE, mention.source) if rule != mention.text]
-    matchers = [matcher(directory, sibling) for sibling in set(siblings)]
+    return set(_GLOB.findall(f"{before} {after}"))
+
+
+def sibling_matcher(written: WrittenPath, directory: str) -> Callable[[str], bool]:
+    """Tells the files that a sibling of the pattern matches."""
+    matchers = [matcher(directory, sibling) for sibling in siblings(written)]
     return lambda path: any(matches(path) for matches in matchers)

@@ -55,7 +55,7 @@ def _changed_matches(
     was, now = (matcher(start, tail, written.is_regex) for start in (location.path, directory))
     # A variable keeps its value, and so does not find a file under another name as a wildcard would.
     has_variable = "*" not in tail and re.search(VARIABLE, tail) is not None
-    for old, new in move.files.items():
+    for old, new in move.files_under(location.path, directory).items():
         before = was(old)
         after = now(new)
         if before and after and has_variable:
