@@ -78,6 +78,26 @@ def test_the_plan_is_the_same_with_the_cache_and_without(seed: int, monkeypatch:
         files = wrapped_builds.edited(random, files)
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        'file(WRITE ${CMAKE_BINARY_DIR}/unity.c "#include \\"${last}\\"")',
+        "add_custom_target(count COMMAND wc ${last})",
+        'set(flags "-include ${last}")',
+        "set(beside ${last}.in)",
+        "install(FILES ${last} DESTINATION src)",
+    ],
+)
+def test_a_path_that_a_replayed_call_made_is_not_taken_for_lost(use: str) -> None:
+    code = "function(note name)\nset(last ${CMAKE_SOURCE_DIR}/${name}.c CACHE INTERNAL doc)\nendfunction()\n"
+    code += "".join(f"note(part{number})\n" for number in range(9)) + f"{use}\nadd_library(a old.c)\n"
+    sources = dict.fromkeys(["old.c", "part8.c.in", *(f"part{number}.c" for number in range(9))], b"\n")
+    tree = MemorySnapshot(sources | {"CMakeLists.txt": code.encode()})
+    contents, findings = outcome(tree, tree, Mapping({"old.c": "new.c"}), Memory())
+    assert contents == {"CMakeLists.txt": code.replace("old.c", "new.c").encode()}
+    assert not findings
+
+
 def test_an_edit_to_one_list_file_loses_only_its_own_calls() -> None:
     calls = "".join(f"library(@{number})\n" for number in range(20))
     top = "function(library name)\nadd_library(${name} ${name}.c)\nendfunction()\nsubdirs(a b)\n"

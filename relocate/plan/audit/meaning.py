@@ -3,6 +3,7 @@
 from relocate.core import filetypes, paths
 from relocate.core.codes import Code
 from relocate.core.errors import listing
+from relocate.core.focus import TooNarrow
 from relocate.core.reading import BuildReading
 from relocate.core.references import Meaning, Reference, Referent
 from relocate.plan.audit import builds
@@ -70,6 +71,8 @@ def _images(twins: Twins, referent: Referent, path: str) -> set[str]:
 
 def _report_lost(twins: Twins, reference: Reference, path: str) -> None:
     move, image = twins.move, _image(twins, reference.referent, path)
+    if image == path and twins.sides.new.left_out:
+        raise TooNarrow  # the origins of a path outside the focus may lie in code that was left out
     if move.old.is_directory(path):
         if image is None and any(file in move.files for file in move.old.under(path)):
             message = f"the files of {path} went to several places; name the one that is meant"

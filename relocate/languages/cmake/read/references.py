@@ -10,6 +10,7 @@ from relocate.core.codes import Code
 from relocate.core.plan import Severity
 from relocate.core.references import Meaning, Reference, Referent
 from relocate.languages.cmake import globbing
+from relocate.languages.cmake.evaluation.remembering.encoding import has_remembered_part
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, RUN_TOOLS, Evaluation, Glob, Role, Use
 from relocate.languages.cmake.read.uses import Uses
 from relocate.traced import tracing, values
@@ -84,7 +85,8 @@ class References:
 
     def _is_written_or_matched(self, use: Use) -> bool:
         """Which other words of a long command or text survive the bounds on values is a matter of chance."""
-        return tracing.last_literal(use.word) is not None or self._pattern_that_found(use) is not None
+        is_written = tracing.last_literal(use.word) is not None or has_remembered_part(use.word)
+        return is_written or self._pattern_that_found(use) is not None
 
     def _of_path(self, use: Use, is_consumed: bool) -> Reference:
         is_needed = is_consumed and use.role in NEEDS_ITS_FILE
