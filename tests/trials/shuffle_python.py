@@ -12,10 +12,12 @@ from tests.trials import shuffling
 from tests.trials.running import measured, scratch_copy
 
 _PYTEST = ("pytest", "--quiet", "-p", "no:cacheprovider", "--continue-on-collection-errors")
+# The plugins that relocate's own tests need give warnings, which some projects make fatal.
+_ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 
 def tests_passed(repo: Repo, package: PurePosixPath) -> int:
-    run = measured(repo, *_PYTEST, PYTHONPATH=str(repo.root / package.parent), PYTHONDONTWRITEBYTECODE="1")
+    run = measured(repo, *_PYTEST, PYTHONPATH=str(repo.root / package.parent), **_ENVIRONMENT)
     found = re.search(r"(\d+) passed", run.said)
     return int(found[1]) if found else 0
 
