@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right, insort
-from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -193,13 +192,7 @@ class Draft:
         return self.created | {self.move.file(path): self._edited_bytes(path) for path in changed}
 
     def _edited_bytes(self, path: str) -> bytes:
-        """Only a file with a byte order mark can be in another encoding than its text."""
-        has_mark = self.source(path).startswith(BOM_UTF8)
-        return (
-            from_text(self.edited_text(path), self.move.old.read(path))
-            if has_mark
-            else self.edited_text(path)
-        )
+        return from_text(self.edited_text(path), self.move.old.read(path))
 
     def edited_lines(self) -> dict[str, list[tuple[int, int]]]:
         """For each edited file, by its new path, the first and last line of each edit."""

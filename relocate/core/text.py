@@ -21,6 +21,11 @@ def _wide_encoding(data: bytes) -> str | None:
     return next((codec for mark, codec in _WIDE_ENCODINGS if data.startswith(mark)), None)
 
 
+def _ends_lines_with_cr(data: bytes) -> bool:
+    """As the classic Mac OS did. Compilers accept it."""
+    return b"\n" not in data and b"\r" in data
+
+
 def is_binary(data: bytes) -> bool:
     return data.find(b"\0", 0, _BINARY_PROBE) >= 0
 
@@ -41,12 +46,17 @@ def to_text(data: bytes) -> bytes | None:
             data = data.decode(codec, "surrogatepass").encode("utf-8", "surrogatepass")
         except UnicodeError:
             return None
-    return None if is_binary(data) or is_lfs_pointer(data) else data
+    if is_binary(data) or is_lfs_pointer(data):
+        return None
+    return data.replace(b"\r", b"\n") if _ends_lines_with_cr(data) else data
 
 
 def from_text(text: bytes, original: bytes) -> bytes:
-    """Put edited text back into the encoding of `original`."""
+    """Put edited text back into the encoding and the line endings of `original`."""
     codec = _wide_encoding(original)
+    narrow = original.decode(codec, "replace").encode() if codec else original
+    if _ends_lines_with_cr(narrow):
+        text = text.replace(b"\n", b"\r")
     if not codec:
         return text
     try:
