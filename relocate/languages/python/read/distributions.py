@@ -163,7 +163,18 @@ class Distribution:
         if self.uses_setuptools_lists:
             is_listed = self.name_of(files.location(path)) in self.values(MODULES)
             return path.endswith(".py") and (is_listed or self.has_package(paths.parent(path)))
+        if self._uses_setuptools and not path.endswith(".py") and not self._is_in_a_package(path):
+            return False
         return any(paths.is_within(path, top) or files.location(path) == top for top in self._whole_packages)
+
+    def _is_in_a_package(self, path: str) -> bool:
+        return any(files.init_of(self.tree, directory) for directory in paths.ancestors(path))
+
+    @cached_property
+    def _uses_setuptools(self) -> bool:
+        is_told_otherwise = self.values(PACKAGE_PATHS) or self.values(POETRY_PACKAGES)
+        backend = "".join(self.values(("build-system", "build-backend"))) or "setuptools"
+        return backend.startswith("setuptools") and not is_told_otherwise
 
     @cached_property
     def _whole_packages(self) -> list[str]:
@@ -177,10 +188,9 @@ class Distribution:
                 for name in included
                 for start in starts
             ]
-        backend = "".join(self.values(("build-system", "build-backend"))) or "setuptools"
         names = [name.partition(".")[0] for name in self.values(("module",))]
         names = names or list(map(_as_module, self.values(("name",))))
-        if not backend.startswith("setuptools"):
+        if not self._uses_setuptools:
             return [paths.child(root.directory, name) for root in self.roots for name in names]
         if self.roots[0].directory != self.directory:
             return [self.roots[0].directory]
