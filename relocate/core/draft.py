@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right, insort
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import cache
 from typing import NamedTuple
 
 from relocate.core import paths
@@ -44,6 +45,7 @@ class Draft:
         self.move = move
         self._is_protected = gitignore_matcher(options.ignore)
         self._foreign = options.foreign
+        self._original_bytes = cache(move.old.read)
         self._splices: dict[str, list[Splice]] = {}
         self._creations: dict[str, Edit] = {}
         self._findings: dict[tuple[str, int, str], Finding] = {}
@@ -192,7 +194,7 @@ class Draft:
         return self.created | {self.move.file(path): self._edited_bytes(path) for path in changed}
 
     def _edited_bytes(self, path: str) -> bytes:
-        return from_text(self.edited_text(path), self.move.old.read(path))
+        return from_text(self.edited_text(path), self._original_bytes(path))
 
     def edited_lines(self) -> dict[str, list[tuple[int, int]]]:
         """For each edited file, by its new path, the first and last line of each edit."""
