@@ -71,14 +71,14 @@ def _images(twins: Twins, referent: Referent, path: str) -> set[str]:
 
 def _report_lost(twins: Twins, reference: Reference, path: str) -> None:
     move, image = twins.move, _image(twins, reference.referent, path)
-    if image == path and twins.sides.new.left_out:
-        raise TooNarrow  # the origins of a path outside the focus may lie in code that was left out
     if move.old.is_directory(path):
         if image is None and any(file in move.files for file in move.old.under(path)):
             message = f"the files of {path} went to several places; name the one that is meant"
             twins.report(reference, Code.SPLIT_DIRECTORY, message)
         if image is None or not move.new.is_directory(image):
             return
+    if image == path and twins.sides.new.left_out:
+        raise TooNarrow  # the origins of a path outside the focus may lie in code that was left out
     if image is None:
         if not reference.is_optional and not _is_generated_now(twins, reference):
             twins.report_deleted(reference, path, "named here")
