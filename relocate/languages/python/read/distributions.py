@@ -163,7 +163,7 @@ class Distribution:
         if self.uses_setuptools_lists:
             is_listed = self.name_of(files.location(path)) in self.values(MODULES)
             return path.endswith(".py") and (is_listed or self.has_package(paths.parent(path)))
-        if self._uses_setuptools and not path.endswith(".py") and not self._is_in_a_package(path):
+        if self._is_discovered and not path.endswith(".py") and not self._is_in_a_package(path):
             return False
         return any(paths.is_within(path, top) or files.location(path) == top for top in self._whole_packages)
 
@@ -171,7 +171,8 @@ class Distribution:
         return any(files.init_of(self.tree, directory) for directory in paths.ancestors(path))
 
     @cached_property
-    def _uses_setuptools(self) -> bool:
+    def _is_discovered(self) -> bool:
+        """Unless its packages are listed, is it left to setuptools to discover them?"""
         is_told_otherwise = self.values(PACKAGE_PATHS) or self.values(POETRY_PACKAGES)
         backend = "".join(self.values(("build-system", "build-backend"))) or "setuptools"
         return backend.startswith("setuptools") and not is_told_otherwise
@@ -190,7 +191,7 @@ class Distribution:
             ]
         names = [name.partition(".")[0] for name in self.values(("module",))]
         names = names or list(map(_as_module, self.values(("name",))))
-        if not self._uses_setuptools:
+        if not self._is_discovered:
             return [paths.child(root.directory, name) for root in self.roots for name in names]
         if self.roots[0].directory != self.directory:
             return [self.roots[0].directory]

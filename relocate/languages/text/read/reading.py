@@ -182,11 +182,11 @@ def _some_matches(
     if not is_asked and not any(map(matches, names.under(location.path))):
         return frozenset()
     first = frozenset(islice(wildcards.matches_in(tree, location.path, location.tail, written.is_regex), 1))
-    if not first and not wildcards.siblings(written):
-        return first
-    start = location.path if first else location.base.path
-    matches = matches if first else wildcards.sibling_matcher(written, start)
-    return first.union(path for path in names.under(start) if path in tree and matches(path))
+    if first:
+        return first.union(path for path in names.under(location.path) if path in tree and matches(path))
+    base = location.base.path
+    others = [wildcards.matcher(base, sibling) for sibling in wildcards.siblings(written)]
+    return frozenset(path for other in others for path in filter(other, names.under(base)) if path in tree)
 
 
 def _must_exist(written: WrittenPath, location: Location) -> bool:
