@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from relocate.core import paths
 from relocate.traced import tracing, values
-from relocate.traced.rewrite.prediction import Replacement, Site, WordPrediction, site_key
+from relocate.traced.index import Site, site_key
+from relocate.traced.rewrite.prediction import Replacement, WordPrediction
 from relocate.traced.values import Derived, Excerpt, Literal, Substitution, Word
 
 

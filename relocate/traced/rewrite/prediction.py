@@ -5,14 +5,8 @@ from typing import Any, NamedTuple
 from relocate.core import paths
 from relocate.core.move import Move
 from relocate.traced import values
+from relocate.traced.index import Item, Site, SiteKey, WordIndex, site_key
 from relocate.traced.values import Anchor, Derived, Literal, Part, Substitution, Word
-
-Site = Literal | Substitution
-SiteKey = tuple[str, int, int]
-
-
-def site_key(site: Site) -> SiteKey:
-    return site.argument.command.path, site.start, site.end
 
 
 class Replacement(NamedTuple):
@@ -36,6 +30,11 @@ class WordPrediction:
 
     def path(self, word: Word) -> str | None:
         return values.to_path(self.text(word))
+
+    def changing(self, index: WordIndex[Item]) -> list[Item]:
+        """The items whose words may get another text. All others keep theirs."""
+        moved = (anchor for anchor in index.anchors if self.anchor_text(anchor) != anchor.text)
+        return index.holding([*self.replacements, *moved])
 
     def part_text(self, part: Part) -> str:
         if isinstance(part, Literal):

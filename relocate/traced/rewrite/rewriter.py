@@ -13,11 +13,12 @@ from relocate.core.language import Rewriter
 from relocate.core.patterns import glob_regex, split_glob
 from relocate.core.requests import InstallRequest, Request, RootRequest, StubRequest
 from relocate.traced import tracing
+from relocate.traced.index import SiteKey, site_key
 from relocate.traced.model import Install, Role, Target, Use, as_glob, matching
 from relocate.traced.reading import AnyModel, TracedReading, is_evident
 from relocate.traced.rewrite import installs
 from relocate.traced.rewrite.goals import goal_of
-from relocate.traced.rewrite.prediction import Replacement, SiteKey, WordPrediction, site_key
+from relocate.traced.rewrite.prediction import Replacement, WordPrediction
 from relocate.traced.rewrite.solver import Goal
 from relocate.traced.rewrite.solving import UseSolver
 from relocate.traced.rewrite.trials import Outcome, Repair, Trials

@@ -1,18 +1,19 @@
 """Chooses the literals to edit, so that every use of each one comes out right."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.traced import values
+from relocate.traced.index import SiteKey, site_key, site_keys
 from relocate.traced.rewrite import candidates
 from relocate.traced.rewrite.candidates import Candidate, Position
-from relocate.traced.rewrite.prediction import Replacement, SiteKey, WordPrediction, site_key
+from relocate.traced.rewrite.prediction import Replacement, WordPrediction
 from relocate.traced.tracing import last_literal
-from relocate.traced.values import Derived, Literal, Substitution, Word
+from relocate.traced.values import Literal, Substitution, Word
 
 
 class PathUse(Protocol):
@@ -38,17 +39,6 @@ class Goal(Generic[AnyUse]):
 
     def accepts(self, path: str | None) -> bool:
         return path is not None and (path == self.wanted or path in self.also_right)
-
-
-def site_keys(word: Word) -> Iterator[SiteKey]:
-    for part in word.parts:
-        if isinstance(part, Literal | Substitution):
-            yield site_key(part)
-        if isinstance(part, Substitution):
-            yield from site_keys(part.word)
-        elif isinstance(part, Derived):
-            for source in part.inputs:
-                yield from site_keys(source)
 
 
 class Solver(ABC, Generic[AnyUse]):
@@ -149,7 +139,7 @@ class Solver(ABC, Generic[AnyUse]):
         if replacement.variable is None:
             return False
         key = site_key(replacement.site)
-        words = (goal.use.whole for goal in self._goals_at.get(key, []) if goal.firm)
+        words = (goal.use.whole for goal in self.goals_at([key]) if goal.firm)
         sites = (position.site for word in words for position in candidates.positions(self._prediction, word))
         return any(site_key(site) == key and site.text != replacement.site.text for site in sites)
 
@@ -172,14 +162,13 @@ class Solver(ABC, Generic[AnyUse]):
         trial = {site_key(replacement.site): replacement for replacement in replacements}
         if not all(key not in chosen and self._may_edit(replacement) for key, replacement in trial.items()):
             return None
-        self._index()
         settled = 0
         try:
             chosen.update(trial)
             if goal and not self.is_met(goal):
                 return None
             unmet = []
-            for other in dict.fromkeys(found for key in trial for found in self._goals_at.get(key, [])):
+            for other in self.goals_at(trial):
                 if self.is_met(other):
                     settled += 1
                 elif other.firm or (
@@ -208,11 +197,13 @@ class Solver(ABC, Generic[AnyUse]):
         off_limits = off_limits or site_key(replacement.site) in self._pinned
         return not off_limits and self.can_write(replacement)
 
-    def _index(self) -> None:
+    def goals_at(self, keys: Collection[SiteKey]) -> Iterable[Goal[AnyUse]]:
+        """Those that an edit of these sites would affect, each once."""
         for goal in self._goals[self._indexed :]:
             for key in set(site_keys(goal.use.whole)):
                 self._goals_at.setdefault(key, []).append(goal)
         self._indexed = len(self._goals)
+        return dict.fromkeys(goal for key in keys for goal in self._goals_at.get(key, []))
 
     def _accept(self, replacements: list[Replacement], reason: str) -> None:
         for replacement in replacements:

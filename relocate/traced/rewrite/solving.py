@@ -6,10 +6,11 @@ from typing import ClassVar
 from relocate.core import paths
 from relocate.core.draft import Draft
 from relocate.traced import values
+from relocate.traced.index import SiteKey, WordIndex
 from relocate.traced.model import Model, Use
 from relocate.traced.rewrite.candidates import Candidate
-from relocate.traced.rewrite.prediction import Replacement, SiteKey, WordPrediction
-from relocate.traced.rewrite.solver import Goal, Solver, site_keys
+from relocate.traced.rewrite.prediction import Replacement, WordPrediction
+from relocate.traced.rewrite.solver import Goal, Solver
 
 
 class UseSolver(Solver[Use]):
@@ -20,10 +21,7 @@ class UseSolver(Solver[Use]):
         """Unless it `may_climb`, it does not write `src/../lib/a.c`."""
         super().__init__(prediction, draft)
         self._model, self._may_climb = model, may_climb
-        self._names_at: dict[SiteKey, list[values.Word]] = {}
-        for name in model.names:
-            for key in site_keys(name):
-                self._names_at.setdefault(key, []).append(name)
+        self._names = WordIndex(model.names, lambda name: name)
 
     def can_write(self, replacement: Replacement) -> bool:
         marks = set(self.unwritable.findall(replacement.text))
@@ -40,7 +38,7 @@ class UseSolver(Solver[Use]):
         return start is not None and start == self._prediction.path(goal.use.base)
 
     def renames(self, trial: dict[SiteKey, Replacement]) -> bool | None:
-        names = [name for key in trial for name in self._names_at.get(key, ())]
+        names = self._names.holding(trial)
         if any("/" in self._prediction.text(name) and "/" not in name.text for name in names):
             return None
         return any("/" not in name.text for name in names)

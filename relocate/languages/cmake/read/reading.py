@@ -14,6 +14,7 @@ from relocate.languages.cmake.evaluation.questions import agrees
 from relocate.languages.cmake.lexer import tokens
 from relocate.languages.cmake.model import Evaluation
 from relocate.languages.cmake.read import faults, installed_code, narrowing, search_paths
+from relocate.languages.cmake.read.indexes import Indexes
 from relocate.languages.cmake.read.installation import Placing, installed_names
 from relocate.languages.cmake.read.references import References
 from relocate.languages.cmake.read.unexplained import Remainder
@@ -51,6 +52,10 @@ class CMakeReading(BuildReading):
     @cached_property
     def uses(self) -> Uses:
         return Uses(self.evaluation, self._left_out)
+
+    @cached_property
+    def indexes(self) -> Indexes:
+        return Indexes(self.evaluation, self.uses)
 
     @cached_property
     def installed(self) -> dict[str, dict[str, Placing]]:

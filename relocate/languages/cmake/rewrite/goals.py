@@ -1,37 +1,110 @@
 """What each use of a path must name after the move."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from relocate.core import paths
+from relocate.core.draft import Draft
 from relocate.core.patterns import split_glob
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Role, Use
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite.prediction import Prediction
-from relocate.traced import tracing
+from relocate.traced import tracing, values
+from relocate.traced.index import SiteKey, site_keys
 from relocate.traced.rewrite.solver import Goal
+from relocate.traced.values import Derived, Word
 
 CMakeGoal = Goal[Use]
 
 
 class Goals:
-    def __init__(self, reading: CMakeReading, prediction: Prediction, given: CMakeReading | None) -> None:
+    """Most uses name what stays. Those get a goal only when an edit would reach them."""
+
+    def __init__(
+        self, reading: CMakeReading, prediction: Prediction, draft: Draft, given: CMakeReading | None
+    ) -> None:
         """`given` reads the moved tree as it stands, if its author has changed the build."""
         self._given = {(use.argument.at, use.path) for use in given.uses.consumed} if given else set()
-        self._evaluation, self._uses = reading.evaluation, reading.uses
-        self._prediction = prediction
-        self._move = prediction.move
-        every = [use for use in self._uses.consumed if use not in self._evaluation.searched]
-        every += self._uses.unconsumed
-        self.in_build_tree = [use for use in every if paths.in_build_tree(use.path)]
-        self.in_sources = [
-            self._unless_settled(self._goal(use)) for use in every if not paths.in_build_tree(use.path)
+        self._evaluation, self._uses, self._indexes = reading.evaluation, reading.uses, reading.indexes
+        self._prediction, self._draft, self._move = prediction, draft, prediction.move
+        self._has_removed_entries = bool(draft.old_spans())
+        # The goal of each use that stays. None for a use that has none, or one that the solver was given.
+        self._staying: dict[Use, CMakeGoal | None] = {}
+        # The sites that were edited when the build tree had its turn.
+        self._edited: set[SiteKey] | None = None
+
+    def in_sources(self) -> list[CMakeGoal]:
+        """The goals that may need an edit."""
+        prediction, indexes, stays = self._prediction, self._indexes, cache(self._stays)
+        roots = (root for container in self._evaluation.containers for root in container.roots)
+        doubtful = {*prediction.changing(indexes.uses), *indexes.patterns, *roots}
+        uses = [
+            use
+            for use in indexes.uses.items
+            if not paths.in_build_tree(use.path) and (use in doubtful or not stays(use.path))
+        ]
+        self._staying |= dict.fromkeys(uses)
+        places = ((use, prediction.path(use.whole)) for use in uses if not self._is_removed(use))
+        return [self._unless_settled(self._goal(use, now), now) for use, now in places]
+
+    def in_build_tree(self) -> list[CMakeGoal]:
+        """These come second, since the edits so far decide where it all goes."""
+        prediction, indexes = self._prediction, self._indexes
+        self._edited = set(prediction.replacements)
+        uses = [use for use in indexes.uses.items if paths.in_build_tree(use.path)]
+        if prediction.keeps_build_directories():
+            changing, outputs = (
+                set(prediction.changing(indexes.uses)),
+                set(prediction.changing(indexes.outputs)),
+            )
+            uses = [use for use in uses if use in changing or use.path in outputs]
+        self._staying |= dict.fromkeys(uses)
+        return [
+            self._built_goal(use, self._built_image(use)) for use in uses if not self._is_computed(use.whole)
         ]
 
-    def _unless_settled(self, goal: CMakeGoal) -> CMakeGoal:
+    def staying_at(self, sites: Iterable[SiteKey]) -> Iterator[CMakeGoal]:
+        """The other goals that an edit of these sites would reach."""
+        for use in self._indexes.uses.holding(sites):
+            if use not in self._staying:
+                if not paths.in_build_tree(use.path):
+                    self._staying[use] = None if self._is_removed(use) else self._goal(use, use.path)
+                elif self._edited is not None:
+                    self._staying[use] = (
+                        None if self._is_computed(use.whole) else self._built_goal(use, use.path)
+                    )
+            if goal := self._staying.get(use):
+                yield goal
+
+    def _stays(self, path: str) -> bool:
+        return path not in self._move.touched_directories and self._move.path(path) == path
+
+    def _is_removed(self, use: Use) -> bool:
+        return self._has_removed_entries and self._draft.is_claimed(*use.at)
+
+    def _built_goal(self, use: Use, wanted: str) -> CMakeGoal:
+        return Goal(use, wanted, firm=use.path in self._evaluation.outputs and use.role is not Role.OUTPUT)
+
+    def _built_image(self, use: Use) -> str:
+        mirrored = self._prediction.build_path(use.path, use.directory)
+        output = self._evaluation.outputs.get(use.path)
+        if output and self._is_computed(output.word):
+            return self._prediction.path(output.word) or mirrored
+        return mirrored
+
+    def _is_computed(self, word: Word) -> bool:
+        """Does the word take its name from a source, and so follow that source by itself?"""
+        is_edited = self._edited and not self._edited.isdisjoint(site_keys(word))
+        return bool(is_edited) or any(
+            isinstance(part, Derived) and part.operation is not values.normalize
+            for part in tracing.leaves(word)
+        )
+
+    def _unless_settled(self, goal: CMakeGoal, now: str | None) -> CMakeGoal:
         """What the author has corrected stays as it is."""
         use, move = goal.use, self._move
-        now = self._prediction.path(use.whole)
         if now is None or goal.accepts(now):
             return goal
         argument = use.argument.at._replace(path=move.file(use.command.path))
@@ -60,13 +133,14 @@ class Goals:
             *globbing.matching(move.new, now, use in self._uses.recursive, with_directories=True),
         ]
 
-    def _goal(self, use: Use) -> CMakeGoal:
+    def _goal(self, use: Use, now: str | None) -> CMakeGoal:
+        """`now` is what the use names after the move, unedited."""
         move, path = self._move, use.path
         is_composed = not move.old.exists(path) and use.role is not Role.GLOB
         if is_composed and (tracing.found_file(use.word) or not tracing.is_traced(use.word)):
-            return Goal(use, self._prediction.path(use.whole), firm=False)
+            return Goal(use, now, firm=False)
         if self._uses.is_pattern(use):
-            return self._pattern_goal(use)
+            return self._pattern_goal(use, now)
         if use.role is Role.SUBDIRECTORY and (list_file := paths.child(path, "CMakeLists.txt")) in move.old:
             moved = move.path(list_file)
             return Goal(use, None if moved is None else paths.parent(moved))
@@ -77,25 +151,24 @@ class Goals:
                 return Goal(use, move.search_root(path), move.root_images(path))
             touched = path in move.touched_directories
             return Goal(use, move.directory(path), frozenset(move.images(path) if touched else ()))
-        return self._missing_goal(use)
+        return self._missing_goal(use, now)
 
-    def _missing_goal(self, use: Use) -> CMakeGoal:
+    def _missing_goal(self, use: Use, now: str | None) -> CMakeGoal:
         """The path is generated, downloaded or outside the repository, or was wrong all along."""
         move, path = self._move, use.path
         is_real = self._uses.is_real(path)
         if use.role in NEEDS_ITS_FILE and not is_real:
-            return Goal(use, self._prediction.path(use.whole), firm=False)
+            return Goal(use, now, firm=False)
         holder = next(above for above in paths.ancestors(path) if not above or move.old.exists(above))
         images = move.images(holder) if holder and holder in move.touched_directories else ()
         also_right = frozenset(paths.child(image, paths.below(path, holder)) for image in images)
         return Goal(use, move.path(path), also_right, firm=is_real and use.role in NEEDS_ITS_FILE)
 
-    def _pattern_goal(self, use: Use) -> CMakeGoal:
+    def _pattern_goal(self, use: Use, now: str | None) -> CMakeGoal:
         """A pattern follows its matches, unless it would pick up other files there."""
         move, recursive = self._move, use in self._uses.recursive
         directory, _ = split_glob(globbing.as_pattern(use.path))
         tail = paths.below(use.path, directory)
-        now = self._prediction.path(use.whole)
         if directory not in move.touched_directories:
             return Goal(
                 use, paths.child(move.path(directory) or directory, tail), firm=move.old.exists(directory)

@@ -13,6 +13,7 @@ class Prediction(WordPrediction):
 
     def __init__(self, move: Move, evaluation: Evaluation) -> None:
         super().__init__(move)
+        self._directories = evaluation.directories
         self._by_binary = {directory.binary: directory for directory in reversed(evaluation.directories)}
 
     def variable_text(self, variable: str, directory: Directory) -> str:
@@ -40,6 +41,9 @@ class Prediction(WordPrediction):
         if holder is None:
             return paths.child(self.binary(parent), paths.name(source))
         return paths.child(self.binary(holder), paths.below(source, self.source(holder)))
+
+    def keeps_build_directories(self) -> bool:
+        return all(self.binary(directory) == directory.binary for directory in self._directories)
 
     def mirrored_in(self, directory: Directory) -> Directory | None:
         """The nearest of its parent, project and top directory that still holds this one."""

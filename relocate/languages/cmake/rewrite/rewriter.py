@@ -60,16 +60,14 @@ class CMakeRewriter(Rewriter):
         """Returns the goals that no literal can meet."""
         old, prediction, draft = self._old.evaluation, self._prediction, self.draft
         given = self.job.result().reading(CMakeReading) if self.job.has_authors_build else None
-        goals = Goals(self._old, prediction, given)
         mirrors = Mirrors(self._old, prediction, draft)
         mirrors.split_rules()
-        in_sources = goals.in_sources
-        if draft.old_spans():  # entries have been removed
-            in_sources = [goal for goal in in_sources if not draft.is_claimed(*goal.use.at)]
+        goals = Goals(self._old, prediction, draft, given)
+        in_sources = goals.in_sources()
         widen_containers(old, prediction, draft, in_sources)
-        solver = CMakeSolver(old, prediction, draft)
+        solver = CMakeSolver(self._old, goals, prediction, draft)
         solver.meet(in_sources)
-        solver.follow_build_tree(goals.in_build_tree)
+        solver.meet(goals.in_build_tree())
         solver.follow_removals()
         solver.follow_names()
         mirrors.follow(solver)

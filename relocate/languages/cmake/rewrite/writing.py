@@ -9,8 +9,9 @@ from relocate.languages.cmake import lexer, syntax
 from relocate.languages.cmake.model import Directory, Evaluation, Role, Target, Use
 from relocate.languages.cmake.rewrite.prediction import Prediction
 from relocate.traced import values
+from relocate.traced.index import Site, SiteKey
 from relocate.traced.rewrite import candidates
-from relocate.traced.rewrite.prediction import Replacement, Site, SiteKey
+from relocate.traced.rewrite.prediction import Replacement
 from relocate.traced.statements import Argument, Command
 from relocate.traced.tracing import last_literal
 from relocate.traced.values import Literal, Substitution
