@@ -5,19 +5,24 @@ from dataclasses import replace
 from functools import cached_property
 
 from relocate.core import paths
-from relocate.core.build import Root
+from relocate.core.build import BuildModel, Root
 from relocate.core.build_change import BuildChange, carried
 from relocate.core.draft import Draft
 from relocate.core.options import Options
-from relocate.core.reading import Project
+from relocate.core.reading import Assumed, BuildReading, Project
 from relocate.core.references import Names
 from relocate.core.requests import Request
 
 
 class Job:
-    def __init__(self, draft: Draft, options: Options, today: Project, holders: Iterable[str]) -> None:
-        """`today` reads `move.old`. `holders` are the files that may name something that moves."""
-        self.draft, self.move, self.options = draft, draft.move, options
+    def __init__(
+        self, draft: Draft, options: Options, today: Project, holders: Iterable[str], foresees: bool = False
+    ) -> None:
+        """`today` reads `move.old`. `holders` are the files that may name something that moves.
+
+        If it `foresees`, the rewriter of a slow build tells what that will be, or raises TooNarrow.
+        """
+        self.draft, self.move, self.options, self.foresees = draft, draft.move, options, foresees
         self.todays_build = today.build  # first, so that the next line can share the readings
         self.original = today if self.move.before is today.tree else today.on(self.move.before)
         # The sources were written for the build as it was, not for one that is half corrected.
@@ -31,14 +36,19 @@ class Job:
         if not old.build.units:  # with no build to ask, the user's word is all there is
             self._given_after.common_roots += tuple(map(Root, options.new_roots))
         self.requested: set[Request] = set()
+        self._assumed: Assumed = {}
         self._latest = old
         self._change: BuildChange | None = None
         self._names: tuple[Project, Names] | None = None
 
+    def assume(self, system: type[BuildReading], build: BuildModel) -> None:
+        """Take the result to have this build, whatever is edited from here on."""
+        self._assumed[system], self._latest = build, self.old
+
     def result(self) -> Project:
         """The moved tree with the edits so far."""
         if self._latest.tree is not (tree := self.draft.result()):
-            self._latest = self._latest.on(tree, self._given_after)
+            self._latest = self._latest.on(tree, self._given_after, assumed=self._assumed)
         return self._latest
 
     def build_change(self) -> BuildChange:

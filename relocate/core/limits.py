@@ -28,6 +28,7 @@ CMAKE_READ_BYTES = 256 * 1024  # of a file that file(READ) or file(STRINGS) take
 # A unit of work is one command, or a few of its arguments.
 CMAKE_STATEMENT_WORK = 200_000  # of one outermost loop or call, less the files that it is the first to run
 CMAKE_WORK = 3_000_000
+CMAKE_SLOW_WORK = 10_000  # past this, an editor gets the edits of a plain rename before their audit
 CMAKE_UNREACHED_FILES = 200  # past this many, only those are run that may matter to the move
 CMAKE_CALLS_BEFORE_REMEMBERING = 4  # of one function
 CMAKE_LARGE_CALL = 2000  # work past which the calls that a function makes are remembered, and not its own

@@ -46,6 +46,10 @@ class Reading(ABC):
         """Directories from which the names in a file evidently start, though no build says so."""
         return ()
 
+    def prepare(self) -> None:
+        """Do now what any move would have it do."""
+        list(self.references(Names()))
+
     def kept_for(self, project: "Project") -> "Reading | None":
         """A reading of that project, if one can be had without reading it. Giving one only saves time."""
         return None
@@ -63,12 +67,19 @@ class BuildReading(Reading):
     @abstractmethod
     def build(self) -> BuildModel: ...
 
+    @property
+    def is_slow(self) -> bool:
+        """Would another reading keep an editor waiting? Its rewriter must then heed `Job.foresees`."""
+        return False
+
     def understood(self, path: str, names: Names) -> Iterable[Span]:
         """The text of a file for which this reading answers. The rest is read as any other text is."""
         return ()
 
 
 AnyReading = TypeVar("AnyReading", bound=Reading)
+# Builds that are taken as they are, in place of a reading.
+Assumed = dict[type[BuildReading], BuildModel]
 
 
 class Project:
@@ -90,6 +101,7 @@ class Project:
         self.generators = generators or Generators()
         self.focus, self.memory = focus or Focus(), memory or Memory()
         self._readings: dict[type[Reading], Reading] = {}
+        self._assumed: Assumed = {}
 
     def reading(self, language: type[AnyReading]) -> AnyReading:
         if language not in self._readings:
@@ -98,15 +110,25 @@ class Project:
 
     @cached_property
     def build(self) -> BuildModel:
-        return combined([*(self.reading(system).build for system in self.build_systems), self.given])
+        builds = (self._assumed.get(system) or self.reading(system).build for system in self.build_systems)
+        return combined([*builds, self.given])
 
-    def on(self, tree: Snapshot, given: BuildModel | None = None, focus: Focus | None = None) -> "Project":
+    def has_read(self, language: type[Reading]) -> bool:
+        return language in self._readings
+
+    def on(
+        self,
+        tree: Snapshot,
+        given: BuildModel | None = None,
+        focus: Focus | None = None,
+        assumed: Assumed | None = None,
+    ) -> "Project":
         """The same languages on another tree, with those readings that hold for it too."""
         given, focus = given or self.given, focus or self.focus
         other = Project(tree, self.build_systems, given, self.generators, focus, self.memory)
-        other._readings = {
-            kind: kept for kind, read in self._readings.items() if (kept := read.kept_for(other))
-        }
+        other._assumed = assumed or {}
+        wanted = ((kind, read) for kind, read in self._readings.items() if kind not in other._assumed)
+        other._readings = {kind: kept for kind, read in wanted if (kept := read.kept_for(other))}
         return other
 
     def built_as(self, build: BuildModel) -> "Project":

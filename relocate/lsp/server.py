@@ -42,6 +42,7 @@ class Server(LanguageServer):
         self._published: dict[Path, dict[str, list[types.Diagnostic]]] = {}
         self._answering: list[tuple[types.RenameFilesParams, asyncio.Task[object]]] = []
         self._background: asyncio.Task[None] | None = None
+        self._audits: set[asyncio.Future[Offer | None]] = set()
 
     @property
     def _dialect(self) -> Dialect:
@@ -84,6 +85,8 @@ class Server(LanguageServer):
         task = asyncio.current_task()
         assert task
         self._answering.append((params, task))
+        for audit in self._audits:
+            audit.cancel()
         try:
             with self._foreground():
                 for checkout, mapping in self._renames(params):
@@ -107,11 +110,7 @@ class Server(LanguageServer):
         with self._foreground():
             for checkout, mapping in self._renames(params):
                 if offer := await self.worker.run(partial(self._after_rename, checkout, mapping)):
-                    self._show_errors(offer)
-                    is_applied = await self._apply(checkout, offer)
-                    # Its folder may have been closed while the editor answered.
-                    if session := self._sessions.get(checkout.root):
-                        await self.worker.run(partial(session.settle, offer, is_applied))
+                    await self._propose(checkout, offer)
 
     def _after_rename(self, checkout: Checkout, mapping: Mapping) -> Offer | None:
         return self._session(checkout.root).after_rename(mapping, checkout.texts)
@@ -119,9 +118,32 @@ class Server(LanguageServer):
     def _renames(self, params: types.RenameFilesParams) -> list[tuple[Checkout, Mapping]]:
         return [(self._checkout(location), mapping) for location, mapping in mappings(params.files)]
 
+    async def _audit(self, checkout: Checkout) -> None:
+        """Of a rename that was answered ahead of its audit. Only another rename interrupts it."""
+        if session := self._sessions.get(checkout.root):
+            audit = self.worker.run(partial(session.audit, checkout.texts), is_interruptible=True)
+            self._audits.add(audit)
+            audit.add_done_callback(self._audits.discard)
+            try:
+                if offer := await audit:
+                    await self._propose(checkout, offer)
+            except Exception as failure:
+                self._tell(types.MessageType.Error, f"the rename was not checked: {_explanation(failure)}")
+
+    async def _propose(self, checkout: Checkout, offer: Offer) -> None:
+        self._show_errors(offer)
+        is_applied = await self._apply(checkout, offer)
+        # Its folder may have been closed while the editor answered.
+        if session := self._sessions.get(checkout.root):
+            await self.worker.run(partial(session.settle, offer, is_applied))
+
     async def _apply(self, checkout: Checkout, offer: Offer) -> bool:
         if not offer.changes or not self._dialect.can_apply:
             return not offer.changes
+        location = Location(checkout.root, "", checkout.spelled_root)
+        checkout = checkout_at(location, self.workspace.text_documents.values())
+        if any(checkout.texts.get(path, change.old) != change.old for path, change in offer.changes.items()):
+            return False  # the user has typed there meanwhile
         edit = self._dialect.workspace_edit(_changes(checkout, offer))
         with suppress(JsonRpcException):
             answer = await self.workspace_apply_edit_async(
@@ -166,6 +188,8 @@ class Server(LanguageServer):
 
     async def _refresh(self, location: Location) -> bool:
         """Returns whether to look again. What fails here is shown when a rename meets it."""
+        await asyncio.shield(self._audit(self._checkout(location)))
+        await self._show_findings(location)
         checkout, run = self._checkout(location), self.worker.run
         try:
             session = await run(partial(self._session, location.root))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from relocate.conventions.formatting import format_changes
 from relocate.conventions.phase import Conventions
@@ -16,7 +17,6 @@ from relocate.core.move import Move
 from relocate.core.options import Options
 from relocate.core.plan import Edit, Plan, Rename
 from relocate.core.reading import BuildReading, Project
-from relocate.core.references import Names
 from relocate.core.requests import Request, StubRequest
 from relocate.core.snapshot import Snapshot
 from relocate.languages import LANGUAGES, Table
@@ -35,9 +35,8 @@ def project_of(tree: Snapshot, options: Options, table: Table = LANGUAGES) -> Pr
 
 def prepare(project: Project, table: Table = LANGUAGES) -> None:
     """Read what any plan will need, for a caller that has time to spare before it asks for one."""
-    scratch = project.built_as(project.build)
     for language in (*table.builds, *table.sources):
-        list(scratch.reading(language.reading).references(Names()))
+        project.reading(language.reading).prepare()
     project.memory.save()
 
 
@@ -55,12 +54,9 @@ def plan(
     under the same settings. It only saves time: those of its readings that still hold are used again.
     """
     move = Move(before, current, mapping)
-    languages = [*table.builds, *table.sources, *table.text]
     draft = Draft(move, options)
     conventions = Conventions(draft, options)
-    needles = _needles(move, options, languages, conventions.search_words)
-    directives = [pattern for language in languages for pattern in language.reading.computed_forms]
-    holders = move.old.search(*needles, *directives) | move.files.keys()
+    needles, holders = _search(move, options, table, conventions)
     today = known or project_of(move.old, options, table)
     focus = _focus(move, options, holders)
     try:
@@ -72,6 +68,35 @@ def plan(
     today.memory.save()
     result.needles = b"|".join(needles)
     return result
+
+
+def foresee(known: Project, mapping: Mapping, options: Options, table: Table = LANGUAGES) -> Plan | None:
+    """The edits of a plain move in the `known` tree, without a second reading of a slow build.
+
+    Nothing has audited them, so `plan` must follow. None if no build is slow, or the move is not plain.
+    """
+    slow = [system for system in known.build_systems if known.reading(system).is_slow]
+    if options.forward or not slow:
+        return None
+    move = Move(known.tree, known.tree, mapping)
+    draft = Draft(move, options)
+    conventions = Conventions(draft, options)
+    _, holders = _search(move, options, table, conventions)
+    today = known.on(move.old, focus=_focus(move, options, holders).widened())
+    if all(map(today.has_read, slow)):
+        with suppress(TooNarrow):
+            return _attempt(Job(draft, options, today, holders, foresees=True), conventions, table)
+    return None
+
+
+def _search(
+    move: Move, options: Options, table: Table, conventions: Conventions
+) -> tuple[list[bytes], set[str]]:
+    """One cheap search finds every file that any phase may want to read. Returns its needles too."""
+    languages = [*table.builds, *table.sources, *table.text]
+    needles = _needles(move, options, languages, conventions.search_words)
+    directives = [pattern for language in languages for pattern in language.reading.computed_forms]
+    return needles, move.old.search(*needles, *directives) | move.files.keys()
 
 
 def _focus(move: Move, options: Options, holders: set[str]) -> Focus:
@@ -100,7 +125,8 @@ def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:
     _rewrite(job, table.text, builds)
 
     readings = [language.reading for language in languages if language.is_wanted(options)]
-    audit(job, readings)
+    if not job.foresees:
+        audit(job, readings)
     report_unread_files(draft, set(job.holders), set(map(paths.name, move.files)))
 
     draft.keep_columns()
@@ -121,7 +147,6 @@ def _attempt(job: Job, conventions: Conventions, table: Table) -> Plan:
 def _needles(
     move: Move, options: Options, languages: Sequence[Language], words: Collection[str]
 ) -> list[bytes]:
-    """One cheap search finds every file that any phase may want to read."""
     wanted = (language for language in languages if language.is_wanted(options))
     fragments = move.arrivals.union(*(language.rewriter.search_terms(move, options) for language in wanted))
     generators = Generators(options.generated)

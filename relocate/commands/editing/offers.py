@@ -8,6 +8,7 @@ from relocate.commands.editing.outstanding import PlacedFinding, offset_of, plac
 from relocate.commands.editing.planning import origins_of
 from relocate.core.mapping import Mapping
 from relocate.core.plan import Finding, Plan
+from relocate.core.reading import Project
 from relocate.core.snapshot import Snapshot
 from relocate.git.work_tree import DiskFile, Stamp
 
@@ -23,6 +24,8 @@ class Offer:
     originals: dict[str, bytes] = field(default_factory=dict)
     # Of the files on disk that are edited or move.
     stamps: dict[str, Stamp] = field(default_factory=dict)
+    # For a plan that is only foreseen: the readings with which to audit it once the rename is made.
+    foreseen_from: Project | None = None
     made_at: float = field(default_factory=time.monotonic)
 
     def is_on_disk(self, files: dict[str, DiskFile]) -> bool:
@@ -89,4 +92,18 @@ def forwarding_offer(plan: Plan, tree: Snapshot, files: dict[str, DiskFile]) -> 
         ):
             offer.changes[path] = text_change(tree, path, path, contents)
             offer.stamps[path] = files[path].stamp
+    return offer
+
+
+def correcting_offer(foreseen: Offer, audited: Offer, tree: Snapshot, files: dict[str, DiskFile]) -> Offer:
+    """From the text that `foreseen` gave to that of `audited`, in each file that still has the first."""
+    offer = Offer(Plan(Mapping({}), [], [], []), findings=audited.findings)
+    for path in foreseen.changes.keys() | audited.changes.keys():
+        given, wanted = foreseen.changes.get(path), audited.changes.get(path)
+        old = given.new if given else audited.changes[path].old
+        new = wanted.new if wanted else foreseen.changes[path].old
+        if wanted and wanted.creates and path not in tree:
+            offer.changes[path] = wanted
+        elif old != new and path in files and tree.text(path) == old:
+            offer.changes[path], offer.stamps[path] = TextChange(path, old, new), files[path].stamp
     return offer

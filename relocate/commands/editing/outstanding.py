@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from relocate.commands.editing.changes import edits_as_findings
+from relocate.commands.editing.planning import put_back
 from relocate.core.codes import Code
 from relocate.core.options import Options
 from relocate.core.plan import Finding, Plan
 from relocate.core.reading import Project
-from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.snapshot import Snapshot
 from relocate.core.text import Lines, line_end
 from relocate.git.rename_detection import as_mapping
 from relocate.plan import planner
@@ -28,6 +29,10 @@ def placed(finding: Finding, text: bytes, offset: int) -> PlacedFinding:
     """It reaches to the end of its line."""
     start = min(offset, len(text))
     return PlacedFinding(finding, text, start, max(start, line_end(text, start)))
+
+
+def has_errors(findings: Iterable[PlacedFinding]) -> bool:
+    return any(each.finding.severity == "error" for each in findings)
 
 
 def offset_of(finding: Finding, text: bytes) -> int:
@@ -51,10 +56,15 @@ class Outstanding:
         # The text that the editor was asked to make, until it has been compared with what it made.
         self._expected: dict[str, bytes] = {}
         self._judged: Snapshot | None = None
+        self._is_in_doubt = False
 
     @property
-    def has_errors(self) -> bool:
-        return any(each.finding.severity == "error" for each in self.findings)
+    def may_have_errors(self) -> bool:
+        return self._is_in_doubt or has_errors(self.findings)
+
+    def doubt(self) -> None:
+        """A rename was added that nothing has audited."""
+        self._is_in_doubt, self._judged = True, None
 
     def add(
         self,
@@ -82,22 +92,15 @@ class Outstanding:
         if tree is self._judged:
             return
         texts = [*self._expected.items(), *((each.finding.path, each.text) for each in self.findings)]
-        if self.has_errors or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
+        if self.may_have_errors or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
             self._judge(project, options)
-        self._judged, self._expected = tree, {}
+        self._judged, self._expected, self._is_in_doubt = tree, {}, False
 
     def _judge(self, project: Project, options: Options) -> None:
         """Judge the renames as `relocate check` would."""
         tree = project.tree
         back = {new: old for new, old in self._origins.items() if new in tree and new != old}
-        replaced = {old for old in back.values() if old in tree and old not in back}
-        added = {path for path in self._created | replaced if path in tree and path not in back}
-        contents = {
-            back.get(path, path): data
-            for path, data in self._contents.items()
-            if path in tree and path not in added
-        }
-        before = Overlay(tree, back, contents, added)
+        before = put_back(tree, back, self._contents, self._created)
         mapping = as_mapping({old: new for new, old in back.items()}, before, tree)
         found: list[Finding] = []
         if back:

@@ -1,12 +1,14 @@
 """Plans a move on the work tree, where the index has no say."""
 
+from collections.abc import Iterable
+
 from relocate.core.codes import Code
 from relocate.core.errors import counted
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import Finding, Plan
 from relocate.core.reading import Project
-from relocate.core.snapshot import Snapshot
+from relocate.core.snapshot import Overlay, Snapshot
 from relocate.git.applying import destinations
 from relocate.git.work_tree import WorkTree
 from relocate.plan import planner
@@ -32,3 +34,23 @@ def plan_on_disk(
         )
         plan.findings.append(Finding(plan.renames[0].new, 1, 1, "error", Code.UNREAD, message))
     return plan
+
+
+def foresee_on_disk(work_tree: WorkTree, known: Project, mapping: Mapping, options: Options) -> Plan | None:
+    """As `planner.foresee`, where `known` reads the work tree. Raises as `plan_on_disk` does."""
+    destinations.check_tracked(known.tree, mapping, mapping.renames(known.tree))
+    return None if work_tree.absent else planner.foresee(known, mapping, options)
+
+
+def put_back(
+    tree: Snapshot, origins: dict[str, str], originals: dict[str, bytes], created: Iterable[str]
+) -> Snapshot:
+    """The tree without some renames and their edits. The keys are the paths that files have in `tree`."""
+    replaced = {old for old in origins.values() if old in tree and old not in origins}
+    added = {path for path in {*created, *replaced} if path in tree and path not in origins}
+    contents = {
+        origins.get(path, path): data
+        for path, data in originals.items()
+        if path in tree and path not in added
+    }
+    return Overlay(tree, origins, contents, added)

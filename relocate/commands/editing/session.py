@@ -7,16 +7,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from relocate.commands import moving
-from relocate.commands.editing.offers import Offer, forwarding_offer, offer_of
-from relocate.commands.editing.outstanding import Outstanding, PlacedFinding
-from relocate.commands.editing.planning import plan_on_disk
+from relocate.commands.editing.offers import Offer, correcting_offer, forwarding_offer, offer_of
+from relocate.commands.editing.outstanding import Outstanding, PlacedFinding, has_errors
+from relocate.commands.editing.planning import foresee_on_disk, plan_on_disk, put_back
 from relocate.commands.editing.unsaved import Buffers, UnsavedText
 from relocate.commands.settings import Settings
 from relocate.core.mapping import Mapping
 from relocate.core.options import Options
 from relocate.core.plan import Plan
 from relocate.core.reading import Project
-from relocate.core.snapshot import Overlay, Snapshot
+from relocate.core.snapshot import Snapshot
 from relocate.git.repository import Repository
 from relocate.git.work_tree import WorkTree, WorkTreeSnapshot
 from relocate.plan import planner
@@ -46,18 +46,21 @@ class Session:
         # An offer that the editor has taken, until its rename shows on disk; and from then on, its plan.
         self._expected: Offer | None = None
         self._made: Plan | None = None
+        # A foreseen offer whose rename has been made, until it is audited.
+        self._unaudited: Offer | None = None
         # Renamed files are followed even if git would ignore them at their new paths.
         self._arrivals: set[str] = set()
         self._outstanding = Outstanding()
 
     @property
     def findings(self) -> list[PlacedFinding]:
-        return [*self._outstanding.findings, *(self._expected.findings if self._expected else ())]
+        latest = self._expected or self._unaudited
+        return [*self._outstanding.findings, *(latest.findings if latest else ())]
 
     @property
     def is_waiting(self) -> bool:
-        """For a rename to be made, or an error to be mended."""
-        return self._expected is not None or self._outstanding.has_errors
+        """For a rename to be made or audited, or an error to be mended."""
+        return bool(self._expected or self._unaudited) or self._outstanding.may_have_errors
 
     def prepare(self, buffers: Buffers) -> None:
         """Read the project, so that the next rename finds it ready."""
@@ -68,15 +71,16 @@ class Session:
 
     def review_findings(self) -> None:
         """On the tree as it was last seen."""
-        if self._project:
+        if self._project and not self._unaudited:
             options = replace(self._configuration.options, namespaces=(), forward=False, formatter=None)
             self._outstanding.review(self._project, options)
 
     def before_rename(self, mapping: Mapping, buffers: Buffers) -> Offer:
         """The changes are addressed to the old paths. Call `expect` once the editor has them."""
-        tree = self._look(buffers).tree
+        project = self._look(buffers)
         self._expected = self._made = None
-        return self._offer(tree, mapping, is_made=False)
+        self._put_off_audit()
+        return self._foreseen_offer(project, mapping) or self._offer(project.tree, mapping, is_made=False)
 
     def expect(self, offer: Offer) -> None:
         self._expected = offer if offer.plan.pending else None
@@ -95,30 +99,77 @@ class Session:
         origins = {path: origin for path in files if (origin := backwards(path)) != path}
         if not origins:
             return None
+        self._put_off_audit()
         self._unsaved.follow({old: new for new, old in origins.items()})
-        tree = self._read(buffers).tree
-        successors = [old for old in origins.values() if old in tree and old not in origins]
-        return self._offer(Overlay(tree, origins, removed=successors), mapping, is_made=True)
+        return self._offer(put_back(self._read(buffers).tree, origins, {}, ()), mapping, is_made=True)
+
+    def audit(self, buffers: Buffers) -> Offer | None:
+        """Make the whole plan of a rename whose edits were only foreseen. Returns what is left to do."""
+        if not (self._expected or self._unaudited):
+            return None
+        tree, foreseen = self._look(buffers).tree, self._unaudited
+        if not foreseen:
+            return None
+        try:
+            audited = self._audited_offer(foreseen, tree)
+        except Exception:
+            self._put_off_audit()
+            raise
+        if not audited:
+            self._put_off_audit()
+            return None
+        self._unaudited, audited.originals = None, audited.originals | foreseen.originals
+        self._await_mending(audited)
+        return correcting_offer(foreseen, audited, tree, self._work_tree.files)
 
     def settle(self, offer: Offer, is_applied: bool) -> None:
         """The rename has been made, and the editor has taken the changes or declined them."""
         for path, change in offer.changes.items():
             if is_applied:
                 self._unsaved.hold(path, change.new, offer.stamps.get(path))
-        if offer.plan.pending:
-            if not self._outstanding.has_errors:
-                self._outstanding = Outstanding()
-            expected = {path: change.new for path, change in offer.changes.items()}
-            self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
-            self._arrivals.update(offer.plan.pending.values())
+        self._arrivals.update(offer.plan.pending.values())
+        if offer.foreseen_from:
+            self._unaudited = offer
+        elif offer.plan.pending:
+            self._await_mending(offer)
 
     def forget(self, path: str) -> None:
         """The editor has closed the file, so the disk has its text."""
         self._unsaved.forget(path)
 
-    def _offer(self, tree: Snapshot, mapping: Mapping, is_made: bool) -> Offer:
-        plan = plan_on_disk(self._work_tree, tree, mapping, self._configuration.options, self._project)
+    def _await_mending(self, offer: Offer) -> None:
+        if not self._outstanding.may_have_errors:
+            self._outstanding = Outstanding()
+        expected = {path: change.new for path, change in offer.changes.items()}
+        self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
+
+    def _put_off_audit(self) -> None:
+        """The next review judges that rename, together with those that follow it."""
+        if self._unaudited:
+            self._await_mending(self._unaudited)
+            self._outstanding.doubt()
+            self._unaudited = None
+
+    def _offer(self, tree: Snapshot, mapping: Mapping, is_made: bool, known: Project | None = None) -> Offer:
+        plan = plan_on_disk(
+            self._work_tree, tree, mapping, self._configuration.options, known or self._project
+        )
         return offer_of(plan, tree, self._work_tree.files, is_made, self._can_create)
+
+    def _foreseen_offer(self, project: Project, mapping: Mapping) -> Offer | None:
+        """None if it has errors, since those are worth the wait for all of them."""
+        plan = foresee_on_disk(self._work_tree, project, mapping, self._configuration.options)
+        offer = plan and offer_of(plan, project.tree, self._work_tree.files, False, self._can_create)
+        return replace(offer, foreseen_from=project) if offer and not has_errors(offer.findings) else None
+
+    def _audited_offer(self, foreseen: Offer, tree: Snapshot) -> Offer | None:
+        """None if the files have since moved again."""
+        plan = foreseen.plan
+        origins = {new: old for old, new in plan.pending.items() if new in tree}
+        before = put_back(tree, origins, foreseen.originals, plan.contents.keys() - foreseen.originals.keys())
+        if plan.mapping.renames(before) != plan.pending:
+            return None
+        return self._offer(before, plan.mapping, is_made=True, known=foreseen.foreseen_from)
 
     def _look(self, buffers: Buffers) -> Project:
         self._look_at_disk(Mapping({}))

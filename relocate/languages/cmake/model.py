@@ -282,8 +282,6 @@ class SummarisedCall(NamedTuple):
 class Evaluation:
     snapshot: Snapshot
     files_read: set[str] = field(default_factory=set)
-    # Tracked files whose text went into the evaluation, though they are not code.
-    data_read: set[str] = field(default_factory=set)
     directories: list[Directory] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
@@ -334,6 +332,7 @@ class Evaluation:
     passed_over: list[str] = field(default_factory=list)
     # Nothing was run at all, since nothing in focus can concern the build.
     is_skipped: bool = False
+    work: int = 0  # in the units of the limits
 
     def is_of_a_package(self, variable: str) -> bool:
         """Is the variable named for a package that is found or fetched, and so not for this tree?"""

@@ -75,6 +75,7 @@ class _Evaluator(RememberingInterpreter):
                 self._unreached = UnreachedFiles(self._focus)
             self._run_scripts()
             join_linker_inputs(self.state)
+        found.work = self._work
 
     def _may_matter(self, path: str) -> bool:
         if self._unreached is None or self._unreached.may_matter(self.state.snapshot, path):

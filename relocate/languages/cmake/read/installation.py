@@ -83,6 +83,15 @@ def _by_install(evaluation: Evaluation, rule: InstallRule) -> Iterator[tuple[str
             yield path, Placing(use, "install", rule.destination, paths.below(path, start))
 
 
+def takes_from_directory(rule: InstallRule, path: str) -> bool:
+    """Would the rule install a file at this path, as part of a directory?"""
+    return (
+        rule.use.role is Role.CONTENTS
+        and paths.is_within(path, rule.use.path)
+        and _passes_filters(rule, path)
+    )
+
+
 def _passes_filters(rule: InstallRule, path: str) -> bool:
     """A directory that is excluded takes its files with it."""
     way = [path, *(above for above in paths.ancestors(path) if paths.is_within(above, rule.use.path))]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from relocate.core import filetypes
+from relocate.core import filetypes, limits
 from relocate.core.build import BuildModel, Generated
 from relocate.core.reading import BuildReading, Project
 from relocate.core.references import Fault, Gap, Names, Reference, Unexplained
@@ -42,8 +42,17 @@ class CMakeReading(BuildReading):
         if is_same_focus:
             return self
         other = CMakeReading(project, evaluation)
+        if not self._left_out and not other._left_out:
+            return self
         other.build, other.installed = self.build, self.installed
         return other
+
+    def prepare(self) -> None:
+        _ = self.indexes
+
+    @property
+    def is_slow(self) -> bool:
+        return self.evaluation.work > limits.CMAKE_SLOW_WORK
 
     @cached_property
     def left_out(self) -> frozenset[object]:

@@ -18,6 +18,7 @@ from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite import autogen, handover, subdirectories
 from relocate.languages.cmake.rewrite.containers import widen_containers
 from relocate.languages.cmake.rewrite.filters import follow_filters, follow_name_patterns
+from relocate.languages.cmake.rewrite.foresight import foreseen_build
 from relocate.languages.cmake.rewrite.globs import GlobKeeper
 from relocate.languages.cmake.rewrite.goals import CMakeGoal, Goals
 from relocate.languages.cmake.rewrite.install_destinations import Mirrors
@@ -42,19 +43,33 @@ class CMakeRewriter(Rewriter):
         unmet = self._edit_literals()
         subdirectories.give_build_directories(old, prediction, draft)
         subdirectories.add_module_paths(prediction, draft, unmet)
-        add_overrides(prediction, draft, unmet, old.repeated)
+        unmet = add_overrides(prediction, draft, unmet, old.repeated)
         follow_filters(old, prediction, draft)
         follow_name_patterns(old, prediction, draft)
         autogen.keep_resource_names(old, prediction, draft)
+        if not self.job.foresees:
+            self._restore_what_is_lost(handed_over)
+        elif any(goal.firm for goal in unmet):
+            raise TooNarrow  # the build will break, and only a reading tells how
+        else:
+            self.job.assume(CMakeReading, foreseen_build(self._old, prediction))
+        if self._moves_installed_files():
+            follow_installed_paths(self._old, self.job.build_change(), draft)
+        handover.suggest_targets(old, prediction, draft, handed_over)
+
+    def _restore_what_is_lost(self, handed_over: dict[str, str]) -> None:
+        """The edits that take a reading of the result."""
+        old, prediction = self._old.evaluation, self._prediction
         if old.globs:
             self._glob_keeper().restore_leavers(handed_over)
             self._glob_keeper().exclude_newcomers(handed_over)
         if any(target.scanned for target in old.targets.values()):
-            autogen.list_scanned_headers(old, prediction, draft, self.job.build_change())
-        if not self._old.installed.keys().isdisjoint(self.move.files):
+            autogen.list_scanned_headers(old, prediction, self.draft, self.job.build_change())
+        if self._moves_installed_files():
             self.fulfil(still_public(self._old, self.job.result().reading(CMakeReading), prediction))
-            follow_installed_paths(self._old, self.job.build_change(), draft)
-        handover.suggest_targets(old, prediction, draft, handed_over)
+
+    def _moves_installed_files(self) -> bool:
+        return not self._old.installed.keys().isdisjoint(self.move.files)
 
     def _edit_literals(self) -> list[CMakeGoal]:
         """Returns the goals that no literal can meet."""
@@ -84,7 +99,7 @@ class CMakeRewriter(Rewriter):
         return GlobKeeper(original, old, after, self._prediction, self.draft, job.build_change().units)
 
     def fulfil(self, requests: Collection[Request]) -> None:
-        if requests and self._old.left_out:
+        if requests and (self._old.left_out or self.job.foresees):
             raise TooNarrow  # a request may concern any target
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
             RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)

@@ -63,9 +63,10 @@ def _spelling(prediction: Prediction, goal: CMakeGoal, template: Word) -> str | 
 
 def add_overrides(
     prediction: Prediction, draft: Draft, unmet: list[CMakeGoal], repeated: set[Command]
-) -> None:
-    """`repeated` are the commands in functions and loops."""
+) -> list[CMakeGoal]:
+    """`repeated` are the commands in functions and loops. Returns the goals that are still unmet."""
     wanted: dict[Argument, dict[_Override, None]] = {}
+    served: set[CMakeGoal] = set()
     for goal in unmet:
         found = _template(goal.use.word) if goal.firm and prediction.move.old.exists(goal.use.path) else None
         # Values that differ by branch are not overrides: one spelling must be right for all of them.
@@ -75,8 +76,10 @@ def add_overrides(
         if (path := _spelling(prediction, goal, template)) and writing.can_write(goal.wanted or "", argument):
             condition = _condition(prediction, template)
             wanted.setdefault(argument, {})[_Override(condition, path)] = None
+            served.add(goal)
     for number, (argument, overrides) in enumerate(wanted.items()):
         _write(draft, argument, list(overrides), f"source_file{number or ''}")
+    return [goal for goal in unmet if goal not in served]
 
 
 def _write(draft: Draft, argument: Argument, overrides: list[_Override], name: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from relocate.core import filetypes, paths, patterns
-from relocate.core.build import Known
+from relocate.core.build import BuildModel, Known
 from relocate.core.codes import Code
 from relocate.core.reading import Project, Reading
 from relocate.core.references import Fault, Meaning, Names, Place, Reference, Referent, Unexplained
@@ -19,17 +19,28 @@ from relocate.languages.cpp.read.search import ABOVE
 class CppReading(Reading):
     computed_forms = (SEARCH_PATTERN,)
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, earlier: "CppReading | None" = None) -> None:
+        """An `earlier` reading of the same tree lends what it has found."""
         super().__init__(project)
-        self.sources = Sources(self.tree)
+        self.sources: Sources = earlier.sources if earlier else Sources(self.tree)
+        self._prepared: tuple[BuildModel, Binder] | None = earlier._prepared if earlier else None
         self._bound: dict[tuple[str, Include], BoundInclude] = {}
         self.files = cache(self._files)
         self.computed = cache(self._computed)
         self._spellings = cache(self._spellings_in)
         self._included: dict[Names, list[BoundInclude]] = {}
 
+    def kept_for(self, project: Project) -> "CppReading | None":
+        return CppReading(project, self) if project.tree is self.tree else None
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._prepared = self.project.build, self.binder
+
     @cached_property
     def binder(self) -> Binder:
+        if self._prepared and self._prepared[0] == self.project.build:
+            return self._prepared[1]
         return Binder(self.project, self.sources)
 
     def owns(self, path: str) -> bool:

@@ -76,7 +76,6 @@ def find_scanned_headers(found: Evaluation) -> None:
             for header in (paths.stem(use.path) + ending for ending in _HEADER_ENDINGS):
                 if header in tree and _is_scanned(tree.text(header), target):
                     target.scanned[header] = use.path
-                    found.data_read.add(header)
 
 
 def _is_scanned(header: bytes, target: Target) -> bool:

@@ -23,7 +23,6 @@ def _text_of(state: State, path: str) -> Word | None:
     path = state.snapshot.known_as(path)
     if path not in state.snapshot or (filetypes.is_c_family(path) and not filetypes.may_be_make(path)):
         return None
-    state.found.data_read.add(path)
     text = state.snapshot.text(path)
     return documents.contents(path, text) if 0 < len(text) <= limits.CMAKE_READ_BYTES else None
 
