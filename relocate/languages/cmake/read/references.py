@@ -60,7 +60,7 @@ class References:
         groups = {root for found in self._evaluation.containers for root in found.roots}
         unconsumed = set(self._uses.unconsumed)
         for use in (*self._uses.consumed, *self._uses.unconsumed):
-            if use in groups or use.role is Role.OUTPUT:
+            if use in groups or use.role is Role.OUTPUT or (use in unconsumed and use in self._uses.idle):
                 continue
             if use.role is Role.LOOSE and not self._is_written_or_matched(use):
                 continue
@@ -106,6 +106,8 @@ class References:
         listed_by = self._pattern_that_found(use)
         is_optional = not is_needed or listed_by is not None or use.speculative or self._is_probed(use)
         is_optional = is_optional or (paths.in_build_tree(path) and not meanings)
+        if use in self._uses.idle:
+            return Reference(site, name, referent, meanings, code, site, is_optional, "note")
         severity: Severity = "note" if listed_by and _builds_nothing(use.command) else "error"
         return Reference((listed_by or use).at, name, referent, meanings, code, site, is_optional, severity)
 

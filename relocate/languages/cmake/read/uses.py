@@ -10,6 +10,7 @@ from relocate.languages.cmake import globbing
 from relocate.languages.cmake.embedded_paths import embedded_paths, guess_root
 from relocate.languages.cmake.generator_expressions import GeneratorExpressions
 from relocate.languages.cmake.model import NEEDS_ITS_FILE, Directory, Evaluation, Role, SummarisedCall, Use
+from relocate.languages.cmake.read.idle_probes import idle_uses
 from relocate.traced import tracing, values
 from relocate.traced.statements import Argument
 from relocate.traced.values import UNKNOWN, Anchor, Literal, Word
@@ -37,6 +38,8 @@ class Uses:
         # The unconsumed values that only the end of a path links to their file.
         self.guessed: set[Use] = set()
         self.unconsumed = list(self._find_unconsumed())
+        # What these name makes no difference to the build.
+        self.idle = idle_uses(evaluation, self.consumed, self.unconsumed)
 
     def _located(self, use: Use) -> Use:
         """A source that the build generates is in the build directory."""
