@@ -14,6 +14,7 @@ from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import Evaluation, Role
 from relocate.languages.cmake.read.installation import takes_from_directory
 from relocate.languages.cmake.read.reading import CMakeReading
+from relocate.languages.cmake.rewrite.globs import consumers
 from relocate.languages.cmake.rewrite.prediction import Prediction
 
 
@@ -62,14 +63,15 @@ def _meets_a_test(evaluation: Evaluation, move: Move) -> bool:
 
 
 def _changes_globs(old: CMakeReading, move: Move) -> bool:
-    """Does a file leave or enter a glob? One that nothing takes may get past a filter under its new name."""
-    taken = {use.path for use in old.uses.consumed if use.role is Role.SOURCE or use.role is Role.FILE}
+    """Does a file leave or enter a glob? One that is filtered out may get through under its new name."""
+    taken = consumers(old.evaluation, str).keys()
     for glob in old.evaluation.globs:
         if any(globbing.pattern_for(glob, path) for path in move.changed_directories):
             return True
         for path, new in move.files.items():
             matched = path in glob.matches
-            if matched != bool(globbing.pattern_for(glob, new)) or (matched and path not in taken):
+            is_filtered_out = matched and path not in taken and not taken.isdisjoint(glob.matches)
+            if is_filtered_out or matched != bool(globbing.pattern_for(glob, new)):
                 return True
     return False
 
