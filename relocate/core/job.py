@@ -1,6 +1,6 @@
 """One move while it is planned: the tree before it, the edits so far, and the tree that they give."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,10 +16,17 @@ from relocate.core.requests import Request
 
 class Job:
     def __init__(
-        self, draft: Draft, options: Options, today: Project, holders: Iterable[str], foresees: bool = False
+        self,
+        draft: Draft,
+        options: Options,
+        today: Project,
+        holders: Iterable[str],
+        known: Sequence[Project] = (),
+        foresees: bool = False,
     ) -> None:
         """`today` reads `move.old`. `holders` are the files that may name something that moves.
 
+        The `known` projects lend the readings that hold for the result.
         If it `foresees`, the rewriter of a slow build tells what that will be, or raises TooNarrow.
         """
         self.draft, self.move, self.options, self.foresees = draft, draft.move, options, foresees
@@ -36,6 +43,7 @@ class Job:
         if not old.build.units:  # with no build to ask, the user's word is all there is
             self._given_after.common_roots += tuple(map(Root, options.new_roots))
         self.requested: set[Request] = set()
+        self._known = known
         self._assumed: Assumed = {}
         self._latest = old
         self._change: BuildChange | None = None
@@ -48,7 +56,7 @@ class Job:
     def result(self) -> Project:
         """The moved tree with the edits so far."""
         if self._latest.tree is not (tree := self.draft.result()):
-            self._latest = self._latest.on(tree, self._given_after, assumed=self._assumed)
+            self._latest = self._latest.on(tree, self._given_after, assumed=self._assumed).borrow(self._known)
         return self._latest
 
     def build_change(self) -> BuildChange:

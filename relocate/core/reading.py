@@ -127,9 +127,16 @@ class Project:
         given, focus = given or self.given, focus or self.focus
         other = Project(tree, self.build_systems, given, self.generators, focus, self.memory)
         other._assumed = assumed or {}
-        wanted = ((kind, read) for kind, read in self._readings.items() if kind not in other._assumed)
-        other._readings = {kind: kept for kind, read in wanted if (kept := read.kept_for(other))}
-        return other
+        return other.borrow([self])
+
+    def borrow(self, lenders: Iterable["Project"]) -> "Project":
+        """Take from other projects those readings that hold for this one too, and that it lacks."""
+        for lender in lenders:
+            for kind, read in lender._readings.items():
+                is_lacking = kind not in self._readings and kind not in self._assumed
+                if is_lacking and (kept := read.kept_for(self)):
+                    self._readings[kind] = kept
+        return self
 
     def built_as(self, build: BuildModel) -> "Project":
         """The same tree, with its sources read under another build."""

@@ -118,9 +118,10 @@ class Server(LanguageServer):
     def _renames(self, params: types.RenameFilesParams) -> list[tuple[Checkout, Mapping]]:
         return [(self._checkout(location), mapping) for location, mapping in mappings(params.files)]
 
-    async def _audit(self, checkout: Checkout) -> None:
+    async def _audit(self, location: Location) -> None:
         """Of a rename that was answered ahead of its audit. Only another rename interrupts it."""
-        if session := self._sessions.get(checkout.root):
+        if session := self._sessions.get(location.root):
+            checkout = self._checkout(location)
             audit = self.worker.run(partial(session.audit, checkout.texts), is_interruptible=True)
             self._audits.add(audit)
             audit.add_done_callback(self._audits.discard)
@@ -188,17 +189,17 @@ class Server(LanguageServer):
 
     async def _refresh(self, location: Location) -> bool:
         """Returns whether to look again. What fails here is shown when a rename meets it."""
-        await asyncio.shield(self._audit(self._checkout(location)))
-        await self._show_findings(location)
         checkout, run = self._checkout(location), self.worker.run
         try:
             session = await run(partial(self._session, location.root))
             # A rename that comes meanwhile needs this very reading, so it waits and does not interrupt.
             await run(partial(session.prepare, checkout.texts))
+            await asyncio.shield(self._audit(location))
             await run(session.review_findings, is_interruptible=True)
         except Exception as failure:
             message = printable(f"{location.root}: {_explanation(failure)}")
             self.window_log_message(types.LogMessageParams(types.MessageType.Warning, message))
+            await asyncio.shield(self._audit(location))  # it tells of a rename that is left unchecked
             return False
         await self._show_findings(location)
         return await run(lambda: session.is_waiting)

@@ -46,25 +46,25 @@ def plan(
     mapping: Mapping,
     options: Options,
     table: Table = LANGUAGES,
-    known: Project | None = None,
+    known: Sequence[Project] = (),
 ) -> Plan:
     """`before` is the tree as its references were written; `current` is the tree to edit.
 
-    They are one snapshot for a move that has yet to be made. `known` is an earlier `project_of` any tree,
-    under the same settings. It only saves time: those of its readings that still hold are used again.
+    They are one snapshot for a move that has yet to be made. Each of the `known` is a `project_of` some
+    tree, under the same settings. They only save time: those of their readings that hold are used again.
     """
     move = Move(before, current, mapping)
     draft = Draft(move, options)
     conventions = Conventions(draft, options)
     needles, holders = _search(move, options, table, conventions)
-    today = known or project_of(move.old, options, table)
+    today = known[0] if known else project_of(move.old, options, table)
     focus = _focus(move, options, holders)
     try:
         today = today.on(move.old, focus=focus)
-        result = _attempt(Job(draft, options, today, holders), conventions, table)
+        result = _attempt(Job(draft, options, today, holders, known), conventions, table)
     except TooNarrow:
         today, draft = today.on(move.old, focus=focus.widened()), Draft(move, options)
-        result = _attempt(Job(draft, options, today, holders), Conventions(draft, options), table)
+        result = _attempt(Job(draft, options, today, holders, known), Conventions(draft, options), table)
     today.memory.save()
     result.needles = b"|".join(needles)
     return result

@@ -4,7 +4,7 @@ import os
 import shlex
 import statistics
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,10 +33,12 @@ def measure(command: str, directory: Path) -> Sample:
 def medians(contenders: list[Callable[[], Sample]], runs: int) -> list[Sample]:
     """The contenders alternate."""
     rounds = [[contender() for contender in contenders] for _ in range(runs)]
-    return [
-        Sample(statistics.median(s.seconds for s in samples), max(s.megabytes for s in samples))
-        for samples in zip(*rounds, strict=True)
-    ]
+    return [median(samples) for samples in zip(*rounds, strict=True)]
+
+
+def median(samples: Sequence[Sample]) -> Sample:
+    """Of the times, with the greatest memory."""
+    return Sample(statistics.median(s.seconds for s in samples), max(s.megabytes for s in samples))
 
 
 def show(work: str, ours: Sample, other: Sample, name: str) -> None:

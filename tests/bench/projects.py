@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.bench import server, trees
-from tests.bench.measuring import Sample, measure, medians, show, then_reset
+from tests.bench.measuring import Sample, measure, median, medians, show, then_reset
 from tests.support.repos import PROJECT_ROOT
 
 RELEASE = "f6d5b57"
@@ -22,6 +22,7 @@ PADDLE_MOVE = (
 PADDLE_SOURCE = "paddle/fluid/framework/threadpool_test.cc", "paddle/fluid/framework/pool_test.cc"
 PADDLE_HEADER = "paddle/fluid/framework/type_defs.h", "paddle/fluid/framework/aliases.h"
 ABSEIL_SOURCE = "absl/strings/ascii_test.cc", "absl/strings/characters_test.cc"
+_RANDOM_RENAMES = 40
 
 
 def install_release(scratch: Path) -> Path:
@@ -79,15 +80,30 @@ class Comparison:
         readme = "move README.md OVERVIEW.md"
         pair = [self._timed(tree, readme), then_reset(f"{self.release} {readme}", tree)]
         show("Paddle: README.md, empty cache", *medians(pair, self.runs), "the release")
+        self._server(tree)
+        return release
 
-        renames = {"a source": PADDLE_SOURCE, "a header": PADDLE_HEADER}
-        for (kind, rename), answer in zip(
-            renames.items(), server.answers(tree, renames.values()), strict=True
-        ):
+    def _server(self, tree: Path) -> None:
+        name = "the release's dry run"
+        for kind, rename in {"a header": PADDLE_HEADER, "a source": PADDLE_SOURCE}.items():
             dry_run = f"{self.release} move -n {' '.join(rename)}"
             (theirs,) = medians([lambda command=dry_run: measure(command, tree)], self.runs)
-            show(f"Paddle: a warm server, {kind}", answer, theirs, "the release's dry run")
-        return release
+            show(
+                f"Paddle: a warm server, {kind}",
+                median(server.answers(tree, [rename] * self.runs)),
+                theirs,
+                name,
+            )
+        show(
+            "Paddle: the same, until it is audited", server.until_audited(tree, *PADDLE_SOURCE), theirs, name
+        )
+        answers = sorted(server.answers(tree, server.random_renames(tree, _RANDOM_RENAMES)))
+        for rank, answer in {
+            "median": median(answers),
+            "90th percentile": answers[-1 - len(answers) // 10],
+            "slowest": answers[-1],
+        }.items():
+            show(f"Paddle: a warm server, {len(answers)} random files, {rank}", answer, theirs, name)
 
     def _check(self, name: str, tree: Path, rename: tuple[str, str]) -> None:
         staged = f"git mv {' '.join(rename)}"

@@ -1,14 +1,16 @@
 """The time that `relocate lsp` takes to answer, and its memory over many renames."""
 
 import asyncio
+import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from random import Random
 
 import psutil
 
 from tests.bench import trees
-from tests.bench.measuring import Sample
+from tests.bench.measuring import Sample, shell
 from tests.support.editor import editor_in
 
 _PROGRAM = str(Path(sys.executable).with_name("relocate"))
@@ -30,17 +32,47 @@ async def _until_idle() -> Sample:
 
 
 def answers(tree: Path, renames: Iterable[tuple[str, str]]) -> list[Sample]:
+    """No rename is made."""
+
     async def ask() -> list[Sample]:
         samples = []
         async with editor_in(tree, program=_PROGRAM) as editor:
             for old, new in renames:
                 before = await _until_idle()
-                edit, after = await editor.ask({old: new}), _used()
-                assert edit.document_changes, editor.messages
-                samples.append(Sample(after.seconds - before.seconds, after.megabytes))
+                await editor.ask({old: new})
+                samples.append(_since(before, _used()))
+                assert not any("not updated" in message for message in editor.messages), editor.messages
         return samples
 
     return asyncio.run(ask())
+
+
+def until_audited(tree: Path, old: str, new: str) -> Sample:
+    """From the request until the server has checked the rename, and is ready for the next."""
+
+    async def rename() -> Sample:
+        async with editor_in(tree, program=_PROGRAM) as editor:
+            before = await _until_idle()
+            await editor.rename({old: new})
+            after = await _until_idle()
+            assert editor.buffers and not editor.messages, editor.messages
+        return _since(before, after)
+
+    try:
+        return asyncio.run(rename())
+    finally:
+        shell(f"test -e {old} || mv {new} {old}", tree)
+
+
+def random_renames(tree: Path, count: int) -> list[tuple[str, str]]:
+    """Of sources and headers, each within its directory."""
+    listed = subprocess.check_output(["git", "ls-files", "*.h", "*.cc", "*.cpp", "*.cu"], cwd=tree, text=True)
+    chosen = map(Path, Random(1).sample(listed.splitlines(), count))
+    return [(str(path), str(path.with_name(f"new_{path.name}"))) for path in chosen]
+
+
+def _since(before: Sample, after: Sample) -> Sample:
+    return Sample(after.seconds - before.seconds, after.megabytes)
 
 
 def show_memory(scratch: Path) -> None:

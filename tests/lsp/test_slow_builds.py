@@ -78,6 +78,7 @@ def _rename(session: Session, repo: Repo, old: str, new: str) -> None:
     session.expect(offer)
     repo.write({change.path: change.new.decode() for change in offer.changes.values()})
     (repo.root / old).rename(repo.root / new)
+    session.prepare({})
 
 
 def _session(repo: Repo) -> Session:
@@ -110,7 +111,6 @@ def test_a_second_rename_does_not_lose_the_audit_of_the_first(make_repo: Callabl
 def test_a_file_that_moves_on_behind_the_editors_back(make_repo: Callable[[Files], Repo]) -> None:
     session = _session(repo := make_repo(FILES))
     _rename(session, repo, "src/a.c", "src/b.c")
-    session.prepare({})
     (repo.root / "src/b.c").rename(repo.root / "src/c.c")
     assert session.audit({}) is None
     assert _reviewed(session) == []

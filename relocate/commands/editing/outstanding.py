@@ -104,7 +104,7 @@ class Outstanding:
         mapping = as_mapping({old: new for new, old in back.items()}, before, tree)
         found: list[Finding] = []
         if back:
-            plan = planner.plan(before, tree, mapping, options, known=project)
+            plan = planner.plan(before, tree, mapping, options, known=[project])
             found = [finding for finding in plan.findings if finding.code != Code.NAMESPACE_OFFER]
             found += [finding for path in plan.contents for finding in edits_as_findings(plan, path)]
         texts = {finding.path: tree.text(finding.path) for finding in found}

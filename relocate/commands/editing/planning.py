@@ -1,6 +1,6 @@
 """Plans a move on the work tree, where the index has no say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from relocate.core.codes import Code
 from relocate.core.errors import counted
@@ -22,7 +22,7 @@ def origins_of(plan: Plan, tree: Snapshot) -> dict[str, str]:
 
 
 def plan_on_disk(
-    work_tree: WorkTree, tree: Snapshot, mapping: Mapping, options: Options, known: Project | None = None
+    work_tree: WorkTree, tree: Snapshot, mapping: Mapping, options: Options, known: Sequence[Project] = ()
 ) -> Plan:
     """`tree` is what the work tree holds before the move. Raises RelocateError if that cannot be made."""
     destinations.check_tracked(tree, mapping, mapping.renames(tree))

@@ -105,12 +105,10 @@ class Session:
 
     def audit(self, buffers: Buffers) -> Offer | None:
         """Make the whole plan of a rename whose edits were only foreseen. Returns what is left to do."""
-        if not (self._expected or self._unaudited):
-            return None
-        tree, foreseen = self._look(buffers).tree, self._unaudited
-        if not foreseen:
+        if not (foreseen := self._unaudited):
             return None
         try:
+            tree = self._look(buffers).tree
             audited = self._audited_offer(foreseen, tree)
         except Exception:
             self._put_off_audit()
@@ -150,10 +148,11 @@ class Session:
             self._outstanding.doubt()
             self._unaudited = None
 
-    def _offer(self, tree: Snapshot, mapping: Mapping, is_made: bool, known: Project | None = None) -> Offer:
-        plan = plan_on_disk(
-            self._work_tree, tree, mapping, self._configuration.options, known or self._project
-        )
+    def _offer(
+        self, tree: Snapshot, mapping: Mapping, is_made: bool, earlier: Project | None = None
+    ) -> Offer:
+        known = [project for project in (earlier, self._project) if project]
+        plan = plan_on_disk(self._work_tree, tree, mapping, self._configuration.options, known)
         return offer_of(plan, tree, self._work_tree.files, is_made, self._can_create)
 
     def _foreseen_offer(self, project: Project, mapping: Mapping) -> Offer | None:
@@ -169,7 +168,7 @@ class Session:
         before = put_back(tree, origins, foreseen.originals, plan.contents.keys() - foreseen.originals.keys())
         if plan.mapping.renames(before) != plan.pending:
             return None
-        return self._offer(before, plan.mapping, is_made=True, known=foreseen.foreseen_from)
+        return self._offer(before, plan.mapping, is_made=True, earlier=foreseen.foreseen_from)
 
     def _look(self, buffers: Buffers) -> Project:
         self._look_at_disk(Mapping({}))
