@@ -14,7 +14,7 @@ from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import Evaluation, Role
 from relocate.languages.cmake.read.installation import takes_from_directory
 from relocate.languages.cmake.read.reading import CMakeReading
-from relocate.languages.cmake.rewrite.globs import consumers
+from relocate.languages.cmake.rewrite.globs import is_consumer
 from relocate.languages.cmake.rewrite.prediction import Prediction
 
 
@@ -64,7 +64,7 @@ def _meets_a_test(evaluation: Evaluation, move: Move) -> bool:
 
 def _changes_globs(old: CMakeReading, move: Move) -> bool:
     """Does a file leave or enter a glob? One that is filtered out may get through under its new name."""
-    taken = consumers(old.evaluation, str).keys()
+    taken = {use.path for use in old.uses.consumed if is_consumer(use)}
     for glob in old.evaluation.globs:
         if any(globbing.pattern_for(glob, path) for path in move.changed_directories):
             return True

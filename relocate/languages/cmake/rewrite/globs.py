@@ -23,7 +23,12 @@ _REST_OF_ARGUMENTS = re.compile(rb"\$\{(ARGN|ARGV|\w+_UNPARSED_ARGUMENTS)\}")
 _NOT_CONSUMERS = ("source_group", "if", "elseif", "set_source_files_properties", "set_property")
 
 
-def consumers(evaluation: Evaluation, rename: Callable[[str], str]) -> dict[str, set[str]]:
+def is_consumer(use: Use) -> bool:
+    """Does the command do something with the file, and not only find or describe it?"""
+    return use.role is not Role.GLOB and use.command.name not in _NOT_CONSUMERS
+
+
+def _consumers(evaluation: Evaluation, rename: Callable[[str], str]) -> dict[str, set[str]]:
     """For each path, the targets that hold it and the other commands that take it."""
     found: dict[str, set[str]] = {}
     in_targets = set()
@@ -33,13 +38,13 @@ def consumers(evaluation: Evaluation, rename: Callable[[str], str]) -> dict[str,
             # Being in a target on some branches only is not the same as always being in it.
             found.setdefault(use.path, set()).add(rename(key) + _SOMETIMES * ("?" in use.conditions))
     for use in evaluation.uses:
-        if use.role is not Role.GLOB and use not in in_targets and use.command.name not in _NOT_CONSUMERS:
+        if use not in in_targets and is_consumer(use):
             found.setdefault(use.path, set()).add(f"{use.command.name}()")
     return found
 
 
-def _whatever_the_branch(takers: set[str]) -> set[str]:
-    return {consumer.removesuffix(_SOMETIMES) for consumer in takers}
+def _whatever_the_branch(consumers: set[str]) -> set[str]:
+    return {consumer.removesuffix(_SOMETIMES) for consumer in consumers}
 
 
 class GlobKeeper:
@@ -59,14 +64,14 @@ class GlobKeeper:
 
     @cached_property
     def _had_originally(self) -> dict[str, set[str]]:
-        return consumers(self._original, self._new_key)
+        return _consumers(self._original, self._new_key)
 
     @cached_property
     def _had(self) -> dict[str, set[str]]:
         """A consumer that only a corrected filter gives to a file was never real."""
         if self._before is self._original:
             return self._had_originally
-        had = consumers(self._before, self._new_key)
+        had = _consumers(self._before, self._new_key)
         for path in had.keys() & self._move.before.modes:
             had[path] &= self._had_originally.get(path, set())
         return had
@@ -76,7 +81,7 @@ class GlobKeeper:
 
     @cached_property
     def _has(self) -> dict[str, set[str]]:
-        return consumers(self._after, str)
+        return _consumers(self._after, str)
 
     def _compared(self) -> Iterator[tuple[list[Glob], dict[str | None, str], dict[str, Word]]]:
         """The runs of each glob, the old path of each file that it should match, and its matches now."""

@@ -1,10 +1,10 @@
 """The includes of a tree."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 
 from relocate.core import filetypes, paths, patterns
-from relocate.core.build import BuildModel, Known
+from relocate.core.build import Known
 from relocate.core.codes import Code
 from relocate.core.reading import Project, Reading
 from relocate.core.references import Fault, Meaning, Names, Place, Reference, Referent, Unexplained
@@ -23,11 +23,11 @@ class CppReading(Reading):
         """An `earlier` reading of the same tree lends what it has found."""
         super().__init__(project)
         self.sources: Sources = earlier.sources if earlier else Sources(self.tree)
-        self._prepared: tuple[BuildModel, Binder] | None = earlier._prepared if earlier else None
+        self._prepared: CppReading | None = earlier._prepared if earlier else None
         self._bound: dict[tuple[str, Include], BoundInclude] = {}
-        self.files = cache(self._files)
+        self.files: Callable[[frozenset[str]], list[str]] = cache(self._files)
         self.computed = cache(self._computed)
-        self._spellings = cache(self._spellings_in)
+        self._spellings: Callable[[frozenset[str]], dict[str, set[str]]] = cache(self._spellings_in)
         self._included: dict[Names, list[BoundInclude]] = {}
 
     def kept_for(self, project: Project) -> "CppReading | None":
@@ -35,22 +35,33 @@ class CppReading(Reading):
 
     def prepare(self) -> None:
         super().prepare()
-        self._prepared = self.project.build, self.binder
+        self._prepared = self
 
     @cached_property
     def binder(self) -> Binder:
-        if self._prepared and self._prepared[0] == self.project.build:
-            return self._prepared[1]
-        return Binder(self.project, self.sources)
+        return self._alike.binder if self._alike else Binder(self.project, self.sources)
+
+    @cached_property
+    def _alike(self) -> "CppReading | None":
+        """The prepared reading, if it was made under the same build."""
+        other = self._prepared
+        return other if other and other is not self and other.project.build == self.project.build else None
+
+    @property
+    def _reads_every_source(self) -> bool:
+        build = self.project.build
+        return bool(build.common_roots or (build.units and build.directories))
 
     def owns(self, path: str) -> bool:
         return self.sources.is_source(path)
 
     def _files(self, holders: frozenset[str]) -> list[str]:
         """The sources to read. A search path can change under any that has one."""
-        build = self.project.build
-        is_everywhere = build.common_roots or (build.units and build.directories)
-        files = self.tree.modes if is_everywhere else holders | self.binder.reach.with_search_path()
+        if self._alike and self._reads_every_source:
+            return self._alike.files(frozenset())
+        files = (
+            self.tree.modes if self._reads_every_source else holders | self.binder.reach.with_search_path()
+        )
         return sorted(
             path for path in files if path in self.tree and (self.owns(path) or filetypes.is_cython(path))
         )
@@ -59,6 +70,8 @@ class CppReading(Reading):
         return ComputedIncludes(self.sources, [path for path in self.files(holders) if path in holders])
 
     def _spellings_in(self, holders: frozenset[str]) -> dict[str, set[str]]:
+        if self._alike and self._reads_every_source:
+            return self._alike._spellings(frozenset())
         return {path: {each.written for each in self.sources.includes(path)} for path in self.files(holders)}
 
     def includes(self, names: Names) -> list[BoundInclude]:

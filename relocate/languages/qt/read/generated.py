@@ -1,7 +1,7 @@
 """The includes of `ui_x.h`, `moc_x.cpp` and `x.moc`, and the file from which Qt makes each."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from relocate.core import paths
@@ -26,6 +26,7 @@ class GeneratedName(NamedTuple):
     stem: str
 
     @classmethod
+    @lru_cache(maxsize=16384)  # many sources have the same includes
     def parse(cls, spelling: str) -> "GeneratedName | None":
         name = paths.name(spelling)
         for kind, (start, end) in _FORMS.items():
