@@ -1,5 +1,6 @@
-"""A wrapper that looks for a header beside each source, only to add it to a list that nothing takes."""
+"""A wrapper that looks for a header beside each source, only to add it to a list that nothing reads."""
 
+import re
 from collections.abc import Iterator
 
 from relocate.core import paths
@@ -11,15 +12,29 @@ from relocate.traced.statements import Command
 
 
 def idle_uses(evaluation: Evaluation, consumed: list[Use], unconsumed: list[Use]) -> set[Use]:
-    """The computed paths in each `if(EXISTS)` whose body only appends values that nothing consumes."""
+    """The computed paths in each `if(EXISTS)` whose body only appends to lists that nothing reads."""
     appends = {use.command for use in unconsumed if use.command.name == "list"} & evaluation.repeated
     idle: set[Command] = set()
     for path, text in {(command.path, command.text) for command in appends}:
         for clause in _probes(syntax.parse(path, text)):
             body = set(syntax.commands_in(clause.body))
-            if body and body <= appends:
+            if body and body <= appends and not any(_may_be_read(evaluation, command) for command in body):
                 idle |= {clause.head, *body}
     return {use for use in (*consumed, *unconsumed) if use.command in idle and _is_named_after_another(use)}
+
+
+def _may_be_read(evaluation: Evaluation, append: Command) -> bool:
+    """Is the list's name written anywhere but in a `list(APPEND)`, or could its own file put it together?"""
+    action, name = (argument.raw for argument in append.arguments[:2])
+    if action != b"APPEND" or not re.fullmatch(rb"(?!CMAKE_|CPACK_)\w+", name):
+        return True
+    starts, ends = re.findall(rb"[{(\s](\w+)\$\{", append.text), re.findall(rb"\}(\w+)", append.text)
+    if name.startswith(tuple(starts)) or name.endswith(tuple(ends)):
+        return True
+    templates = (output.template for output in evaluation.outputs.values() if output.template)
+    texts = map(evaluation.snapshot.text, {*evaluation.files_read, *templates})
+    mention = re.compile(rb"(APPEND\s+)?\b" + name + rb"\b")
+    return any(not found[1] for text in texts if name in text for found in mention.finditer(text))
 
 
 def _is_named_after_another(use: Use) -> bool:

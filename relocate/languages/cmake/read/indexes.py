@@ -8,8 +8,7 @@ from relocate.traced.index import WordIndex
 class Indexes:
     def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
         named = [use for use in uses.consumed if use not in evaluation.searched]
-        every = (use for use in (*named, *uses.unconsumed) if use not in uses.idle)
-        self.uses = WordIndex(every, lambda use: use.whole)
+        self.uses = WordIndex([*named, *uses.unconsumed], lambda use: use.whole)
         self.patterns = set(filter(uses.is_pattern, self.uses.items))
         self.outputs = WordIndex(evaluation.outputs, lambda path: evaluation.outputs[path].word)
         # Of the targets and tests that the tree defines.

@@ -30,37 +30,37 @@ class Goals:
         self._evaluation, self._uses, self._indexes = reading.evaluation, reading.uses, reading.indexes
         self._prediction, self._draft, self._move = prediction, draft, prediction.move
         self._has_removed_entries = bool(draft.old_spans())
-        # The goal of each use that stays. None for a use that has none, or one that the solver was given.
+        # The uses that may need an edit, and the goals that others have been given so far.
+        self._doubtful: set[Use] = set()
         self._staying: dict[Use, CMakeGoal | None] = {}
-        # The sites that were edited when the build tree had its turn.
-        self._edited: set[SiteKey] | None = None
+        # The build tree has its turn second, and goes by the sites that were edited until then.
+        self._is_build_trees_turn = False
+        self._edited: set[SiteKey] = set()
 
     def in_sources(self) -> list[CMakeGoal]:
         """The goals that may need an edit."""
         prediction, indexes, stays = self._prediction, self._indexes, cache(self._stays)
         roots = (root for container in self._evaluation.containers for root in container.roots)
-        doubtful = {*prediction.changing(indexes.uses), *indexes.patterns, *roots}
+        suspects = {*prediction.changing(indexes.uses), *indexes.patterns, *roots}
         uses = [
             use
             for use in indexes.uses.items
-            if not paths.in_build_tree(use.path) and (use in doubtful or not stays(use.path))
+            if not paths.in_build_tree(use.path) and (use in suspects or not stays(use.path))
         ]
-        self._staying |= dict.fromkeys(uses)
-        places = ((use, prediction.path(use.whole)) for use in uses if not self._is_removed(use))
+        self._doubtful.update(uses)
+        places = ((use, prediction.path(use.whole)) for use in uses if self._counts(use))
         return [self._unless_settled(self._goal(use, now), now) for use, now in places]
 
     def in_build_tree(self) -> list[CMakeGoal]:
         """These come second, since the edits so far decide where it all goes."""
         prediction, indexes = self._prediction, self._indexes
-        self._edited = set(prediction.replacements)
+        self._is_build_trees_turn, self._edited = True, set(prediction.replacements)
         uses = [use for use in indexes.uses.items if paths.in_build_tree(use.path)]
         if prediction.keeps_build_directories():
-            changing, outputs = (
-                set(prediction.changing(indexes.uses)),
-                set(prediction.changing(indexes.outputs)),
-            )
+            changing = set(prediction.changing(indexes.uses))
+            outputs = set(prediction.changing(indexes.outputs))
             uses = [use for use in uses if use in changing or use.path in outputs]
-        self._staying |= dict.fromkeys(uses)
+        self._doubtful.update(uses)
         return [
             self._built_goal(use, self._built_image(use)) for use in uses if not self._is_computed(use.whole)
         ]
@@ -68,21 +68,26 @@ class Goals:
     def staying_at(self, sites: Iterable[SiteKey]) -> Iterator[CMakeGoal]:
         """The other goals that an edit of these sites would reach."""
         for use in self._indexes.uses.holding(sites):
+            if use in self._doubtful or (paths.in_build_tree(use.path) and not self._is_build_trees_turn):
+                continue
             if use not in self._staying:
-                if not paths.in_build_tree(use.path):
-                    self._staying[use] = None if self._is_removed(use) else self._goal(use, use.path)
-                elif self._edited is not None:
-                    self._staying[use] = (
-                        None if self._is_computed(use.whole) else self._built_goal(use, use.path)
-                    )
-            if goal := self._staying.get(use):
+                self._staying[use] = self._staying_goal(use)
+            if goal := self._staying[use]:
                 yield goal
+
+    def _staying_goal(self, use: Use) -> CMakeGoal | None:
+        if paths.in_build_tree(use.path):
+            return None if self._is_computed(use.whole) else self._built_goal(use, use.path)
+        return self._goal(use, use.path) if self._counts(use) else None
 
     def _stays(self, path: str) -> bool:
         return path not in self._move.touched_directories and self._move.path(path) == path
 
-    def _is_removed(self, use: Use) -> bool:
-        return self._has_removed_entries and self._draft.is_claimed(*use.at)
+    def _counts(self, use: Use) -> bool:
+        """Not an entry that has been removed. An idle use only follows its directory."""
+        if use in self._uses.idle:
+            return self._move.directory(home := paths.parent(use.path)) != home
+        return not (self._has_removed_entries and self._draft.is_claimed(*use.at))
 
     def _built_goal(self, use: Use, wanted: str) -> CMakeGoal:
         return Goal(use, wanted, firm=use.path in self._evaluation.outputs and use.role is not Role.OUTPUT)
@@ -96,8 +101,7 @@ class Goals:
 
     def _is_computed(self, word: Word) -> bool:
         """Does the word take its name from a source, and so follow that source by itself?"""
-        is_edited = self._edited and not self._edited.isdisjoint(site_keys(word))
-        return bool(is_edited) or any(
+        return not self._edited.isdisjoint(site_keys(word)) or any(
             isinstance(part, Derived) and part.operation is not values.normalize
             for part in tracing.leaves(word)
         )

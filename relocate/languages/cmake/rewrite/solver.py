@@ -27,7 +27,7 @@ class CMakeSolver(Solver[Use]):
     def __init__(self, reading: CMakeReading, goals: Goals, prediction: Prediction, draft: Draft) -> None:
         self._evaluation = evaluation = reading.evaluation
         super().__init__(prediction, draft, evaluation.pinned)
-        self._all_goals, self._name_index = goals, reading.indexes.names
+        self._staying_at, self._name_index = goals.staying_at, reading.indexes.names
         self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
         self.renamed: dict[NameKey, str] = {}
 
@@ -40,7 +40,7 @@ class CMakeSolver(Solver[Use]):
         return super().directory_image(directory, goal)
 
     def goals_at(self, keys: Collection[SiteKey]) -> Iterable[CMakeGoal]:
-        return chain(super().goals_at(keys), self._all_goals.staying_at(keys))
+        return chain(super().goals_at(keys), self._staying_at(keys))
 
     def renames(self, trial: dict[SiteKey, Replacement]) -> bool | None:
         renames = False
