@@ -14,6 +14,10 @@ from relocate.core.references import Names
 from relocate.core.requests import Request
 
 
+class Unforeseeable(Exception):
+    """The move changes a build in a way that only a reading of the result can tell."""
+
+
 class Job:
     def __init__(
         self,
@@ -27,7 +31,7 @@ class Job:
         """`today` reads `move.old`. `holders` are the files that may name something that moves.
 
         The `known` projects lend the readings that hold for the result.
-        If it `foresees`, the rewriter of a slow build tells what that will be, or raises TooNarrow.
+        If it `foresees`, the rewriter of a slow build tells what that will be, or raises Unforeseeable.
         """
         self.draft, self.move, self.options, self.foresees = draft, draft.move, options, foresees
         self.todays_build = today.build  # first, so that the next line can share the readings

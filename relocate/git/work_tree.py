@@ -131,6 +131,14 @@ class WorkTreeSnapshot(Snapshot):
         )
         self._repository, self.files, self.unsaved = repository, files, unsaved
         self._searchable, self._checkpoint = searchable, checkpoint
+        self._found: dict[tuple[bytes, ...], set[str]] = {}
+        self._pinned: set[str] = set()
+
+    def pin(self, changing: Collection[str]) -> None:
+        """Keep these paths as they are now, whatever comes to be there on disk."""
+        self._pinned.update(changing)
+        for path in changing:
+            self.text(path)
 
     def read(self, path: str) -> bytes:
         return self.unsaved[path] if path in self.unsaved else self.files[path].read() or b""
@@ -155,9 +163,17 @@ class WorkTreeSnapshot(Snapshot):
         return "it is in LFS, and `git lfs pull` has not brought it here" if is_lfs_pointer(data) else None
 
     def has_untracked(self, path: str) -> bool:
-        return path not in self and not paths.is_outside(path) and os.path.isfile(self._repository.path(path))
+        if path in self or path in self._pinned or paths.is_outside(path):
+            return False
+        return os.path.isfile(self._repository.path(path))
 
     def search(self, *patterns: bytes) -> set[str]:
+        """Asked again, it gives the same answer, though the disk may have changed."""
+        if patterns not in self._found:
+            self._found[patterns] = self._search_disk(patterns)
+        return set(self._found[patterns])
+
+    def _search_disk(self, patterns: tuple[bytes, ...]) -> set[str]:
         others = self.files.keys() - self._searchable
         found = grep(self._repository, patterns)
         if found is not None and len(others) > _MOST_SEARCHED_ONE_BY_ONE:
@@ -166,4 +182,5 @@ class WorkTreeSnapshot(Snapshot):
                 found, others = found | more, others - listed
         if found is None:
             return super().search(*patterns)
-        return (found & self.modes.keys()) | self._search_among({*others, *self.unsaved}, patterns)
+        in_memory = {*others, *self.unsaved, *(self._pinned & self.modes.keys())}
+        return (found & self.modes.keys()) | self._search_among(in_memory, patterns)

@@ -119,15 +119,16 @@ class Server(LanguageServer):
         return [(self._checkout(location), mapping) for location, mapping in mappings(params.files)]
 
     async def _audit(self, location: Location) -> None:
-        """Of a rename that was answered ahead of its audit. Only another rename interrupts it."""
-        if session := self._sessions.get(location.root):
+        """Of the renames that were answered ahead of their audits. Only another rename interrupts it."""
+        while session := self._sessions.get(location.root):
             checkout = self._checkout(location)
             audit = self.worker.run(partial(session.audit, checkout.texts), is_interruptible=True)
             self._audits.add(audit)
             audit.add_done_callback(self._audits.discard)
             try:
-                if offer := await audit:
-                    await self._propose(checkout, offer)
+                if not (offer := await audit):
+                    return
+                await self._propose(checkout, offer)
             except Exception as failure:
                 self._tell(types.MessageType.Error, f"the rename was not checked: {_explanation(failure)}")
 

@@ -10,7 +10,7 @@ from relocate.core import paths, patterns
 from relocate.core.draft import Draft
 from relocate.core.focus import Focus, TooNarrow
 from relocate.core.generators import Generators
-from relocate.core.job import Job
+from relocate.core.job import Job, Unforeseeable
 from relocate.core.language import Language, Rewriter
 from relocate.core.mapping import Mapping
 from relocate.core.move import Move
@@ -84,7 +84,7 @@ def foresee(known: Project, mapping: Mapping, options: Options, table: Table = L
     _, holders = _search(move, options, table, conventions)
     today = known.on(move.old, focus=_focus(move, options, holders).widened())
     if all(map(today.has_read, slow)):
-        with suppress(TooNarrow):
+        with suppress(Unforeseeable):
             return _attempt(Job(draft, options, today, holders, foresees=True), conventions, table)
     return None
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from relocate.commands.editing.changes import TextChange, edits_as_findings, obstacle, text_change
 from relocate.commands.editing.outstanding import PlacedFinding, offset_of, placed
 from relocate.commands.editing.planning import origins_of
+from relocate.commands.editing.unsaved import UnsavedText
+from relocate.core.codes import Code
 from relocate.core.mapping import Mapping
 from relocate.core.plan import Finding, Plan
 from relocate.core.reading import Project
@@ -17,14 +19,15 @@ from relocate.git.work_tree import DiskFile, Stamp
 class Offer:
     """Its keys are the paths that files have after the rename."""
 
-    plan: Plan
+    # Empty for changes that go with no rename.
+    plan: Plan = field(default_factory=lambda: Plan(Mapping({}), [], [], []))
     changes: dict[str, TextChange] = field(default_factory=dict)
     findings: list[PlacedFinding] = field(default_factory=list)
     # What the files that are edited or have findings held before.
     originals: dict[str, bytes] = field(default_factory=dict)
     # Of the files on disk that are edited or move.
     stamps: dict[str, Stamp] = field(default_factory=dict)
-    # For a plan that is only foreseen: the readings with which to audit it once the rename is made.
+    # For a plan that is only foreseen: the tree that it was made on, to audit it once the rename is made.
     foreseen_from: Project | None = None
     made_at: float = field(default_factory=time.monotonic)
 
@@ -32,7 +35,7 @@ class Offer:
         """Has the rename been made? In a swap, only the stamps tell."""
         renames = self.plan.pending
         if vacated := renames.keys() - renames.values():
-            return vacated.isdisjoint(files)
+            return vacated.isdisjoint(files) and not files.keys().isdisjoint(renames.values())
         return all(path in files and files[path].stamp == self.stamps.get(path) for path in renames.values())
 
 
@@ -81,7 +84,7 @@ def written_afterwards(plan: Plan) -> dict[str, bytes]:
 
 def forwarding_offer(plan: Plan, tree: Snapshot, files: dict[str, DiskFile]) -> Offer:
     """A forwarding header takes an old path, so it is written after the rename, which `tree` has had."""
-    offer = Offer(Plan(Mapping({}), [], [], []))
+    offer = Offer()
     for path, contents in written_afterwards(plan).items():
         if path in plan.pending and path not in files:
             offer.changes[path] = text_change(tree, None, path, contents)
@@ -95,15 +98,24 @@ def forwarding_offer(plan: Plan, tree: Snapshot, files: dict[str, DiskFile]) -> 
     return offer
 
 
-def correcting_offer(foreseen: Offer, audited: Offer, tree: Snapshot, files: dict[str, DiskFile]) -> Offer:
-    """From the text that `foreseen` gave to that of `audited`, in each file that still has the first."""
-    offer = Offer(Plan(Mapping({}), [], [], []), findings=audited.findings)
-    for path in foreseen.changes.keys() | audited.changes.keys():
+def correcting_offer(
+    foreseen: Offer, audited: Offer, tree: Snapshot, files: dict[str, DiskFile], unsaved: UnsavedText
+) -> Offer:
+    """From the text that `foreseen` gave to that of `audited`. Where a file may have other text, an error."""
+    offer = Offer(findings=list(audited.findings))
+    for path in sorted(foreseen.changes.keys() | audited.changes.keys()):
         given, wanted = foreseen.changes.get(path), audited.changes.get(path)
         old = given.new if given else audited.changes[path].old
         new = wanted.new if wanted else foreseen.changes[path].old
-        if wanted and wanted.creates and path not in tree:
+        if wanted and wanted.creates and not given and path not in tree:
             offer.changes[path] = wanted
-        elif old != new and path in files and tree.text(path) == old:
+        elif old == new:
+            continue
+        elif path in files and tree.text(path) == old and not unsaved.is_presumed(path):
             offer.changes[path], offer.stamps[path] = TextChange(path, old, new), files[path].stamp
+        else:
+            message = "the rename needs more edits here; stage it, and run `relocate fix`"
+            offer.findings.append(
+                placed(Finding(path, 1, 1, "error", Code.STALE, message), tree.text(path), 0)
+            )
     return offer

@@ -56,15 +56,15 @@ class Outstanding:
         # The text that the editor was asked to make, until it has been compared with what it made.
         self._expected: dict[str, bytes] = {}
         self._judged: Snapshot | None = None
-        self._is_in_doubt = False
 
     @property
-    def may_have_errors(self) -> bool:
-        return self._is_in_doubt or has_errors(self.findings)
+    def has_errors(self) -> bool:
+        return has_errors(self.findings)
 
-    def doubt(self) -> None:
-        """A rename was added that nothing has audited."""
-        self._is_in_doubt, self._judged = True, None
+    @property
+    def is_settled(self) -> bool:
+        """Is nothing left to mend, and was each edit seen to be made?"""
+        return not self.has_errors and not self._expected
 
     def add(
         self,
@@ -84,7 +84,7 @@ class Outstanding:
         self._contents = originals | {follow(path): data for path, data in self._contents.items()}
         self._created = {*map(follow, self._created), *(plan.final_contents.keys() - originals.keys())}
         self.findings = [*self.findings, *findings]
-        self._expected = expected
+        self._expected = {follow(path): text for path, text in self._expected.items()} | expected
 
     def review(self, project: Project, options: Options) -> None:
         """An error may be mended in any file. A note is judged again only when its own has changed."""
@@ -92,9 +92,11 @@ class Outstanding:
         if tree is self._judged:
             return
         texts = [*self._expected.items(), *((each.finding.path, each.text) for each in self.findings)]
-        if self.may_have_errors or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
+        # A plan finds more than `check` can, so its errors stand until something changes.
+        may_be_mended = self.has_errors and self._judged is not None
+        if may_be_mended or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
             self._judge(project, options)
-        self._judged, self._expected, self._is_in_doubt = tree, {}, False
+        self._judged, self._expected = tree, {}
 
     def _judge(self, project: Project, options: Options) -> None:
         """Judge the renames as `relocate check` would."""

@@ -23,6 +23,8 @@ from relocate.plan import planner
 
 # An editor may show the edits and wait for a yes. After this, the rename is taken to be called off.
 _PATIENCE_SECONDS = 300
+# Each is kept with its readings. Past this, a rename waits for its whole plan.
+_MOST_TREES_TO_AUDIT = 3
 
 
 class _Configuration(NamedTuple):
@@ -43,24 +45,24 @@ class Session:
         self._tree: WorkTreeSnapshot | None = None
         self._project: Project | None = None
         self._is_prepared = False
-        # An offer that the editor has taken, until its rename shows on disk; and from then on, its plan.
-        self._expected: Offer | None = None
-        self._made: Plan | None = None
-        # A foreseen offer whose rename has been made, until it is audited.
-        self._unaudited: Offer | None = None
+        # Offers that the editor has taken, until their renames show on disk; from then on, their plans.
+        self._expected: list[Offer] = []
+        self._made: list[Plan] = []
+        # The renames that have been made, in order, from the first whose plan was only foreseen.
+        self._unaudited: list[Offer] = []
         # Renamed files are followed even if git would ignore them at their new paths.
         self._arrivals: set[str] = set()
         self._outstanding = Outstanding()
 
     @property
     def findings(self) -> list[PlacedFinding]:
-        latest = self._expected or self._unaudited
-        return [*self._outstanding.findings, *(latest.findings if latest else ())]
+        planned = (offer for offer in (*self._unaudited, *self._expected) if not offer.foreseen_from)
+        return [*self._outstanding.findings, *(each for offer in planned for each in offer.findings)]
 
     @property
     def is_waiting(self) -> bool:
         """For a rename to be made or audited, or an error to be mended."""
-        return bool(self._expected or self._unaudited) or self._outstanding.may_have_errors
+        return bool(self._expected or self._unaudited) or self._outstanding.has_errors
 
     def prepare(self, buffers: Buffers) -> None:
         """Read the project, so that the next rename finds it ready."""
@@ -78,47 +80,51 @@ class Session:
     def before_rename(self, mapping: Mapping, buffers: Buffers) -> Offer:
         """The changes are addressed to the old paths. Call `expect` once the editor has them."""
         project = self._look(buffers)
-        self._expected = self._made = None
-        self._put_off_audit()
+        # An editor may ask about several renames before it makes any, and none may miss its audit.
+        moving = mapping.renames(project.tree).keys()
+        self._expected = [
+            offer for offer in self._expected if offer.foreseen_from and moving.isdisjoint(offer.plan.pending)
+        ]
+        self._made = []
         return self._foreseen_offer(project, mapping) or self._offer(project.tree, mapping, is_made=False)
 
     def expect(self, offer: Offer) -> None:
-        self._expected = offer if offer.plan.pending else None
+        if offer.plan.pending:
+            self._expected.append(offer)
 
     def after_rename(self, mapping: Mapping, buffers: Buffers) -> Offer | None:
         """What is left to do, addressed to the new paths. Call `settle` with the editor's answer."""
         self._look_at_disk(mapping)
-        files, made = self._work_tree.files, self._made
-        if made and mapping.rules.items() <= made.mapping.rules.items():
-            # Some editors ask about many renames at once, and then tell of them one by one.
-            self._made = replace(made, forwarding={})
-            tree = self._read(buffers).tree
-            return forwarding_offer(made, tree, files) if self._can_create else None
-        self._made = None
+        files = self._work_tree.files
+        for number, made in enumerate(self._made):
+            if mapping.rules.items() <= made.mapping.rules.items():
+                # Some editors ask about many renames at once, and then tell of them one by one.
+                self._made[number] = replace(made, forwarding={})
+                tree = self._read(buffers).tree
+                return forwarding_offer(made, tree, files) if self._can_create else None
+        self._made = []
         backwards = mapping.reversed()
         origins = {path: origin for path in files if (origin := backwards(path)) != path}
         if not origins:
             return None
-        self._put_off_audit()
         self._unsaved.follow({old: new for new, old in origins.items()})
         return self._offer(put_back(self._read(buffers).tree, origins, {}, ()), mapping, is_made=True)
 
     def audit(self, buffers: Buffers) -> Offer | None:
-        """Make the whole plan of a rename whose edits were only foreseen. Returns what is left to do."""
-        if not (foreseen := self._unaudited):
+        """Make the whole plan of the first rename that was only foreseen. Returns what is left to do."""
+        if not self._unaudited or not (basis := self._unaudited[0].foreseen_from):
             return None
+        foreseen = self._unaudited[0]
         try:
+            audited = self._offer(basis.tree, foreseen.plan.mapping, is_made=True, earlier=basis)
             tree = self._look(buffers).tree
-            audited = self._audited_offer(foreseen, tree)
-        except Exception:
-            self._put_off_audit()
+        except Exception:  # but not an interruption, after which it is tried again
+            self._conclude(replace(foreseen, foreseen_from=None))
             raise
-        if not audited:
-            self._put_off_audit()
-            return None
-        self._unaudited, audited.originals = None, audited.originals | foreseen.originals
-        self._await_mending(audited)
-        return correcting_offer(foreseen, audited, tree, self._work_tree.files)
+        correction = correcting_offer(foreseen, audited, tree, self._work_tree.files, self._unsaved)
+        originals = audited.originals | foreseen.originals
+        self._conclude(replace(audited, originals=originals, findings=correction.findings))
+        return correction
 
     def settle(self, offer: Offer, is_applied: bool) -> None:
         """The rename has been made, and the editor has taken the changes or declined them."""
@@ -126,27 +132,25 @@ class Session:
             if is_applied:
                 self._unsaved.hold(path, change.new, offer.stamps.get(path))
         self._arrivals.update(offer.plan.pending.values())
-        if offer.foreseen_from:
-            self._unaudited = offer
-        elif offer.plan.pending:
-            self._await_mending(offer)
+        if offer.plan.pending:
+            self._unaudited.append(offer)
+            self._hand_over_findings()
 
     def forget(self, path: str) -> None:
         """The editor has closed the file, so the disk has its text."""
         self._unsaved.forget(path)
 
-    def _await_mending(self, offer: Offer) -> None:
-        if not self._outstanding.may_have_errors:
-            self._outstanding = Outstanding()
-        expected = {path: change.new for path, change in offer.changes.items()}
-        self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
+    def _conclude(self, audited: Offer) -> None:
+        self._unaudited[0] = audited
+        self._hand_over_findings()
 
-    def _put_off_audit(self) -> None:
-        """The next review judges that rename, together with those that follow it."""
-        if self._unaudited:
-            self._await_mending(self._unaudited)
-            self._outstanding.doubt()
-            self._unaudited = None
+    def _hand_over_findings(self) -> None:
+        while self._unaudited and not self._unaudited[0].foreseen_from:
+            offer = self._unaudited.pop(0)
+            if self._outstanding.is_settled:
+                self._outstanding = Outstanding()
+            expected = {path: change.new for path, change in offer.changes.items()}
+            self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
 
     def _offer(
         self, tree: Snapshot, mapping: Mapping, is_made: bool, earlier: Project | None = None
@@ -157,36 +161,34 @@ class Session:
 
     def _foreseen_offer(self, project: Project, mapping: Mapping) -> Offer | None:
         """None if it has errors, since those are worth the wait for all of them."""
+        kept = {project, *(offer.foreseen_from for offer in (*self._expected, *self._unaudited))} - {None}
+        if not self._tree or len(kept) > _MOST_TREES_TO_AUDIT:
+            return None
         plan = foresee_on_disk(self._work_tree, project, mapping, self._configuration.options)
         offer = plan and offer_of(plan, project.tree, self._work_tree.files, False, self._can_create)
-        return replace(offer, foreseen_from=project) if offer and not has_errors(offer.findings) else None
-
-    def _audited_offer(self, foreseen: Offer, tree: Snapshot) -> Offer | None:
-        """None if the files have since moved again."""
-        plan = foreseen.plan
-        origins = {new: old for old, new in plan.pending.items() if new in tree}
-        before = put_back(tree, origins, foreseen.originals, plan.contents.keys() - foreseen.originals.keys())
-        if plan.mapping.renames(before) != plan.pending:
+        if not offer or has_errors(offer.findings):
             return None
-        return self._offer(before, plan.mapping, is_made=True, earlier=foreseen.foreseen_from)
+        self._tree.pin({*offer.plan.pending, *offer.plan.pending.values(), *offer.changes})
+        return replace(offer, foreseen_from=project)
 
     def _look(self, buffers: Buffers) -> Project:
         self._look_at_disk(Mapping({}))
         return self._read(buffers)
 
     def _look_at_disk(self, announced: Mapping) -> None:
-        """Not every editor tells of a rename afterwards, so the disk says when the expected one is made."""
-        offer = self._expected
-        arriving = announced.renames(self._tree) if self._tree else {}
-        arriving |= offer.plan.pending if offer else {}
-        self._work_tree.refresh({*self._arrivals, *arriving.values()})
+        """Not every editor tells of a rename afterwards, so the disk says when an expected one is made."""
+        arriving = [*(announced.renames(self._tree) if self._tree else {}).values()]
+        arriving += [path for offer in self._expected for path in offer.plan.pending.values()]
+        self._work_tree.refresh({*self._arrivals, *arriving})
         self._arrivals.intersection_update(self._work_tree.files)
-        if offer and offer.is_on_disk(self._work_tree.files):
-            self._expected, self._made = None, offer.plan
-            self._unsaved.follow(offer.plan.pending)
-            self.settle(offer, is_applied=True)
-        elif offer and time.monotonic() - offer.made_at > _PATIENCE_SECONDS:
-            self._expected = None
+        expected, self._expected = self._expected, []
+        for offer in expected:
+            if offer.is_on_disk(self._work_tree.files):
+                self._made.append(offer.plan)
+                self._unsaved.follow(offer.plan.pending)
+                self.settle(offer, is_applied=True)
+            elif time.monotonic() - offer.made_at <= _PATIENCE_SECONDS:
+                self._expected.append(offer)
 
     def _read(self, buffers: Buffers) -> Project:
         """What the user sees, with the readings that still hold."""

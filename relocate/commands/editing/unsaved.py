@@ -38,6 +38,10 @@ class UnsavedText:
         if stamp:
             self._held[path] = _HeldEdit(text, stamp)
 
+    def is_presumed(self, path: str) -> bool:
+        """Is the file's text only what the editor was asked to make of it?"""
+        return path in self._held
+
     def follow(self, renames: Mapping[str, str]) -> None:
         self._held = {renames.get(path, path): held for path, held in self._held.items()}
         self._had_files.update(renames)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from relocate.core import filetypes, paths
 from relocate.core.build import BuildModel, Installed
-from relocate.core.focus import TooNarrow
+from relocate.core.job import Unforeseeable
 from relocate.core.move import Move
 from relocate.languages.cmake import globbing
 from relocate.languages.cmake.model import Evaluation, Role
@@ -19,7 +19,7 @@ from relocate.languages.cmake.rewrite.prediction import Prediction
 
 
 def foreseen_build(old: CMakeReading, prediction: Prediction) -> BuildModel:
-    """Raises TooNarrow unless the move, with the edits so far, only gives some files other paths."""
+    """Raises Unforeseeable unless the move, with the edits so far, only gives some files other paths."""
     move, build = prediction.move, old.build
     if (
         any(map(old.owns, (*move.files, *move.origins)))
@@ -28,7 +28,7 @@ def foreseen_build(old: CMakeReading, prediction: Prediction) -> BuildModel:
         or _changes_globs(old, move)
         or _changes_installation(old, move)
     ):
-        raise TooNarrow
+        raise Unforeseeable
     units = {
         key: replace(
             unit,

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from relocate.core.focus import TooNarrow
-from relocate.core.job import Job
+from relocate.core.job import Job, Unforeseeable
 from relocate.core.language import Rewriter
 from relocate.core.requests import (
     ExportRequest,
@@ -50,7 +50,7 @@ class CMakeRewriter(Rewriter):
         if not self.job.foresees:
             self._restore_what_is_lost(handed_over)
         elif any(goal.firm for goal in unmet):
-            raise TooNarrow  # the build will break, and only a reading tells how
+            raise Unforeseeable  # the build will break, and only a reading tells how
         else:
             self.job.assume(CMakeReading, foreseen_build(self._old, prediction))
         if self._moves_installed_files():
@@ -99,7 +99,9 @@ class CMakeRewriter(Rewriter):
         return GlobKeeper(original, old, after, self._prediction, self.draft, job.build_change().units)
 
     def fulfil(self, requests: Collection[Request]) -> None:
-        if requests and (self._old.left_out or self.job.foresees):
+        if requests and self.job.foresees:
+            raise Unforeseeable
+        if requests and self._old.left_out:
             raise TooNarrow  # a request may concern any target
         if roots := [request for request in requests if isinstance(request, RootRequest)]:
             RootAdder(self._old.evaluation, self._prediction, self.draft, self.job.build_change()).add(roots)
