@@ -231,8 +231,9 @@ class BazelRewriter(scripts.ScriptRewriter[BazelModel]):
             return
         now, names = self.trials.now.model, dict[str, set[str]]()
         was_hidden = {self.move.file(each.label.path) for each in self._hidden_before}
+        hidden = set(now.hidden)
         for each in (each for each in now.labels if each.label.path not in was_hidden):
-            is_hidden = each in now.hidden or each.label.package not in now.packages
+            is_hidden = each in hidden or each.label.package not in now.packages
             if each.file and each.attribute != "load" and is_hidden and each.label.path in self.move.origins:
                 names.setdefault(each.label.package, set()).add(each.label.name)
         for package, files in sorted(names.items()):
