@@ -55,6 +55,11 @@ def test_a_case_that_is_foreseen_gets_the_edits_of_the_whole_plan(step):
         (LISTED, "src/b.c", "lib/b.c"),
         (LISTED, "include/a.h", "include/c.h"),
         (GLOBBED, "src/a.c", "src/c.c"),
+        (
+            "file(GLOB h . include/*.h)\nfile(GLOB c . src/*.c)\nadd_library(a ${c})\n",
+            "include/b.h",
+            "include/c.h",
+        ),
         (INSTALLED, "include/a.h", "include/c.h"),
         ("set(n a)\nadd_library(${n} src/${n}.c)\nlink_libraries(a)\n", "src/a.c", "src/c.c"),
     ],

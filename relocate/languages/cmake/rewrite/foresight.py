@@ -11,7 +11,7 @@ from relocate.core.build import BuildModel, Installed
 from relocate.core.job import Unforeseeable
 from relocate.core.move import Move
 from relocate.languages.cmake import globbing
-from relocate.languages.cmake.model import Evaluation, Role
+from relocate.languages.cmake.model import Evaluation, Glob, Role
 from relocate.languages.cmake.read.installation import takes_from_directory
 from relocate.languages.cmake.read.reading import CMakeReading
 from relocate.languages.cmake.rewrite.globs import is_consumer
@@ -69,11 +69,18 @@ def _changes_globs(old: CMakeReading, move: Move) -> bool:
         if any(globbing.pattern_for(glob, path) for path in move.changed_directories):
             return True
         for path, new in move.files.items():
-            matched = path in glob.matches
-            is_filtered_out = matched and path not in taken and not taken.isdisjoint(glob.matches)
-            if is_filtered_out or matched != bool(globbing.pattern_for(glob, new)):
+            if (path in glob.matches) != bool(globbing.pattern_for(glob, new)):
                 return True
+        if (glob.matches.keys() & move.files.keys()) - taken and _feeds_a_command(old, glob):
+            return True
     return False
+
+
+def _feeds_a_command(old: CMakeReading, glob: Glob) -> bool:
+    """Is any of its files consumed, as some glob found it?"""
+    index, files = old.indexes.uses, glob.matches.keys() & old.tree.modes.keys()
+    found = (anchor for anchor in index.anchors if not anchor.holder and anchor.path in files)
+    return any(map(is_consumer, index.holding(found)))
 
 
 def _changes_installation(old: CMakeReading, move: Move) -> bool:
