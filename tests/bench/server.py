@@ -9,6 +9,7 @@ from random import Random
 
 import psutil
 
+from relocate.core import limits
 from tests.bench import trees
 from tests.bench.measuring import Sample, shell
 from tests.support.editor import editor_in
@@ -87,7 +88,10 @@ def show_memory(scratch: Path) -> None:
             assert not editor.messages, editor.messages
         return sizes
 
-    with trees.clone(scratch, trees.generated(scratch, 5)) as tree:
-        print(
-            f"The server's memory over {_RENAMES} renames: {', '.join(asyncio.run(rename(tree)))}", flush=True
-        )
+    slow = f"foreach(i RANGE {limits.CMAKE_SLOW_WORK})\nmessage(${{i}})\nendforeach()\n"
+    for kind, addition in {"quick": "", "slow": slow}.items():
+        with trees.clone(scratch, trees.generated(scratch, 5)) as tree:
+            with (tree / "CMakeLists.txt").open("a") as file:
+                file.write(addition)
+            sizes = ", ".join(asyncio.run(rename(tree)))
+            print(f"The server's memory over {_RENAMES} renames, in a {kind} build: {sizes}", flush=True)
