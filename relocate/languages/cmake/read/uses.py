@@ -39,7 +39,7 @@ class Uses:
         self.guessed: set[Use] = set()
         self.unconsumed = list(self._find_unconsumed())
         # What these name makes no difference to the build.
-        self.idle = idle_uses(evaluation, self.consumed, self.unconsumed)
+        self.idle = idle_uses(self.consumed, self.unconsumed)
 
     def _located(self, use: Use) -> Use:
         """A source that the build generates is in the build directory."""
