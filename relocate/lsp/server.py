@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -42,7 +43,7 @@ class Server(LanguageServer):
         self._published: dict[Path, dict[str, list[types.Diagnostic]]] = {}
         self._answering: list[tuple[types.RenameFilesParams, asyncio.Task[object]]] = []
         self._background: asyncio.Task[None] | None = None
-        self._audits: set[asyncio.Future[Offer | None]] = set()
+        self._next_request = threading.Event()
 
     @property
     def _dialect(self) -> Dialect:
@@ -85,8 +86,8 @@ class Server(LanguageServer):
         task = asyncio.current_task()
         assert task
         self._answering.append((params, task))
-        for audit in self._audits:
-            audit.cancel()
+        self._next_request.set()
+        self._next_request = threading.Event()
         try:
             with self._foreground():
                 for checkout, mapping in self._renames(params):
@@ -120,21 +121,20 @@ class Server(LanguageServer):
 
     async def _audit(self, location: Location) -> None:
         """Of the renames that were answered ahead of their audits. Only another rename interrupts it."""
-        while session := self._sessions.get(location.root):
+        request = self._next_request
+        while (session := self._sessions.get(location.root)) and not request.is_set():
             checkout = self._checkout(location)
-            audit = self.worker.run(partial(session.audit, checkout.texts), is_interruptible=True)
-            self._audits.add(audit)
-            audit.add_done_callback(self._audits.discard)
             try:
-                if not (offer := await audit):
+                offer = await self.worker.run_until(request, partial(session.audit, checkout.texts))
+                if not offer:
                     return
-                await self._propose(checkout, offer)
+                await self._propose(checkout, offer, is_overtaken=request.is_set())
             except Exception as failure:
                 self._tell(types.MessageType.Error, f"the rename was not checked: {_explanation(failure)}")
 
-    async def _propose(self, checkout: Checkout, offer: Offer) -> None:
+    async def _propose(self, checkout: Checkout, offer: Offer, is_overtaken: bool = False) -> None:
         self._show_errors(offer)
-        is_applied = await self._apply(checkout, offer)
+        is_applied = not is_overtaken and await self._apply(checkout, offer)
         # Its folder may have been closed while the editor answered.
         if session := self._sessions.get(checkout.root):
             await self.worker.run(partial(session.settle, offer, is_applied))

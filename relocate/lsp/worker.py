@@ -5,6 +5,7 @@ import gc
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -42,6 +43,17 @@ class Worker:
         if is_interruptible:
             future.add_done_callback(lambda _: is_abandoned.set())
         return future
+
+    async def run_until(self, interruption: threading.Event, job: Callable[[], Result]) -> Result | None:
+        """None if the event stops the job. Unlike cancelling, this loses no result that was just ready."""
+
+        def start() -> Result | None:
+            self._is_abandoned = interruption
+            with suppress(_Abandoned):
+                return job()
+            return None
+
+        return await asyncio.wrap_future(self._thread.submit(start))
 
     def collect_garbage(self) -> None:
         if gc.get_count()[0] > _OBJECTS_BEFORE_COLLECTING and not self._is_closed:

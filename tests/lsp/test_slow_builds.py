@@ -131,7 +131,32 @@ def test_each_of_several_renames_gets_its_own_audit(make_repo: Callable[[Files],
     _rename(session, repo, "src/m.h", "src/n.h")
     assert _named(session.audit({}).findings) == ["CMakeLists.txt cmake-path"]
     assert _named(session.audit({}).findings) == []
-    assert _reviewed(session) == ["CMakeLists.txt cmake-path"]
+
+
+def test_an_error_goes_if_the_rename_is_taken_back(make_repo: Callable[[Files], Repo]) -> None:
+    files = {"CMakeLists.txt": FILES["CMakeLists.txt"] + "include(x.cmake)\n", "x.cmake": UNKNOWN_USE}
+    session = _session(repo := make_repo(FILES | files))
+    _rename(session, repo, "src/a.c", "src/b.c")
+    _rename(session, repo, "src/b.c", "src/a.c")
+    assert _named(session.audit({}).findings) == ["x.cmake computed-path"]
+    session.audit({})
+    assert _reviewed(session) == []
+
+
+def test_no_correction_names_what_has_moved_since(make_repo: Callable[[Files], Repo]) -> None:
+    session = _session(repo := make_repo(CHOOSING_FILES))
+    _rename(session, repo, "src/a.c", "src/b.c")
+    _rename(session, repo, "api", "inc")
+    correction = session.audit({})
+    assert (correction.changes, _named(correction.findings)) == ({}, ["src/b.c stale"])
+
+
+def test_a_rename_is_seen_though_its_old_path_has_a_new_file(make_repo: Callable[[Files], Repo]) -> None:
+    session = _session(repo := make_repo(FILES))
+    session.expect(session.before_rename(Mapping({"src/a.c": "src/b.c"}), {}))
+    repo.shell("mv src/a.c src/b.c && touch src/a.c")
+    session.prepare({})
+    assert session.audit({}) is not None
 
 
 def test_only_a_few_trees_wait_for_their_audits(make_repo: Callable[[Files], Repo]) -> None:

@@ -1,12 +1,12 @@
 """What the editor is asked to do for one rename."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from relocate.commands.editing.changes import TextChange, edits_as_findings, obstacle, text_change
 from relocate.commands.editing.outstanding import PlacedFinding, offset_of, placed
 from relocate.commands.editing.planning import origins_of
-from relocate.commands.editing.unsaved import UnsavedText
 from relocate.core.codes import Code
 from relocate.core.mapping import Mapping
 from relocate.core.plan import Finding, Plan
@@ -32,10 +32,12 @@ class Offer:
     made_at: float = field(default_factory=time.monotonic)
 
     def is_on_disk(self, files: dict[str, DiskFile]) -> bool:
-        """Has the rename been made? In a swap, only the stamps tell."""
+        """Has the rename been made? In a swap, or if an old path has a new file, only the stamps tell."""
         renames = self.plan.pending
         if vacated := renames.keys() - renames.values():
-            return vacated.isdisjoint(files) and not files.keys().isdisjoint(renames.values())
+            inodes = {stamp.inode for stamp in self.stamps.values()}
+            has_left = all(path not in files or files[path].stamp.inode not in inodes for path in vacated)
+            return has_left and any(path in files and path not in renames for path in renames.values())
         return all(path in files and files[path].stamp == self.stamps.get(path) for path in renames.values())
 
 
@@ -99,22 +101,26 @@ def forwarding_offer(plan: Plan, tree: Snapshot, files: dict[str, DiskFile]) -> 
 
 
 def correcting_offer(
-    foreseen: Offer, audited: Offer, tree: Snapshot, files: dict[str, DiskFile], unsaved: UnsavedText
+    foreseen: Offer,
+    audited: Offer,
+    tree: Snapshot,
+    files: dict[str, DiskFile],
+    is_safe: Callable[[str], bool],
 ) -> Offer:
-    """From the text that `foreseen` gave to that of `audited`. Where a file may have other text, an error."""
+    """From the text that `foreseen` gave to that of `audited`. Where that is not safe, an error."""
     offer = Offer(findings=list(audited.findings))
     for path in sorted(foreseen.changes.keys() | audited.changes.keys()):
         given, wanted = foreseen.changes.get(path), audited.changes.get(path)
         old = given.new if given else audited.changes[path].old
         new = wanted.new if wanted else foreseen.changes[path].old
-        if wanted and wanted.creates and not given and path not in tree:
+        if wanted and wanted.creates and not given and path not in tree and is_safe(path):
             offer.changes[path] = wanted
-        elif old == new:
+        elif old == new and (given or path in tree):
             continue
-        elif path in files and tree.text(path) == old and not unsaved.is_presumed(path):
+        elif path in files and tree.text(path) == old and is_safe(path):
             offer.changes[path], offer.stamps[path] = TextChange(path, old, new), files[path].stamp
         else:
-            message = "the rename needs more edits here; stage it, and run `relocate fix`"
+            message = "the rename may need more edits here; stage it, and run `relocate fix`"
             offer.findings.append(
                 placed(Finding(path, 1, 1, "error", Code.STALE, message), tree.text(path), 0)
             )

@@ -56,15 +56,15 @@ class Outstanding:
         # The text that the editor was asked to make, until it has been compared with what it made.
         self._expected: dict[str, bytes] = {}
         self._judged: Snapshot | None = None
+        self._renames = 0
+        self._is_any_declined = False
 
     @property
-    def has_errors(self) -> bool:
-        return has_errors(self.findings)
+    def may_have_errors(self) -> bool:
+        return self._is_any_declined or has_errors(self.findings)
 
-    @property
-    def is_settled(self) -> bool:
-        """Is nothing left to mend, and was each edit seen to be made?"""
-        return not self.has_errors and not self._expected
+    def note_declined_edits(self) -> None:
+        self._is_any_declined, self._judged = True, None
 
     def add(
         self,
@@ -84,7 +84,8 @@ class Outstanding:
         self._contents = originals | {follow(path): data for path, data in self._contents.items()}
         self._created = {*map(follow, self._created), *(plan.final_contents.keys() - originals.keys())}
         self.findings = [*self.findings, *findings]
-        self._expected = {follow(path): text for path, text in self._expected.items()} | expected
+        self._expected = expected
+        self._renames += 1
 
     def review(self, project: Project, options: Options) -> None:
         """An error may be mended in any file. A note is judged again only when its own has changed."""
@@ -92,11 +93,13 @@ class Outstanding:
         if tree is self._judged:
             return
         texts = [*self._expected.items(), *((each.finding.path, each.text) for each in self.findings)]
-        # A plan finds more than `check` can, so its errors stand until something changes.
-        may_be_mended = self.has_errors and self._judged is not None
-        if may_be_mended or any(_plain(tree.text(path)) != _plain(text) for path, text in texts):
+        # A plan finds more than `check` can, so its errors stand until something else changes.
+        is_as_planned = self._judged is None and self._renames == 1 and not self._is_any_declined
+        if (self.may_have_errors and not is_as_planned) or any(
+            _plain(tree.text(path)) != _plain(text) for path, text in texts
+        ):
             self._judge(project, options)
-        self._judged, self._expected = tree, {}
+        self._judged, self._expected, self._is_any_declined = tree, {}, False
 
     def _judge(self, project: Project, options: Options) -> None:
         """Judge the renames as `relocate check` would."""

@@ -62,7 +62,7 @@ class Session:
     @property
     def is_waiting(self) -> bool:
         """For a rename to be made or audited, or an error to be mended."""
-        return bool(self._expected or self._unaudited) or self._outstanding.has_errors
+        return bool(self._expected or self._unaudited) or self._outstanding.may_have_errors
 
     def prepare(self, buffers: Buffers) -> None:
         """Read the project, so that the next rename finds it ready."""
@@ -121,7 +121,11 @@ class Session:
         except Exception:  # but not an interruption, after which it is tried again
             self._conclude(replace(foreseen, foreseen_from=None))
             raise
-        correction = correcting_offer(foreseen, audited, tree, self._work_tree.files, self._unsaved)
+        # A later rename may have moved what the correction would name.
+        is_latest, files = len(self._unaudited) == 1, self._work_tree.files
+        correction = correcting_offer(
+            foreseen, audited, tree, files, lambda path: is_latest and not self._unsaved.is_presumed(path)
+        )
         originals = audited.originals | foreseen.originals
         self._conclude(replace(audited, originals=originals, findings=correction.findings))
         return correction
@@ -135,6 +139,8 @@ class Session:
         if offer.plan.pending:
             self._unaudited.append(offer)
             self._hand_over_findings()
+        if offer.changes and not is_applied:
+            self._outstanding.note_declined_edits()
 
     def forget(self, path: str) -> None:
         """The editor has closed the file, so the disk has its text."""
@@ -147,7 +153,7 @@ class Session:
     def _hand_over_findings(self) -> None:
         while self._unaudited and not self._unaudited[0].foreseen_from:
             offer = self._unaudited.pop(0)
-            if self._outstanding.is_settled:
+            if not self._outstanding.may_have_errors:
                 self._outstanding = Outstanding()
             expected = {path: change.new for path, change in offer.changes.items()}
             self._outstanding.add(offer.plan, offer.originals, expected, offer.findings)
