@@ -43,7 +43,7 @@ class Server(LanguageServer):
         self._published: dict[Path, dict[str, list[types.Diagnostic]]] = {}
         self._answering: list[tuple[types.RenameFilesParams, asyncio.Task[object]]] = []
         self._background: asyncio.Task[None] | None = None
-        self._next_request = threading.Event()
+        self._audit_interruption = threading.Event()
 
     @property
     def _dialect(self) -> Dialect:
@@ -86,8 +86,8 @@ class Server(LanguageServer):
         task = asyncio.current_task()
         assert task
         self._answering.append((params, task))
-        self._next_request.set()
-        self._next_request = threading.Event()
+        self._audit_interruption.set()
+        self._audit_interruption = threading.Event()
         try:
             with self._foreground():
                 for checkout, mapping in self._renames(params):
@@ -120,15 +120,15 @@ class Server(LanguageServer):
         return [(self._checkout(location), mapping) for location, mapping in mappings(params.files)]
 
     async def _audit(self, location: Location) -> None:
-        """Of the renames that were answered ahead of their audits. Only another rename interrupts it."""
-        request = self._next_request
-        while (session := self._sessions.get(location.root)) and not request.is_set():
+        """Audit each rename whose edits were only foreseen. Only another rename interrupts this."""
+        interruption = self._audit_interruption
+        while (session := self._sessions.get(location.root)) and not interruption.is_set():
             checkout = self._checkout(location)
             try:
-                offer = await self.worker.run_until(request, partial(session.audit, checkout.texts))
+                offer = await self.worker.run_until(interruption, partial(session.audit, checkout.texts))
                 if not offer:
                     return
-                await self._propose(checkout, offer, is_overtaken=request.is_set())
+                await self._propose(checkout, offer, is_overtaken=interruption.is_set())
             except Exception as failure:
                 self._tell(types.MessageType.Error, f"the rename was not checked: {_explanation(failure)}")
 

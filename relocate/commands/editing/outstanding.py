@@ -56,7 +56,7 @@ class Outstanding:
         # The text that the editor was asked to make, until it has been compared with what it made.
         self._expected: dict[str, bytes] = {}
         self._judged: Snapshot | None = None
-        self._renames = 0
+        self._rename_count = 0
         self._is_any_declined = False
 
     @property
@@ -85,7 +85,7 @@ class Outstanding:
         self._created = {*map(follow, self._created), *(plan.final_contents.keys() - originals.keys())}
         self.findings = [*self.findings, *findings]
         self._expected = expected
-        self._renames += 1
+        self._rename_count += 1
 
     def review(self, project: Project, options: Options) -> None:
         """An error may be mended in any file. A note is judged again only when its own has changed."""
@@ -94,7 +94,7 @@ class Outstanding:
             return
         texts = [*self._expected.items(), *((each.finding.path, each.text) for each in self.findings)]
         # A plan finds more than `check` can, so its errors stand until something else changes.
-        is_as_planned = self._judged is None and self._renames == 1 and not self._is_any_declined
+        is_as_planned = self._judged is None and self._rename_count == 1 and not self._is_any_declined
         if (self.may_have_errors and not is_as_planned) or any(
             _plain(tree.text(path)) != _plain(text) for path, text in texts
         ):

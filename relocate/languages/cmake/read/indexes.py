@@ -12,7 +12,6 @@ class Indexes:
         self.patterns = set(filter(uses.is_pattern, self.uses.items))
         self.outputs = WordIndex(evaluation.outputs, lambda path: evaluation.outputs[path].word)
         # Of the targets and tests that the tree defines.
-        names = (
-            (key, word) for key, words in evaluation.names.items() if any(words.values()) for word in words
-        )
+        self.defined_names = {key: words for key, words in evaluation.names.items() if any(words.values())}
+        names = ((key, word) for key, words in self.defined_names.items() for word in words)
         self.names = WordIndex(names, lambda entry: entry[1])

@@ -24,7 +24,7 @@ def foreseen_build(old: CMakeReading, prediction: Prediction) -> BuildModel:
     if (
         any(map(old.owns, (*move.files, *move.origins)))
         or _changes_directories_or_outputs(old, prediction)
-        or _meets_a_test(old.evaluation, move)
+        or _changes_a_file_test(old.evaluation, move)
         or _changes_globs(old, move)
         or _changes_installation(old, move)
     ):
@@ -56,7 +56,7 @@ def _changes_directories_or_outputs(old: CMakeReading, prediction: Prediction) -
     return any(path in moved for path in (*scanned, *templates))
 
 
-def _meets_a_test(evaluation: Evaluation, move: Move) -> bool:
+def _changes_a_file_test(evaluation: Evaluation, move: Move) -> bool:
     """Has the code looked for a path that only now exists, or for a directory that goes?"""
     fresh = {*move.origins, *move.changed_directories}
     return any(not fresh.isdisjoint(question[1:]) for question in evaluation.answers)

@@ -48,7 +48,7 @@ class Goals:
             if not paths.in_build_tree(use.path) and (use in suspects or not stays(use.path))
         ]
         self._doubtful.update(uses)
-        places = ((use, prediction.path(use.whole)) for use in uses if self._counts(use))
+        places = ((use, prediction.path(use.whole)) for use in uses if self._needs_a_goal(use))
         return [self._unless_settled(self._goal(use, now), now) for use, now in places]
 
     def in_build_tree(self) -> list[CMakeGoal]:
@@ -78,13 +78,13 @@ class Goals:
     def _staying_goal(self, use: Use) -> CMakeGoal | None:
         if paths.in_build_tree(use.path):
             return None if self._is_computed(use.whole) else self._built_goal(use, use.path)
-        return self._goal(use, use.path) if self._counts(use) else None
+        return self._goal(use, use.path) if self._needs_a_goal(use) else None
 
     def _stays(self, path: str) -> bool:
         return path not in self._move.touched_directories and self._move.path(path) == path
 
-    def _counts(self, use: Use) -> bool:
-        """Not an entry that has been removed. An idle use only follows its directory."""
+    def _needs_a_goal(self, use: Use) -> bool:
+        """An entry that has been removed needs none, nor does an idle use whose directory stays."""
         if use in self._uses.idle:
             return self._move.directory(home := paths.parent(use.path)) != home
         return not (self._has_removed_entries and self._draft.is_claimed(*use.at))

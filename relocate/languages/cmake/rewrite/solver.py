@@ -28,7 +28,7 @@ class CMakeSolver(Solver[Use]):
         self._evaluation = evaluation = reading.evaluation
         super().__init__(prediction, draft, evaluation.pinned)
         self._staying_at, self._name_index = goals.staying_at, reading.indexes.names
-        self._names = {key: found for key, found in evaluation.names.items() if any(found.values())}
+        self._names = reading.indexes.defined_names
         self.renamed: dict[NameKey, str] = {}
 
     def can_write(self, replacement: Replacement) -> bool:
