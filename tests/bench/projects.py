@@ -97,7 +97,9 @@ class Comparison:
         show(
             "Paddle: the same, until it is audited", server.until_audited(tree, *PADDLE_SOURCE), theirs, name
         )
-        answers = sorted(server.answers(tree, server.random_renames(tree, _RANDOM_RENAMES)))
+        # A source that only a glob finds needs no edit.
+        renames = server.random_renames(tree, _RANDOM_RENAMES)
+        answers = sorted(server.answers(tree, renames, needs_edits=False))
         for rank, answer in {
             "median": median(answers),
             "90th percentile": answers[-1 - len(answers) // 10],

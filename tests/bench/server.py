@@ -9,10 +9,9 @@ from random import Random
 
 import psutil
 
-from relocate.core import limits
 from tests.bench import trees
 from tests.bench.measuring import Sample, shell
-from tests.support.editor import editor_in
+from tests.support.editor import SLOW_LOOP, editor_in
 
 _PROGRAM = str(Path(sys.executable).with_name("relocate"))
 _RENAMES = 200
@@ -32,16 +31,17 @@ async def _until_idle() -> Sample:
     return now
 
 
-def answers(tree: Path, renames: Iterable[tuple[str, str]]) -> list[Sample]:
-    """No rename is made."""
+def answers(tree: Path, renames: Iterable[tuple[str, str]], needs_edits: bool = True) -> list[Sample]:
+    """The cost of each answer. No rename is made."""
 
     async def ask() -> list[Sample]:
         samples = []
         async with editor_in(tree, program=_PROGRAM) as editor:
             for old, new in renames:
                 before = await _until_idle()
-                await editor.ask({old: new})
+                edit = await editor.ask({old: new})
                 samples.append(_since(before, _used()))
+                assert edit.document_changes or not needs_edits, editor.messages
                 assert not any("not updated" in message for message in editor.messages), editor.messages
         return samples
 
@@ -88,8 +88,7 @@ def show_memory(scratch: Path) -> None:
             assert not editor.messages, editor.messages
         return sizes
 
-    slow = f"foreach(i RANGE {limits.CMAKE_SLOW_WORK})\nmessage(${{i}})\nendforeach()\n"
-    for kind, addition in {"quick": "", "slow": slow}.items():
+    for kind, addition in {"quick": "", "slow": SLOW_LOOP}.items():
         with trees.clone(scratch, trees.generated(scratch, 5)) as tree:
             with (tree / "CMakeLists.txt").open("a") as file:
                 file.write(addition)

@@ -8,13 +8,12 @@ import pytest
 from relocate.commands.editing.offers import Offer
 from relocate.commands.editing.outstanding import PlacedFinding
 from relocate.commands.editing.session import Session
-from relocate.core import limits
 from relocate.core.mapping import Mapping
 from relocate.git.repository import Repository
-from tests.support.editor import editor_in, until
+from tests.support.editor import SLOW_LOOP, editor_in, until
 from tests.support.repos import Files, Repo
 
-SLOW = f"project(p C)\nforeach(i RANGE {limits.CMAKE_SLOW_WORK})\nmessage(${{i}})\nendforeach()\n"
+SLOW = "project(p C)\n" + SLOW_LOOP
 UNKNOWN_USE = "frobnicate(${SOMEWHERE}a.c)\n"
 # No word remembers that the name has chosen the search root.
 CHOOSING = """foreach(source src/a.c)

@@ -12,6 +12,10 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient, make_test_lsp_client
 
+from relocate.core import limits
+
+# CMake code that is enough to make any build a slow one.
+SLOW_LOOP = f"foreach(i RANGE {limits.CMAKE_SLOW_WORK})\nmessage(${{i}})\nendforeach()\n"
 # Only so that a hang fails one test instead of the whole run.
 _PATIENCE_SECONDS = 120
 _CODE_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
